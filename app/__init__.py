@@ -1,0 +1,1 @@
+"""Conserje: an employee assistant."""

@@ -1,0 +1,3 @@
+from app.channels.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The fictional company that a new home starts with."""

@@ -1,0 +1,1 @@
+"""Connectors to chat, embedding and ranking models."""

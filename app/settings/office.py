@@ -1,0 +1,7 @@
+"""Mail and calendar."""
+
+from pydantic_settings import BaseSettings
+
+
+class OfficeSettings(BaseSettings):
+    external_recipients: bool = True

@@ -1,0 +1,1 @@
+"""Conserje's own state in PostgreSQL."""

@@ -1,0 +1,54 @@
+"""The employee records that sign-in maps to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from plugins.base import Caller
+from plugins.base.errors import Forbidden
+from plugins.base.postgres import Pool
+
+_SELECT = "SELECT id, email, name, groups, timezone, office, language FROM conserje.people WHERE active AND "
+
+
+class UnknownUser(Forbidden):
+    code = "unknown_user"
+
+
+@dataclass(frozen=True)
+class People:
+    pool: Pool
+
+    async def by_email(self, email: str) -> Caller:
+        row = await self.pool.fetchrow(_SELECT + "email = $1", email.strip().lower()) if email.isprintable() else None
+        if row is None:
+            raise UnknownUser(f"{email!r} is not a known employee. Check the address, or ask an operator to add it.")
+        return Caller(**row)
+
+    async def by_id(self, user_id: str) -> Caller:
+        row = await self.pool.fetchrow(_SELECT + "id = $1", user_id)
+        if row is None:
+            raise UnknownUser("That employee no longer has access. Ask an operator.")
+        return Caller(**row)
+
+    async def save(self, callers: Iterable[Caller]) -> None:
+        """Add or update records. Whoever was deactivated stays so."""
+        await self.pool.executemany(
+            """INSERT INTO conserje.people VALUES ($1, lower($2), $3, $4, $5, $6, $7)
+               ON CONFLICT (id) DO UPDATE SET (email, name, groups, timezone, office, language) =
+                   (lower($2), $3, $4, $5, $6, $7)""",
+            [
+                (
+                    c.id,
+                    c.email,
+                    c.name,
+                    None if c.groups is None else sorted(c.groups),
+                    c.timezone,
+                    c.office,
+                    c.language,
+                )
+                for c in callers
+            ],
+        )
+
+    async def set_active(self, user_id: str, active: bool) -> None:
+        await self.pool.execute("UPDATE conserje.people SET active = $2 WHERE id = $1", user_id, active)

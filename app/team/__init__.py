@@ -1,0 +1,1 @@
+"""The supervisor, its specialists, and the checks between them."""

@@ -1,0 +1,1 @@
+"""Settings in, working parts out: the only place that picks implementations."""

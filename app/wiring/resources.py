@@ -1,0 +1,53 @@
+"""What the parts of one installation share."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from app.settings import Settings
+from plugins.base import Credentials, Embedder, Progress, Ranker, silent
+from plugins.base.postgres import Pool, migrate, open_pool
+
+MIGRATIONS = Path(__file__).parents[1] / "store" / "migrations"
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(kw_only=True)
+class Resources:
+    settings: Settings
+    database_url: str
+    pool: Pool
+    embedder: Embedder
+    ranker: Ranker | None = None
+    credentials: Credentials | None = None
+    """Set by a server that signs people in."""
+    progress: Progress = silent
+    clock: Callable[[], datetime] = utc_now
+    stack: AsyncExitStack = field(default_factory=AsyncExitStack)
+    """Closes whatever a part opens."""
+
+    async def once(self, step: str, work: Callable[[], Awaitable[object]]) -> None:
+        """Do a set-up step once per installation. It is redone after a crash, so it must bear repeating."""
+        done = "SELECT true FROM conserje.setup WHERE step = $1"
+        if await self.pool.fetchval(done, step):
+            return
+        async with self.pool.acquire() as connection, connection.transaction():
+            await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", f"setup {step}")
+            if not await connection.fetchval(done, step):
+                await work()
+                await connection.execute("INSERT INTO conserje.setup (step) VALUES ($1)", step)
+
+
+@asynccontextmanager
+async def open_store(url: str) -> AsyncIterator[Pool]:
+    pool = await open_pool(url, setting="CONSERJE_DATABASE_URL")
+    try:
+        await migrate(pool, "store", MIGRATIONS)
+        yield pool
+    finally:
+        await pool.close()

@@ -1,0 +1,1 @@
+"""What specialists can read and do. Nothing here knows the application, a model or Semantic Kernel."""

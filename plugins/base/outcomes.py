@@ -1,0 +1,60 @@
+"""What a tool call comes to. All but `Seen`, `Retry` and an unfinished `Stated` end the task."""
+
+from plugins.base.records import Contradiction, Evidence, Finding, Record, State
+
+
+class Seen(Record):
+    """Material for the model, which cites it by number or calls another tool."""
+
+    evidence: tuple[Evidence, ...]
+    note: str = ""
+    """Shown to the model alone."""
+    essential: tuple[str, ...] = ()
+    """Evidence that is quoted in any report of a model that may only quote: code is already sure of it."""
+    contradictions: tuple[Contradiction, ...] = ()
+
+
+class Stated(Record):
+    """Findings that code has put into words. They are forwarded as they stand."""
+
+    findings: tuple[Finding, ...]
+    evidence: tuple[Evidence, ...] = ()
+    contradictions: tuple[Contradiction, ...] = ()
+    state: State | None = None
+    """Typed values, never retrieved text. They come back as `Job.state` on a follow-up."""
+    final: bool = True
+
+
+class Question(Record):
+    """Only the employee can say. Their reply comes straight back to this specialist, with `state`."""
+
+    text: str
+    state: State | None = None
+
+
+class Retry(Record):
+    """The model's arguments were wrong. It is told why, twice at most."""
+
+    reason: str
+
+
+class Nothing(Record):
+    """The task is in this specialist's field, and nothing there answers it."""
+
+    reason: str = ""
+    """For the employee, in their language; empty for the team's usual sentence."""
+
+
+class Foreign(Record):
+    """The task is not in this specialist's field."""
+
+    to: str | None = None
+
+
+class Split(Record):
+    """The task covers several things. It runs again for each, side by side, with `Job.focus` set."""
+
+    parts: tuple[str, ...]
+
+
+Outcome = Seen | Stated | Question | Retry | Nothing | Foreign | Split

@@ -1,0 +1,121 @@
+"""The nouns that plugins and the team exchange."""
+
+import secrets
+from datetime import date
+from decimal import Decimal
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from plugins.language.phrases import Language
+
+Status = Literal["verified", "inferred", "unknown"]
+State = dict[str, JsonValue]
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Caller(Record):
+    """Who is asking. It comes from sign-in and is never a tool's argument."""
+
+    id: str
+    email: str
+    name: str
+    groups: frozenset[str] | None
+    """None when they could not be looked up: whatever depends on groups must then refuse."""
+    timezone: str = "UTC"
+    office: str = ""
+    language: Language = "en"
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+class Evidence(Record):
+    """Something that a plugin really read."""
+
+    id: str = Field(default_factory=new_id)
+    kind: Literal["document", "query", "record"]
+    source: str
+    """A file's name, a table, or the system that holds a record."""
+    text: str = ""
+    """The whole passage or record, as plain text. A model's claims are checked against it."""
+    excerpt: str = ""
+    """The exact stretch of `text` that bears on the task. It becomes the quote; empty means all of `text`."""
+    ref: str | None = None
+    """The plugin's own key, with which it opens the source or checks access again."""
+    page: int | None = None
+    section: str | None = None
+    dated: date | None = None
+    sql: str | None = None
+    columns: tuple[str, ...] = ()
+    rows: tuple[tuple[JsonValue, ...], ...] = ()
+    """Decimals are strings and dates are ISO 8601."""
+    truncated: bool = False
+
+    @property
+    def quote(self) -> str:
+        return self.excerpt or self.text
+
+
+class Figure(Record):
+    """A number that code may compare, or copy into a write."""
+
+    label: str
+    value: Decimal
+    unit: str = ""
+    """An ISO currency code, "%", "days", or empty."""
+
+
+class Table(Record):
+    """Cells as the employee should read them: plain text in local formats."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+class Finding(Record):
+    id: str = Field(default_factory=new_id)
+    statement: str
+    """Plain text in the employee's language, or a source's own words. Never Markdown."""
+    status: Status
+    evidence: tuple[str, ...] = ()
+    author: Literal["code", "quote", "model"] = "code"
+    """Who chose the words: code from typed values, the source itself, or a model."""
+    quotes: dict[str, str] = {}
+    """Evidence id to the words that support the statement, where they are not the evidence's own excerpt."""
+    figures: tuple[Figure, ...] = ()
+    table: Table | None = None
+    derived_from: tuple[str, ...] = ()
+
+
+class Contradiction(Record):
+    """Sources that disagree. The answer shows each one's quote and date."""
+
+    evidence: tuple[str, ...]
+
+
+class Notice(Record):
+    """Something that another person should be told once a write is done."""
+
+    recipient: str
+    text: dict[Language, str]
+    choices: tuple[tuple[str, State], ...] = ()
+    """Writes that the recipient may want to make in reply, each a tool's name and a draft of its arguments."""
+
+
+class Receipt(Record):
+    """What the outside system confirmed. The only ground for saying that something was done."""
+
+    reference: str
+    summary: str
+    """One sentence in the employee's language."""
+    notices: tuple[Notice, ...] = ()

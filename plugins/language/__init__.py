@@ -1,0 +1,1 @@
+"""Spanish and English: wording, numbers and dates, shared by every plugin."""
