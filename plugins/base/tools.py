@@ -67,7 +67,7 @@ class Attempt:
 
 
 class Action(ABC, Generic[Draft, Exact]):
-    """A tool that writes. A model fills in `arguments`; code turns them into `exact`, which is stored, shown and run."""
+    """A tool that writes. A model fills in `arguments`; code makes them `exact`, which is stored, shown and run."""
 
     name: str
     description: str
