@@ -1,0 +1,226 @@
+"""The ways in which a text can name a day or a stretch of days. `dates` joins them and puts them on the calendar."""
+
+import calendar
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from plugins.language.lengths import NUMBER, UNIT, UNITS, number
+
+DAY, WEEK = timedelta(days=1), timedelta(days=7)
+
+
+def _numbered(names: str, first: int) -> dict[str, int]:
+    return {name: value for value, line in enumerate(names.split(), first) for name in line.split("|")}
+
+
+_MONTHS = _numbered(
+    """enero|january|ene|jan febrero|february|feb marzo|march|mar abril|april|abr|apr mayo|may junio|june|jun
+    julio|july|jul agosto|august|ago|aug septiembre|setiembre|september|sept|sep octubre|october|oct
+    noviembre|november|nov diciembre|december|dic|dec""",
+    1,
+)
+_WEEKDAYS = _numbered(
+    """lunes|monday|mon martes|tuesday|tues|tue miercoles|wednesday|wed jueves|thursday|thurs|thu viernes|friday|fri
+    sabado|saturday domingo|sunday""",
+    0,
+)
+_ORDINALS = _numbered("primera|first segunda|second tercera|third cuarta|fourth ultima|last", 0)
+_NEAR = _numbered("anteayer|antier ayer|yesterday hoy|today|tonight manana|tomorrow|tmrw", -2)
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\b"
+_FULL_MONTH = rf"(?P<month>may|{'|'.join(name for name in _MONTHS if len(name) > 3)})\b"
+_WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})\b"
+_LEAD = rf"(?:(?:(?:next|this|proximo|este) )?{_WEEKDAY},? (?:the |dia )?)?"
+_DAY = r"(?P<day>\d{1,2}|primero|first)(?:st|nd|rd|th|ro|o|°)?\b"
+_YEAR = r"(?:\.?,? (?:del? |of )?(?P<year>20\d\d)\b)?"
+_NO_COUNT = (
+    rf"(?![:/%]|[.,]\d|[ -]?(?:[ap]\.?m\b|h\b|hrs?\b|min|hora|hour|o'clock|{UNIT}\b|de la (?:man|tar|noc)|por ciento))"
+)
+_NEXT = r"(?:next|proxim[oa]|siguiente|coming|following)"
+_COMING = r"(?:que viene|que entra|proxim[oa]|entrante|siguiente)"
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Either the parts of a date that were spoken, or days that the words alone fix."""
+
+    start: int = 0
+    end: int = 0
+    day: int | None = None
+    month: int | None = None
+    year: int | None = None
+    weekday: int | None = None
+    fixed: tuple[date, date] | None = None
+    other: date | None = None
+    window: bool = False
+    swappable: bool = False
+    """Day and month were both figures, and either could be the month."""
+    bare: bool = False
+    """A number that is a day only if it is joined to one."""
+    week_of: bool = False
+
+
+Reader = Callable[[re.Match[str], date, bool], Mention]
+
+
+def monday(day: date) -> date:
+    return day - day.weekday() * DAY
+
+
+def month_of(day: date, ahead: int = 0) -> tuple[date, date]:
+    year, month = divmod(day.year * 12 + day.month - 1 + ahead, 12)
+    return date(year, month + 1, 1), date(year, month + 1, calendar.monthrange(year, month + 1)[1])
+
+
+def _single(day: date, other: date | None = None) -> Mention:
+    return Mention(fixed=(day, day), other=other)
+
+
+def _spoken(match: re.Match[str], today: date, past: bool) -> Mention:
+    parts = match.groupdict()
+    day, month, year = parts["day"], parts.get("month"), parts.get("year")
+    return Mention(
+        day=int(day) if day.isdigit() else 1,
+        month=(int(month) if month.isdigit() else _MONTHS[month]) if month else None,
+        year=int(year) + (2000 if len(year) == 2 else 0) if year else None,
+        weekday=_WEEKDAYS.get(parts.get("weekday") or ""),
+    )
+
+
+def _numeric(match: re.Match[str], today: date, past: bool) -> Mention:
+    mention, day, month = _spoken(match, today, past), int(match["day"]), int(match["month"])
+    if month > 12 >= day:
+        return replace(mention, day=month, month=day)
+    return replace(mention, swappable=day <= 12 and day != month)
+
+
+def _weekday(match: re.Match[str], today: date, past: bool) -> Mention:
+    weekday, words = _WEEKDAYS[match["weekday"]], (match["before"] or "") + (match["after"] or "")
+    coming = today + ((weekday - today.weekday() - 1) % 7 + 1) * DAY
+    if not words:
+        return Mention(weekday=weekday)
+    if "last" in words or "pasado" in words:
+        return _single(today - ((today.weekday() - weekday - 1) % 7 + 1) * DAY)
+    if re.match("this|este", words):
+        return _single(today, coming) if weekday == today.weekday() else Mention(weekday=weekday)
+    # Said on a Monday, "next Friday" is this week's to some people and next week's to others.
+    return _single(coming, coming + WEEK if "next" in words and monday(coming) == monday(today) else None)
+
+
+def _distance(match: re.Match[str], today: date, past: bool) -> Mention:
+    count = int(number(match["n"])) * (-1 if re.search(r"^hace|ago$", match[0]) else 1)
+    unit = UNITS[match["unit"][:3]]
+    if unit == "month":
+        first, last = month_of(today, count)
+        return _single(first.replace(day=min(today.day, last.day)))
+    return _single(today + count * (WEEK if unit == "week" else DAY))
+
+
+def _step(words: str) -> int:
+    if "after next" in words:
+        return 2
+    return -1 if re.search("last|pasad", words) else 1 if re.search(f"{_NEXT}|{_COMING}", words) else 0
+
+
+def _week(match: re.Match[str], today: date, past: bool) -> Mention:
+    first = monday(today) + _step(match[0]) * WEEK
+    weekend = re.search("weekend|fin de|finde", match[0])
+    return Mention(fixed=(first + (5 * DAY if weekend else 0 * DAY), first + 6 * DAY), window=True)
+
+
+def _month(match: re.Match[str], today: date, past: bool) -> Mention:
+    return Mention(fixed=month_of(today, _step(match[0])), window=True)
+
+
+def _named_month(match: re.Match[str], today: date, past: bool) -> Mention:
+    month = _MONTHS[match["month"]]
+    ahead = -((today.month - month) % 12) if past else (month - today.month) % 12
+    first, last = month_of(date(int(match["year"]), month, 1)) if match["year"] else month_of(today, ahead)
+    return Mention(fixed=_share(match.groupdict(), first, last), window=True)
+
+
+def _share(parts: dict[str, str | None], first: date, last: date) -> tuple[date, date]:
+    """The part of a month that was named."""
+    if third := parts.get("third"):
+        index = 0 if re.match("princ|prim|inic|early|beg|start", third) else 1 if third.startswith("m") else 2
+        return first + 10 * index * DAY, last if index == 2 else first + (10 * index + 9) * DAY
+    if not (ordinal := parts.get("ordinal")):
+        return first, last
+    if parts["piece"] in ("quincena", "half"):
+        return (first, first + 14 * DAY) if _ORDINALS[ordinal] == 0 else (first + 15 * DAY, last)
+    # A week belongs to the month that holds its Thursday.
+    start = monday(last - 3 * DAY) if _ORDINALS[ordinal] == 4 else monday(first + 3 * DAY) + _ORDINALS[ordinal] * WEEK
+    return start, start + 6 * DAY
+
+
+def _bare(match: re.Match[str], today: date, past: bool) -> Mention:
+    return Mention(day=int(match["day"]), bare=True)
+
+
+# The first pattern to claim a stretch of text keeps it.
+_PATTERNS: list[tuple[str, Reader]] = [
+    (rf"{_LEAD}(?P<year>\d{{4}})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)", _spoken),
+    (rf"{_LEAD}(?P<day>\d\d?)(?P<mark>[/.-])(?P<month>\d\d?)(?P=mark)(?P<year>20\d\d|(?<=/)\d\d)\b", _numeric),
+    (
+        rf"{_LEAD}(?!24/7)(?P<day>\d\d?)/(?P<month>\d\d?)\b(?! (?:de |of an? )?(?:dia|day|hora|hour)){_NO_COUNT}",
+        _numeric,
+    ),
+    (rf"{_LEAD}(?<!at )(?<!las ){_DAY} (?:de |of )?{_MONTH}(?! (?:i|we|be)\b){_YEAR}", _spoken),
+    (rf"{_LEAD}{_MONTH}\.? (?:the )?{_DAY}{_NO_COUNT}{_YEAR}", _spoken),
+    (
+        rf"(?P<ordinal>{'|'.join(_ORDINALS)}) (?P<piece>semana|week|quincena|half) (?:de|of|in) {_MONTH}{_YEAR}",
+        _named_month,
+    ),
+    (
+        r"(?P<third>principios?|primeros|inicios?|mediados|finales|fines|early|mid|late|beginning|start|middle|end)"
+        rf"(?: de| of)?[ -]{_FULL_MONTH}{_YEAR}",
+        _named_month,
+    ),
+    (
+        rf"(?:(?:next|this|proximo|este) )?{_WEEKDAY},? (?:the |dia )?{_DAY}{_NO_COUNT}(?! ?(?:-|to) ?\d+ ?[:ap])",
+        _spoken,
+    ),
+    (rf"(?:(?<=\bel )|(?<=\bdel )|(?<=\bdia )|(?<=\bdias ))(?P<day>\d\d?)\b{_NO_COUNT}", _spoken),
+    (r"(?<=\bthe )(?P<day>\d\d?)(?:st|nd|rd|th)\b(?! (?:floor|quarter|time|draft|version))", _spoken),
+    (r"pasado manana\b|day after tomorrow\b", lambda m, today, past: _single(today + 2 * DAY)),
+    (r"antes de ayer\b|day before yesterday\b", lambda m, today, past: _single(today - 2 * DAY)),
+    (r"(?:esta (?:manana|tarde|noche)|this (?:morning|afternoon|evening))\b", lambda m, today, past: _single(today)),
+    (
+        rf"(?<!\bla )(?<!media )(?<!\buna )(?<!cada )(?:{'|'.join(_NEAR)})\b",
+        lambda m, today, past: _single(today + _NEAR[m[0]] * DAY),
+    ),
+    (rf"(?:dentro de|en|in|hace) (?P<n>{NUMBER}) (?P<unit>{UNIT})\b", _distance),
+    (rf"(?P<n>{NUMBER}) (?P<unit>{UNIT}) (?:ago|from now|from today)\b", _distance),
+    (
+        rf"(?:week after next|(?:this|est[ae]|last|pasad[ao]|{_NEXT}) (?:week(?:end)?|(?:fin de )?semana|finde)"
+        rf"|(?:fin de )?semana (?:{_COMING}|pasad[ao]))\b",
+        _week,
+    ),
+    (rf"(?:(?:this|este|last|{_NEXT}) (?:month|mes)|mes (?:{_COMING}|pasado))\b", _month),
+    (
+        rf"(?P<before>(?:this coming|this|este|last|pasado|{_NEXT}) )?{_WEEKDAY}(?P<after> (?:{_COMING}|pasado)\b)?",
+        _weekday,
+    ),
+    (
+        rf"(?:en|in|during|durante|for|of|todo|mes de|this|next) {_FULL_MONTH}(?! (?:be|have|not)\b){_YEAR}",
+        _named_month,
+    ),
+    (rf"(?P<day>\d\d?)(?:st|nd|rd|th)?\b{_NO_COUNT}", _bare),
+]
+_READERS = [(re.compile(rf"(?<![\w:/@])(?<!\d[.,])(?:{pattern})"), reader) for pattern, reader in _PATTERNS]
+_WEEK_OF = re.compile(r"(?:semana del|week (?:of|starting|commencing)(?: the)?) $")
+
+
+def find_mentions(text: str, today: date, past: bool) -> list[Mention]:
+    """In the order of the text, which must be `plain`."""
+    taken = bytearray(len(text))
+    found = []
+    for pattern, reader in _READERS:
+        for match in pattern.finditer(text):
+            start, end = match.span()
+            if not any(taken[start:end]):
+                taken[start:end] = b"\1" * (end - start)
+                week_of = _WEEK_OF.search(text, max(0, start - 24), start) is not None
+                found.append(replace(reader(match, today, past), start=start, end=end, week_of=week_of))
+    return sorted(found, key=lambda mention: mention.start)
