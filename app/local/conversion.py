@@ -1,0 +1,174 @@
+"""Safetensors to GGUF, without PyTorch, for the two families that Conserje ships with."""
+
+import base64
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import gguf
+import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16)
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+
+from plugins.base.errors import Misconfigured
+
+Tensor = NDArray[np.float32]
+Quantisation = gguf.GGMLQuantizationType
+
+
+class Family:
+    architecture: gguf.MODEL_ARCH
+    matrices: Quantisation
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.config, self.tokenizer = self.read("config.json"), self.read("tokenizer.json")
+
+    def read(self, name: str) -> Any:
+        return json.loads((self.folder / name).read_bytes())
+
+    def describe(self, writer: gguf.GGUFWriter) -> None:
+        writer.add_embedding_length(self.config["hidden_size"])
+        writer.add_block_count(self.config["num_hidden_layers"])
+        writer.add_feed_forward_length(self.config["intermediate_size"])
+        writer.add_head_count(self.config["num_attention_heads"])
+
+    def adapt(self, name: str, tensor: Tensor) -> Tensor:
+        return tensor
+
+    def quantisation(self, name: str, tensor: Tensor) -> Quantisation:
+        if name == "token_embd.weight":
+            return Quantisation.Q8_0
+        return self.matrices if name.startswith("blk.") and tensor.ndim == 2 else Quantisation.F32
+
+    def token_types(self, count: int) -> list[gguf.TokenType]:
+        special = {token["id"] for token in self.tokenizer["added_tokens"] if token["special"]}
+        return [gguf.TokenType.CONTROL if index in special else gguf.TokenType.NORMAL for index in range(count)]
+
+
+class SmolLM(Family):
+    architecture, matrices = gguf.MODEL_ARCH.LLAMA, Quantisation.Q4_0
+
+    def describe(self, writer: gguf.GGUFWriter) -> None:
+        super().describe(writer)
+        config = self.config
+        writer.add_context_length(config["max_position_embeddings"])
+        writer.add_head_count_kv(config["num_key_value_heads"])
+        writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+        writer.add_rope_freq_base(config["rope_theta"])
+        writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
+        self._describe_tokens(writer)
+
+    def _describe_tokens(self, writer: gguf.GGUFWriter) -> None:
+        ids, merges = self.tokenizer["model"]["vocab"], self.tokenizer["model"]["merges"]
+        writer.add_tokenizer_model("gpt2")
+        writer.add_tokenizer_pre("smollm")
+        writer.add_token_list(sorted(ids, key=ids.get))
+        writer.add_token_types(self.token_types(len(ids)))
+        writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
+        writer.add_bos_token_id(self.config["bos_token_id"])
+        writer.add_eos_token_id(self.config["eos_token_id"])
+        writer.add_add_bos_token(False)
+        writer.add_chat_template(self.read("tokenizer_config.json")["chat_template"])
+
+    def adapt(self, name: str, tensor: Tensor) -> Tensor:
+        """llama.cpp rotates neighbouring rows of a head together; the checkpoint pairs its two halves."""
+        if not name.endswith(("attn_q.weight", "attn_k.weight")):
+            return tensor
+        heads = self.config["num_attention_heads" if "attn_q" in name else "num_key_value_heads"]
+        return tensor.reshape(heads, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
+
+
+class MiniLM(Family):
+    """A BERT encoder with XLM-RoBERTa's vocabulary: an embedder, or a ranker if it has a classifier."""
+
+    architecture, matrices = gguf.MODEL_ARCH.BERT, Quantisation.Q8_0
+
+    @property
+    def _first_position(self) -> int:
+        return int(self.config["pad_token_id"]) + 1 if self.config["model_type"] == "xlm-roberta" else 0
+
+    def describe(self, writer: gguf.GGUFWriter) -> None:
+        super().describe(writer)
+        ranks = self.config["architectures"][0].endswith("ForSequenceClassification")
+        writer.add_context_length(self.config["max_position_embeddings"] - self._first_position)
+        writer.add_layer_norm_eps(self.config["layer_norm_eps"])
+        writer.add_causal_attention(False)
+        writer.add_pooling_type(gguf.PoolingType.RANK if ranks else gguf.PoolingType.MEAN)
+        writer.add_token_type_count(self.config["type_vocab_size"])
+        self._describe_tokens(writer)
+
+    def _describe_tokens(self, writer: gguf.GGUFWriter) -> None:
+        pieces = [piece for piece, _ in self.tokenizer["model"]["vocab"]]
+        types = self.token_types(len(pieces))
+        types[pieces.index("<unk>")] = gguf.TokenType.UNKNOWN
+        writer.add_tokenizer_model("t5")
+        writer.add_tokenizer_pre("default")
+        writer.add_token_list(pieces)
+        writer.add_token_scores([float(score) for _, score in self.tokenizer["model"]["vocab"]])
+        writer.add_token_types(types)
+        writer.add_add_space_prefix(True)
+        writer.add_remove_extra_whitespaces(True)
+        normalizer = self.tokenizer["normalizer"]
+        writer.add_precompiled_charsmap(
+            base64.b64decode(normalizer.get("normalizers", [normalizer])[0]["precompiled_charsmap"])
+        )
+        self._describe_marks(writer, pieces)
+
+    def _describe_marks(self, writer: gguf.GGUFWriter, pieces: list[str]) -> None:
+        """A pair reads `<s> question </s></s> text </s>`."""
+        writer.add_bos_token_id(pieces.index("<s>"))
+        writer.add_eos_token_id(pieces.index("</s>"))
+        writer.add_sep_token_id(pieces.index("</s>"))
+        writer.add_pad_token_id(pieces.index("<pad>"))
+        writer.add_unk_token_id(pieces.index("<unk>"))
+        writer.add_add_bos_token(True)
+        writer.add_add_eos_token(True)
+        writer.add_add_sep_token(True)
+
+    def adapt(self, name: str, tensor: Tensor) -> Tensor:
+        if name == "token_embd.weight":
+            return tensor[: len(self.tokenizer["model"]["vocab"])]
+        return tensor[self._first_position :] if name == "position_embd.weight" else tensor
+
+
+def family_of(folder: Path, name: str) -> Family:
+    """Needs only the small files, so a model that cannot be converted is refused before its weights are fetched."""
+    try:
+        model = Family(folder)
+        kind, tokens = model.config["model_type"], model.tokenizer["model"]["type"]
+        steps = [step["type"] for step in (model.tokenizer["pre_tokenizer"] or {}).get("pretokenizers", [])]
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        kind, tokens, steps = None, None, []
+    if kind in ("bert", "xlm-roberta") and tokens == "Unigram":
+        return MiniLM(folder)
+    if kind == "llama" and steps == ["Digits", "ByteLevel"] and not model.config.get("rope_scaling"):
+        return SmolLM(folder)
+    raise Misconfigured(
+        f"Conserje cannot convert {name}. Set CONSERJE_MODEL to a GGUF file, or to owner/name/file.gguf."
+    )
+
+
+def convert(family: Family, target: Path) -> Iterator[float]:
+    """Write the GGUF file a tensor at a time, yielding the share that is done."""
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[family.architecture])
+    family.describe(writer)
+    names = gguf.get_tensor_name_map(family.architecture, family.config["num_hidden_layers"])
+    with safe_open(family.folder / "model.safetensors", "np") as weights:  # type: ignore[no-untyped-call]
+        keys = [key for key in weights.keys() if "pooler" not in key and "position_ids" not in key]  # noqa: SIM118
+        for done, key in enumerate(keys, 1):
+            name = names.get_name(key.removeprefix("roberta."), try_suffixes=(".weight", ".bias"))
+            if name is None:
+                raise Misconfigured(f"Conserje cannot convert the tensor {key}. Set CONSERJE_MODEL to a GGUF file.")
+            tensor = family.adapt(name, weights.get_tensor(key).astype(np.float32, copy=False))
+            kind = family.quantisation(name, tensor)
+            writer.add_tensor(name, gguf.quants.quantize(tensor, kind), raw_dtype=kind)
+            yield done / len(keys)
+    try:
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
+    finally:
+        writer.close()

@@ -1,0 +1,101 @@
+"""The embedded models, how llama.cpp runs each, and a command's hold on one."""
+
+import asyncio
+import math
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from app.local.lease import Lease, borrow
+from app.local.processes import require
+from app.models.endpoint import Endpoint
+
+EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+RANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    instead: str
+    """The setting that replaces it."""
+    options: dict[str, Any]
+
+
+_ENCODER = {
+    "embedding": True,
+    "n_parallel": 16,
+    "n_ctx": 8192,
+    "n_batch": 512,
+    "n_ubatch": 512,
+    "kv_unified": True,
+    "cache_ram_mib": 0,
+}
+EMBEDDING = Role("embedder", "CONSERJE_EMBEDDING_URL", _ENCODER | {"pooling_type": 1})
+RANKING = Role("ranker", "CONSERJE_EMBEDDING_URL", _ENCODER | {"pooling_type": 4})
+CHAT = Role(
+    "chat",
+    "CONSERJE_MODEL_URL",
+    {
+        # Requests take turns in one slot: each has the whole context, and a reply never depends on its neighbour.
+        "n_parallel": 1,
+        "n_ctx": 8192,
+        # Between its turns, an agent's prefix waits here.
+        "cache_ram_mib": 2048,
+        "slot_prompt_similarity": 0.9,
+        "n_batch": 512,
+        "enable_reasoning": 0,
+        "default_template_kwargs": {"enable_thinking": "false"},
+    },
+)
+
+
+class LocalModel:
+    """Nothing is fetched or loaded until the first call."""
+
+    def __init__(self, role: Role, name: str, file: Callable[[], Awaitable[Path]], home: Path, threads: int | None):
+        self._role, self._name, self._file, self._home, self._threads = role, name, file, home, threads
+        self._lease: Lease | None = None
+        self._turn = asyncio.Lock()
+
+    async def endpoint(self) -> Endpoint:
+        """Asked afresh each time, so whatever has died meanwhile is started again."""
+        self.require()
+        async with self._turn:
+            lease = await borrow(self._home, {"model": self._order(await self._file())})
+            self.close()
+            self._lease = lease
+        return Endpoint(f"{lease.answer['url']}/v1", lease.answer["key"], self._name, embedded=True)
+
+    def require(self) -> None:
+        require(f"The embedded {self._role.name} model", self._role.instead, xllamacpp="xllamacpp")
+
+    def _order(self, file: Path) -> dict[str, Any]:
+        return {
+            "role": self._role.name,
+            "path": str(file),
+            "modified": file.stat().st_mtime_ns,
+            "threads": self._threads or usable_cores(),
+            "options": self._role.options,
+        }
+
+    def close(self) -> None:
+        if self._lease:
+            self._lease.close()
+
+
+def usable_cores() -> int:
+    """More threads than cores, or than a container's quota, make llama.cpp many times slower."""
+    import psutil
+
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # Past a few cores, memory is the limit and a core's second thread only gets in the way.
+    cores = min(allowed, max(psutil.cpu_count(logical=False) or allowed, 4))
+    with suppress(OSError, ValueError):
+        quota, period = CPU_QUOTA.read_text().split()
+        cores = min(cores, math.ceil(int(quota) / int(period)))
+    return cores

@@ -1,0 +1,126 @@
+"""From a model's name or path to a GGUF file, fetched and converted once per cache."""
+
+import asyncio
+import hashlib
+import os
+import re
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from app.failures import DiskFull
+from app.local.files import locked, replacing
+from app.local.processes import require
+from plugins.base import Progress
+from plugins.base.errors import Misconfigured
+
+if TYPE_CHECKING:
+    from app.local.hub import HubFile, Repository
+
+QUANTISATION = "Q4_K_M"
+DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
+TENSORS = "model.safetensors"
+CONVERTED_SHARE = 0.35
+"""No converted file is larger than this share of its safetensors."""
+_PART = r"[A-Za-z0-9][\w.-]{0,95}"
+_HUB_NAME = re.compile(rf"(?P<repository>{_PART}/{_PART})(/(?P<file>({_PART}/)?{_PART}\.gguf))?", re.ASCII)
+
+
+class Weights:
+    def __init__(self, cache: Path, progress: Progress) -> None:
+        self.folder, self._progress = cache / "models", progress
+
+    def place(self, name: str) -> Path:
+        """Where a hub model is kept."""
+        return self.folder / f"{name.replace('/', '--').removesuffix('.gguf')}.gguf"
+
+    async def chosen(self, setting: str) -> Path:
+        """The file for CONSERJE_MODEL: a GGUF file, a folder of safetensors or a hub name."""
+        path = Path(os.path.realpath(os.path.expanduser(setting)))  # noqa: PTH111
+        if path.is_file():
+            return _checked(path)
+        if (path / TENSORS).is_file():
+            return await self._from_folder(path)
+        if len(found := list(path.glob("*.gguf"))) == 1:
+            return _checked(found[0])
+        if not _HUB_NAME.fullmatch(setting) or (setting.endswith(".gguf") and setting.count("/") == 1):
+            raise Misconfigured(f"No model is at {setting!r}. Set CONSERJE_MODEL to a GGUF file or a hub's owner/name.")
+        return await self.from_hub(setting)
+
+    async def from_hub(self, name: str) -> Path:
+        if not (target := self.place(name)).exists():
+            async with locked(target.with_suffix(".lock"), lambda: self._progress(f"Waiting for {name}")):
+                if not target.exists():
+                    await self._fetch(name, target)
+        return target
+
+    async def _from_folder(self, folder: Path) -> Path:
+        tensors = (folder / TENSORS).stat()
+        version = hashlib.sha256(repr((folder, tensors.st_size, tensors.st_mtime_ns)).encode()).hexdigest()[:16]
+        if not (target := self.place(f"folder/{version}")).exists():
+            async with locked(target.with_suffix(".lock"), lambda: self._progress(f"Waiting for {folder.name}")):
+                if not target.exists():
+                    await self._convert(str(folder), folder, target)
+        return target
+
+    async def _fetch(self, name: str, target: Path) -> None:
+        from app.local.hub import open_repository
+
+        parts = _HUB_NAME.fullmatch(name)
+        assert parts
+        downloads = target.with_suffix(".download")
+        async with open_repository(parts["repository"], self._progress) as repository:
+            if parts["file"] or name.lower().endswith("-gguf"):
+                file = await _published(repository, parts["file"])
+                await repository.download([file], downloads)
+                (downloads / Path(file.name).name).replace(target)
+            else:
+                await _download_checkpoint(repository, downloads)
+                await self._convert(name, downloads, target)
+        shutil.rmtree(downloads)
+
+    async def _convert(self, name: str, folder: Path, target: Path) -> None:
+        _require_converter()
+        from app.local.conversion import convert, family_of
+
+        family = await asyncio.to_thread(family_of, folder, name)
+        if shutil.disk_usage(self.folder).free < (folder / TENSORS).stat().st_size * CONVERTED_SHARE:
+            raise DiskFull(f"The disk is too full to convert {name}. Free some space, or move CONSERJE_CACHE.")
+        with replacing(target) as draft:
+            steps = convert(family, draft)
+            while share := await asyncio.to_thread(next, steps, 0.0):
+                self._progress(f"Converting {name}", share, 1)
+
+
+def _require_converter() -> None:
+    packages = {"gguf": "gguf", "safetensors": "safetensors", "ml_dtypes": "ml-dtypes"}
+    require("Converting a model", "CONSERJE_MODEL_URL and CONSERJE_EMBEDDING_URL", **packages)
+
+
+async def _download_checkpoint(repository: "Repository", folder: Path) -> None:
+    _require_converter()
+    from app.local.conversion import family_of
+
+    await repository.download([await repository.find(name) for name in DESCRIPTIONS], folder, quietly=True)
+    await asyncio.to_thread(family_of, folder, repository.name)
+    await repository.download([await repository.find(TENSORS)], folder)
+
+
+async def _published(repository: "Repository", file: str | None) -> "HubFile":
+    """The named file, or else the usual quantisation under either of its usual names."""
+    from app.local.hub import NotServed
+
+    usual = f"{repository.name.partition('/')[2][: -len('-gguf')]}-{QUANTISATION}.gguf"
+    try:
+        return await repository.find(file or usual)
+    except NotServed as refusal:
+        if file or refusal.status != 404:
+            raise
+    return await repository.find(usual.lower())
+
+
+def _checked(path: Path) -> Path:
+    with path.open("rb") as file:
+        if file.read(4) != b"GGUF":
+            raise Misconfigured(f"{path} is not a GGUF file. Check CONSERJE_MODEL.")
+    return path

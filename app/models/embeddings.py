@@ -1,0 +1,116 @@
+"""Embedders: the embedded model, or any OpenAI-compatible endpoint."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING
+
+from app.models.encoder import Encoder, plain
+from app.models.endpoint import NO_KEY
+from plugins.base.errors import Misconfigured, Unavailable
+
+if TYPE_CHECKING:
+    import numpy as np
+    import openai
+    from numpy.typing import NDArray
+
+Key = str | Callable[[], Awaitable[str]]
+"""A fixed key, or a provider that is asked for a token before each request."""
+Vector = str | list[float]
+
+BATCH = 64
+LOCAL_TOKENS = 254
+REMOTE_BYTES = 8000
+"""A token is at least a byte, so this fits the usual limit of 8,191 tokens."""
+MIN_REMOTE_BYTES = 250
+REMOTE_BATCH = 32
+REMOTE_SECONDS = 120
+REMOTE_RETRIES = 4
+
+
+class LocalEmbedder:
+    def __init__(self, name: str, encoder: Encoder) -> None:
+        self.name, self._encoder = name, encoder
+
+    async def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        vectors: list[Vector] = []
+        for start in range(0, len(texts), BATCH):
+            batch = [await self._encoder.fit(text, LOCAL_TOKENS) for text in texts[start : start + BATCH]]
+            reply = await self._encoder.post("/v1/embeddings", {"input": batch, "encoding_format": "base64"})
+            vectors += [row["embedding"] for row in sorted(reply["data"], key=lambda row: row["index"])]
+        return _unit_rows(vectors)
+
+
+class RemoteEmbedder:
+    def __init__(self, url: str, model: str, key: Key | None = None) -> None:
+        self.name, self._url, self._key = model, url, key or NO_KEY
+        self._client: openai.AsyncOpenAI | None = None
+
+    async def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        import openai
+
+        vectors: list[Vector] = []
+        try:
+            for start in range(0, len(texts), REMOTE_BATCH):
+                vectors += await self._fitting(texts[start : start + REMOTE_BATCH], REMOTE_BYTES)
+            return _unit_rows(vectors)
+        except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
+            raise Misconfigured("The embedding endpoint refused the key. Check CONSERJE_EMBEDDING_KEY.") from error
+        except (openai.OpenAIError, ValueError, TypeError, AttributeError) as error:
+            raise Unavailable(
+                f"The embedding endpoint {_trouble(error)}. Check CONSERJE_EMBEDDING_URL and CONSERJE_EMBEDDING_MODEL."
+            ) from error
+
+    async def _fitting(self, texts: Sequence[str], size: int) -> list[Vector]:
+        """No endpoint states its limit, so texts that it finds too long are halved until they fit."""
+        import openai
+
+        batch = [plain(text[:size]).encode()[:size].decode(errors="ignore") or "." for text in texts]
+        try:
+            return await self._request(batch)
+        except openai.APIStatusError as error:
+            longest = max(len(text.encode()) for text in batch)
+            too_long = error.status_code == 413 or any(word in error.message for word in ("too l", "context", "tokens"))
+            if not too_long or error.status_code == 429 or longest <= MIN_REMOTE_BYTES:
+                raise
+        if len(texts) > 1:
+            return [vector for text in texts for vector in await self._fitting([text], size)]
+        return await self._fitting(texts, longest // 2)
+
+    async def _request(self, batch: list[str]) -> list[Vector]:
+        import openai
+
+        self._client = self._client or openai.AsyncOpenAI(
+            base_url=self._url, api_key=self._key, timeout=REMOTE_SECONDS, max_retries=REMOTE_RETRIES
+        )
+        rows = (await self._client.embeddings.create(model=self.name, input=batch)).data
+        if len(rows) != len(batch):
+            raise ValueError("one vector per text was expected")
+        return [row.embedding for row in sorted(rows, key=lambda row: row.index or 0)]
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()
+
+
+def _trouble(error: Exception) -> str:
+    import openai
+
+    if isinstance(error, openai.APIStatusError):
+        return f"answered HTTP {error.status_code}"
+    return "cannot be reached" if isinstance(error, openai.APIConnectionError) else "gave a reply that is not valid"
+
+
+def _unit_rows(vectors: list[Vector]) -> NDArray[np.float32]:
+    import numpy as np
+
+    if not vectors:
+        return np.empty((0, 0), dtype=np.float32)
+    rows = [np.frombuffer(base64.b64decode(row), "<f4") if isinstance(row, str) else row for row in vectors]
+    matrix = np.array(rows, dtype=np.float32)
+    lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
+    if not (np.isfinite(lengths).all() and lengths.all()):
+        raise ValueError("a vector has no direction")
+    matrix /= lengths
+    return matrix
