@@ -1,0 +1,147 @@
+"""CSV and XLSX as people save them, into rows under a found header.
+
+Errors do not name the file: the caller does.
+"""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import PurePath
+
+from plugins.base.errors import InvalidInput
+from plugins.language.encoding import decode
+
+DELIMITERS = ",;\t|"
+SAMPLE_ROWS = 200
+MAX_TITLE_ROWS = 20
+
+Cells = tuple[str, ...]
+Line = tuple[int, Cells]
+
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_FIGURE = re.compile(r"[^\w]*(?:[A-Z]{3} ?)?\d[\d\s.,:/%€$£)-]*(?:[A-Z]{3})?")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    """The tab's name; empty for a CSV file."""
+    titles: tuple[str, ...]
+    """The lines above the header."""
+    header: Cells
+    """As wide as every row. A cell is empty where the column has no name."""
+    rows: tuple[Cells, ...]
+    """Trimmed text, without blank rows. A workbook's dates are ISO 8601 and its decimal mark is a point."""
+    lines: tuple[int, ...]
+    """Each row's line in the file, from 1."""
+
+
+def read_sheets(name: str, data: bytes) -> list[Sheet]:
+    """The tables that hold anything. Raises `InvalidInput`."""
+    if data.startswith(b"PK\x03\x04") or PurePath(name).suffix.lower() in (".xlsx", ".xlsm", ".xls"):
+        from plugins.language.workbooks import read_tabs
+
+        return [_sheet(tab, table) for tab, lines in read_tabs(data) for table in _tables(_filled(lines))]
+    lines = _filled(_delimited(decode(data)))
+    return [_sheet("", lines)] if lines else []
+
+
+def is_header(cells: Cells) -> bool:
+    """Columns are named with words or years, never with amounts."""
+    return not any(_FIGURE.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in cells[:2]) or (
+        not _FIGURE.fullmatch(cells[0]) and len(cells) > 2 and cells[1:3] == ("1", "2")
+    )
+
+
+def _delimited(text: str) -> list[Line]:
+    if declared := _DECLARED.match(text):
+        text, delimiter = "\n" + text[declared.end() :], declared[1]
+    else:
+        delimiter = max(DELIMITERS, key=lambda candidate: _regularity(text, candidate))
+    try:
+        return list(_records(text, delimiter))
+    except csv.Error as error:
+        raise InvalidInput(f"The table cannot be read: {error}. Close the quotation mark, or save it again.") from error
+
+
+def _records(text: str, delimiter: str) -> Iterator[Line]:
+    # An open quote would swallow the rest of the file in silence, so a last line shows whether it did.
+    reader = csv.reader(io.StringIO(text + "\n\x01"), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        if cells == ["\x01"]:
+            return
+        if cells and cells[-1].endswith("\x01"):
+            raise csv.Error(f"a quoted cell on line {line} never ends")
+        yield line, tuple(cells)
+        line = reader.line_num + 1
+
+
+def _regularity(text: str, delimiter: str) -> tuple[int, bool]:
+    """How many rows the delimiter cuts to one width. On a tie the comma loses: it also occurs in names and amounts."""
+    try:
+        rows = list(islice(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), SAMPLE_ROWS))
+    except csv.Error:
+        return 0, False
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return (max(widths.values()) + widths.total(), delimiter != ",") if widths else (0, delimiter == ",")
+
+
+def _filled(lines: list[Line]) -> list[Line]:
+    trimmed = ((number, tuple(" ".join(cell.split()) for cell in cells)) for number, cells in lines)
+    return [(number, cells) for number, cells in trimmed if any(cells)]
+
+
+def _tables(lines: list[Line]) -> Iterator[list[Line]]:
+    """A tab may hold several tables, one under another."""
+    start = 0
+    for at in range(1, len(lines)):
+        after_gap = lines[at][0] > lines[at - 1][0] + 1
+        if after_gap and _has_figures(lines[at - 1][1]) and at - start > 1 and _opens_table(lines[at : at + 4]):
+            if sum(_width(cells) > 1 for _, cells in lines[start:at]) > 1:
+                yield lines[start:at]
+                start = at
+    if lines:
+        yield lines[start:]
+
+
+def _opens_table(lines: list[Line]) -> bool:
+    wide = [cells for _, cells in lines if _width(cells) > 1]
+    if len(wide) < 2 or _has_figures(wide[0]) or any("@" in cell for cell in wide[0]):
+        return False
+    return any(name and _FIGURE.fullmatch(cell) for name, cell in zip(wide[0], wide[1], strict=False))
+
+
+def _has_figures(cells: Cells) -> bool:
+    return any(_FIGURE.fullmatch(cell) for cell in cells)
+
+
+def _width(cells: Cells) -> int:
+    return sum(map(bool, cells))
+
+
+def _sheet(name: str, lines: list[Line]) -> Sheet:
+    at = _header_row([cells for _, cells in lines[:SAMPLE_ROWS]])
+    used = sorted({column for _, cells in lines[at:] for column, cell in enumerate(cells) if cell})
+    table = [(n, tuple(cells[column] if column < len(cells) else "" for column in used)) for n, cells in lines[at:]]
+    header = table.pop(0)[1] if is_header(table[0][1]) else ("",) * len(used)
+    body = [(number, cells) for number, cells in table if cells != header]
+    titles = tuple(" ".join(filter(None, cells)) for _, cells in lines[:at])
+    return Sheet(name, titles, header, tuple(cells for _, cells in body), tuple(number for number, _ in body))
+
+
+def _header_row(rows: list[Cells]) -> int:
+    """The first row that is about as wide as the table. Narrower ones above it are titles."""
+    widths = Counter(width for width in map(_width, rows) if width > 1)
+    usual = max(widths, key=lambda width: (widths[width], width), default=1)
+    for at, cells in enumerate(rows[:MAX_TITLE_ROWS]):
+        below = rows[at + 1] if at + 1 < len(rows) else ()
+        wider_header_below = _width(below) > _width(cells) and not _has_figures(below) and cells[0] != ""
+        if _width(cells) >= usual or (_width(cells) > max(1, usual / 2) and not wider_header_below):
+            return at
+    return 0
