@@ -1,0 +1,118 @@
+"""A query's whole result as a CSV or XLSX file, in which no cell can become a formula."""
+
+import asyncio
+import csv
+import io
+import math
+import tempfile
+from collections.abc import AsyncIterator, Iterable
+from datetime import date, datetime, tzinfo
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal
+
+from plugins.base import Caller
+from plugins.data.cells import as_text, local
+from plugins.data.database import EXPORT_LIMITS, Database, Limits, Row, Stream
+
+Format = Literal["csv", "xlsx"]
+MEDIA_TYPES: dict[Format, str] = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+CHUNK_BYTES = 1 << 16
+_EXCEL_DIGITS = 15
+_EXCEL_FIRST_YEAR = 1900
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+class Export:
+    """Iterate over it for the file's bytes. A refusal comes before the first of them.
+
+    `rows` and `truncated` are final after the last. A truncated file says so in its last row.
+    """
+
+    def __init__(self, database: Database, caller: Caller, sql: str, kind: Format, limits: Limits = EXPORT_LIMITS):
+        self.media_type = MEDIA_TYPES[kind]
+        self.rows, self.truncated = 0, False
+        self._open = lambda: database.stream(caller, sql, limits)
+        self._kind, self._zone = kind, caller.zone
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self._csv() if self._kind == "csv" else self._xlsx()
+
+    async def save(self, path: Path) -> None:
+        """Write the file whole or not at all."""
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".export-") as folder:
+            draft = Path(folder, path.name)
+            with draft.open("wb") as file:
+                async for chunk in self:
+                    file.write(chunk)
+            draft.replace(path)
+
+    async def _batches(self, stream: Stream) -> AsyncIterator[list[Row]]:
+        heading: list[Row] = [stream.columns]
+        async for batch in stream.batches():
+            yield heading + batch
+            heading = []
+        self.rows, self.truncated = stream.count, stream.truncated
+        if self.truncated:
+            yield [(f"Truncated after {self.rows} rows",)]
+
+    async def _csv(self) -> AsyncIterator[bytes]:
+        encoding = "utf-8-sig"  # without the mark, Excel garbles accents
+        async with self._open() as stream:
+            async for batch in self._batches(stream):
+                text = io.StringIO()
+                csv.writer(text).writerows([_csv_cell(value, self._zone) for value in row] for row in batch)
+                yield text.getvalue().encode(encoding)
+                encoding = "utf-8"
+
+    async def _xlsx(self) -> AsyncIterator[bytes]:
+        from openpyxl import Workbook
+
+        book = Workbook(write_only=True)
+        sheet = book.create_sheet()
+        with tempfile.TemporaryFile() as file:
+            try:
+                async with self._open() as stream:
+                    async for batch in self._batches(stream):
+                        await asyncio.to_thread(_extend, sheet, batch, self._zone)
+            finally:
+                await asyncio.to_thread(book.save, file)  # which also removes openpyxl's own scratch file
+            file.seek(0)
+            while chunk := file.read(CHUNK_BYTES):
+                yield chunk
+
+
+def _csv_cell(value: Any, zone: tzinfo) -> str:
+    text = as_text(value, zone)
+    risky = text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r", "\n"))
+    return "'" + text if risky and not isinstance(value, int | float | Decimal) else text
+
+
+def _extend(sheet: Any, rows: Iterable[Row], zone: tzinfo) -> None:
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    def cell(value: Any) -> Any:
+        if value is None or (isinstance(value, int | float | Decimal) and _fits(value)):
+            return value
+        if isinstance(value, date) and value.year > _EXCEL_FIRST_YEAR:
+            moment = local(value, zone)
+            return moment.replace(tzinfo=None) if isinstance(moment, datetime) else moment
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", as_text(value, zone)))
+        text.data_type = "s"
+        return text
+
+    for row in rows:
+        sheet.append([cell(value) for value in row])
+
+
+def _fits(number: float | Decimal) -> bool:
+    """Whether Excel keeps it exactly. A longer number is written as text."""
+    if isinstance(number, float):
+        return math.isfinite(number)
+    exact = Decimal(number)
+    digits = "".join(map(str, exact.as_tuple().digits)).rstrip("0")
+    return exact.is_finite() and len(digits) <= _EXCEL_DIGITS and abs(exact.adjusted()) < 300

@@ -1,0 +1,6 @@
+CREATE SCHEMA IF NOT EXISTS data;
+
+CREATE TABLE data.secrets (
+    name text PRIMARY KEY,
+    value text NOT NULL
+);

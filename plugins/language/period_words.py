@@ -1,0 +1,111 @@
+"""How periods are worded, in text without case or accents. Each rule names the method of `Calendar` that reads it."""
+
+import re
+
+
+def _numbered(*names: str, start: int = 1) -> dict[str, int]:
+    return {word: number for number, words in enumerate(names, start) for word in words.split()}
+
+
+MONTHS = _numbered(
+    *("january enero", "february febrero", "march marzo", "april abril", "may mayo", "june junio", "july julio"),
+    *("august agosto", "september septiembre setiembre", "october octubre", "november noviembre", "december diciembre"),
+)
+SHORT = _numbered("jan ene", "feb", "mar", "apr abr", "", "jun", "jul", "aug ago", "sep sept", "oct", "nov", "dec dic")
+NUMBERS = _numbered(
+    *("one un uno una", "two dos", "three tres", "four cuatro", "five cinco", "six seis", "seven siete", "eight ocho"),
+    *("nine nueve", "ten diez", "eleven once", "twelve doce", "thirteen trece", "fourteen catorce", "fifteen quince"),
+) | {"eighteen": 18, "dieciocho": 18, "twenty": 20, "veinte": 20, "thirty": 30, "treinta": 30, "ninety": 90}
+ORDINALS = _numbered(
+    "first 1st primer primero primera 1er 1o", "second 2nd segundo segunda 2o 2do", "third 3rd tercer tercero 3er 3o",
+    "fourth 4th cuarto 4o 4to",
+)  # fmt: skip
+UNITS = {
+    "day": "day|days|dia|dias",
+    "week": "week|weeks|semana|semanas",
+    "month": "month|months|mes|meses",
+    "quarter": "(?:fiscal )?quarters?|trimestres?(?: fiscal)?",
+    "half": "half[- ]year|semester|semestres?",
+    "fiscal": "(?:fiscal|financial) years?|fy|anos? fiscal(?:es)?|ejercicios?(?: fiscal)?",
+    "year": "(?:calendar )?years?|anos?(?: natural)?",
+}
+STEPS = {
+    "last|past|previous|prior|preceding|pasad[oa]|anterior|ultim[oa]|previ[oa]": -1,
+    "this|current|este|esta|actual|presente|en curso": 0,
+    "next|coming|following|proxim[oa]|siguiente|que viene": 1,
+    "before last|antepasad[oa]": -2,
+}
+
+_UNIT, _STEP = "|".join(UNITS.values()), "|".join(STEPS)
+_COUNT = rf"\d{{1,4}}|{'|'.join(NUMBERS)}"
+_MONTH = "|".join(MONTHS)
+_ANY_MONTH = rf"(?:{'|'.join([*MONTHS, *SHORT])})\b\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_FOUR_DIGITS = r"(?:19|20)\d\d(?![.,]?\d| ?(?:[€$%]|eur|usd|dol|peso))"
+YEARLY = f"(?:{UNITS['fiscal']}|{UNITS['year']})"
+_YEAR = (
+    rf"(?:,? (?:(?:of|in|de|del|en|el|the) ){{0,2}}"
+    rf"(?P<year>(?:{YEARLY} ?)?{_FOUR_DIGITS}|fy ?\d\d|(?:{_STEP}) {YEARLY}|{YEARLY} (?:{_STEP})))"
+)
+_PART = "quarter|trimestre|half|semestre|mitad"
+TO = r"(?: ?[-–—] ?| (?:to|through|until|till|a|al|hasta)(?: el| the)? )"
+AND = r"(?:,? (?:and|y|e|or|o|vs\.?|versus)(?: (?:el|the|en|in))? |, )"
+AMOUNT_BEFORE = re.compile(r"(?:[€$#]|than|over|above|under|below|(?:mas|menos|encima|debajo) de|top|\bid|\d[.,]) ?$")
+
+
+RULES = [
+    ("numeric", r"(?P<y>\d{4})-(?P<m>\d\d)(?:-(?P<d>\d\d))?"),
+    ("numeric", r"(?:(?P<d>\d\d?)[/-])?(?P<m>\d\d?)[/-](?P<y>\d{4})"),
+    ("numeric", r"(?P<d>\d\d?)/(?P<m>\d\d?)/(?P<y>\d\d)"),
+    (
+        "days",
+        rf"{_DAY}(?:(?:{TO}| y el | and )(?P<until>\d\d?)(?:st|nd|rd|th)?)? (?:de |of )?"
+        rf"(?P<month>{_ANY_MONTH}){_YEAR}?",
+    ),
+    ("days", rf"(?P<month>{_ANY_MONTH}) {_DAY}(?:{TO}(?P<until>\d\d?)(?:st|nd|rd|th)?)?{_YEAR}?"),
+    (
+        "month",
+        rf"(?:(?P<step>{_STEP}) )?(?:(?:mes de|month of) )?(?P<month>{_MONTH})(?!(?<=may) (?:i|we|be|have"
+        rf"|not|see)\b)(?:{_YEAR}| (?P<after>pasado))?",
+    ),
+    ("month", rf"(?P<month>{'|'.join(SHORT.keys() - {'ago'})})\.?{_YEAR}?"),
+    ("part", rf"(?P<part>[qths])(?P<n>[1-4]){_YEAR}?"),
+    ("part", rf"(?P<n>[1-4])(?P<part>[qt]){_YEAR}?"),
+    ("part", rf"(?P<year>{_FOUR_DIGITS}|fy ?\d\d)[ -](?P<part>[qth])(?P<n>[1-4])"),
+    ("part", rf"(?P<n>{'|'.join(ORDINALS)}) (?P<part>{_PART})(?:{_YEAR}| (?P<current>del ano|of the year))?"),
+    ("part", rf"(?P<n>last|final|ultimo) (?P<part>{_PART}){_YEAR}"),
+    ("whole_year", rf"(?:{YEARLY} (?:de )?|fy)?{_FOUR_DIGITS}|fy ?\d\d"),
+    ("relative", rf"(?P<step>{_STEP}) (?:full |complete )?(?P<unit>{_UNIT})"),
+    (
+        "relative",
+        rf"(?P<unit>{_UNIT}) (?P<step>pasad[oa]|anterior|actual|en curso|proxim[oa]|siguiente|que viene"
+        r"|before last|antepasad[oa])",
+    ),
+    (
+        "recent",
+        rf"(?:(?:last|past|previous|ultim[oa]s|pasad[oa]s) (?P<n>{_COUNT})|(?P<m>{_COUNT}) ultim[oa]s) "
+        rf"(?P<full>full |complete |whole )?(?P<unit>{_UNIT})(?P<complete> complet[oa]s)?",
+    ),
+    ("ago", rf"(?P<n>{_COUNT}|a) (?P<unit>{_UNIT}) ago"),
+    ("ago", rf"hace (?P<n>{_COUNT}) (?P<unit>{_UNIT})"),
+    ("named_day", r"today|hoy|yesterday|ayer|anteayer|antier|antes de ayer|day before yesterday"),
+    ("to_date", rf"(?:this )?(?P<unit>{_UNIT})[ -]to[ -]date"),
+    ("to_date", rf"(?:lo que (?:va|llevamos) (?:de|del)(?: este| esta)?|so far this) (?P<unit>{_UNIT})"),
+    (
+        "to_date",
+        r"(?:desde (?:principios?|comienzos?|el inicio) del?|since the (?:start|beginning) of the) "
+        rf"(?P<unit>{_UNIT})",
+    ),
+    ("to_date", r"(?P<unit>[yqm])td"),
+    (
+        "neighbour",
+        r"(?:el|la|del|periodo) (?:anterior|previ[oa]|siguiente|de antes)(?! \w*(?:ano|mes|trimestre"
+        r"|semana))|(?:one|period) (?:before|after)(?: that)?|(?:previous|prior|next) (?:one|period)|before that",
+    ),
+    (
+        "year_earlier",
+        rf"(?:same|mism[oa]) (?:period|periodo|{_UNIT}) (?:(?:of |in )?(?:the )?(?:last|previous) year"
+        r"|del ano (?:pasado|anterior))|a year (?:earlier|before)|un ano antes",
+    ),
+    ("unit_before", rf"(?P<unit>{_UNIT}) before(?: that|(?= ?(?:[?.,]|$)))"),
+]
