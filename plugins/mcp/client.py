@@ -158,7 +158,9 @@ class Client:
                 self._retire(link)
             # A program that died while idle is started again.
             if not (repeatable and reused and isinstance(error, ConnectionError)):
-                raise (Unavailable if sent else Unreached)(f"{self.name} {self._cause(error)}. {self._remedy}") from error
+                raise (Unavailable if sent else Unreached)(
+                    f"{self.name} {self._cause(error)}. {self._remedy}"
+                ) from error
         finally:
             if not self._transport.private:
                 link.close()

@@ -4,7 +4,7 @@ from ipaddress import ip_address
 from typing import Self
 from urllib.parse import urlsplit
 
-from pydantic import NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from plugins.base import Record
 
@@ -16,7 +16,7 @@ DATABASE_URL = "{database_url}"
 class Server(Record):
     command: tuple[str, ...] = ()
     """Run in the team file's folder, and spoken to over stdio. "python" means this interpreter."""
-    env: dict[str, str] = {}
+    env: dict[str, str] = Field(default_factory=dict)
     """Added to the command's minimal environment. `{database_url}` stands for Conserje's own database."""
     inherit_env: tuple[str, ...] = ()
     """Variables passed on from Conserje's environment, so that secrets stay out of the team file."""
@@ -45,7 +45,11 @@ class Server(Record):
 
 def safe_url(url: str) -> str:
     parts = urlsplit(url)
-    if not parts.hostname or parts.port == 0 or not (parts.scheme == "https" or (parts.scheme == "http" and local(url))):
+    if (
+        not parts.hostname
+        or parts.port == 0
+        or not (parts.scheme == "https" or (parts.scheme == "http" and local(url)))
+    ):
         raise ValueError("the URL must start with https://, or with http:// on this machine")
     return url
 

@@ -1,0 +1,207 @@
+"""What the `leave` specialist and an HR server say to each other. docs/leave.md describes it for implementers."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, model_validator
+
+AUDIENCE = "conserje-hr"
+YEARS = range(2000, 2100)
+MAX_SPAN_DAYS = 366
+MAX_NOTE = 500
+MAX_NUMBER = 2**31 - 1
+MAX_WORDS = 200
+
+
+def _plausible(day: date) -> date:
+    if day.year not in YEARS:
+        raise ValueError(f"the year must be from {YEARS[0]} to {YEARS[-1]}")
+    return day
+
+
+Day = Annotated[date, AfterValidator(_plausible)]
+Days = Annotated[Decimal, PlainSerializer(lambda days: f"{days.normalize():f}", when_used="json")]
+Number = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
+Text = Annotated[str, Field(max_length=MAX_NOTE, pattern=r"^[^\x00]*$")]
+Half = Literal["morning", "afternoon"]
+Decision = Literal["approve", "reject"]
+RequestState = Literal["pending", "approved", "rejected", "cancelled"]
+Rule = Literal["no_working_days", "notice", "longest", "overlap", "balance", "cover"]
+
+
+class Message(BaseModel):
+    """Unknown fields are ignored, so that either side can grow."""
+
+    model_config = ConfigDict(frozen=True)
+
+
+class Period(Message):
+    first_day: Day
+    last_day: Day
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if not 0 <= (self.last_day - self.first_day).days < MAX_SPAN_DAYS:
+            raise ValueError("the last day must be on or after the first, and within a year of it")
+        return self
+
+
+class Span(Period):
+    half: Half | None = None
+
+    @model_validator(mode="after")
+    def _half_of_one_day(self) -> Self:
+        if self.half and self.first_day != self.last_day:
+            raise ValueError("a half day must start and end on the same day")
+        return self
+
+    @property
+    def span(self) -> "Span":
+        """The dates alone."""
+        return Span(first_day=self.first_day, last_day=self.last_day, half=self.half)
+
+
+class Person(Message):
+    name: str
+    email: str
+
+
+# Arguments
+
+
+class PeopleQuery(Message):
+    words: tuple[Text, ...] = Field(max_length=MAX_WORDS)
+
+
+class BalanceQuery(Message):
+    employee: Text | None = None
+
+
+class StatusQuery(Message):
+    request: Number | None = None
+    employee: Text | None = None
+    to_decide: bool = False
+
+
+class CalendarQuery(Period):
+    employee: Text | None = None
+
+
+class CheckQuery(Span):
+    working_days: int | None = Field(None, ge=1, le=MAX_SPAN_DAYS)
+    """Choose this many working days in a row, starting within the period."""
+    explore: bool = False
+
+
+class NewRequest(Span):
+    note: Text = ""
+
+
+class Cancellation(Message):
+    request: Number
+
+
+class Ruling(Message):
+    request: Number
+    decision: Decision
+    comment: Text = ""
+
+
+# Results
+
+
+class Match(Person):
+    close: bool
+    """In the caller's team, or reporting to them."""
+
+
+class People(Message):
+    people: tuple[Match, ...]
+
+
+class Balance(Message):
+    year: int
+    entitled: Days
+    carried_over: Days
+    taken: Days
+    """Approved, whether past or still to come."""
+    pending: Days
+    available: Days
+
+
+class Balances(Message):
+    employee: Person
+    years: tuple[Balance, ...]
+
+
+class Request(Span):
+    id: int
+    employee: Person
+    days: Days
+    state: RequestState
+    approver: Person | None = None
+    decided_by: Person | None = None
+    note: str = ""
+    comment: str = ""
+
+
+class Requests(Message):
+    requests: tuple[Request, ...]
+    """The newest first."""
+    truncated: bool = False
+
+
+class Absence(Span):
+    name: str
+    approved: bool
+
+
+class Calendar(Message):
+    absences: tuple[Absence, ...]
+
+
+class Charge(Message):
+    year: int
+    days: Days
+    available: Days
+
+
+class Holiday(Message):
+    day: date
+    name: str
+
+
+class Cover(Message):
+    team_size: int
+    allowed: int
+    away: int
+    """The most colleagues away on any one of the days."""
+
+
+class Obstacle(Message):
+    rule: Rule
+    limit: Days | None = None
+    day: date | None = None
+    year: int | None = None
+    request: int | None = None
+
+
+class Check(Span):
+    charges: tuple[Charge, ...]
+    holidays: tuple[Holiday, ...] = ()
+    cover: Cover
+    obstacles: tuple[Obstacle, ...] = ()
+    alternatives: tuple[Span, ...] = ()
+    approver: Person | None = None
+
+    @property
+    def days(self) -> Decimal:
+        return sum((charge.days for charge in self.charges), Decimal(0))
+
+
+class Failure(Message):
+    code: str
+    message: str
+    obstacles: tuple[Obstacle, ...] = ()
+    state: RequestState | None = None

@@ -1,0 +1,60 @@
+"""The HR system, as typed calls."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from plugins.base import Attempt, Job
+from plugins.base.errors import Refused, Unavailable
+from plugins.leave import wording
+from plugins.leave.contract import Failure, Message, Request, Requests, StatusQuery
+from plugins.mcp.client import UNCERTAIN, Client, Result
+
+Reply = TypeVar("Reply", bound=Message)
+
+
+class Denied(Exception):
+    """The HR system would not answer. The message is for the employee, in their language."""
+
+
+@dataclass(frozen=True)
+class System:
+    client: Client
+
+    async def read(self, tool: str, query: Message, reply: type[Reply], job: Job) -> Reply:
+        result = await self.client.read(tool, query.model_dump(mode="json"), job.caller, job.language)
+        if result.error.get("code") == UNCERTAIN:
+            raise Unavailable(f"{self.client.name} failed to answer. Try again later.")
+        if result.failed:
+            raise Denied(wording.failure(_failure(result), job.language))
+        return self._parsed(tool, result, reply)
+
+    async def requests(self, query: StatusQuery, job: Job) -> tuple[Request, ...]:
+        return (await self.read("leave_status", query, Requests, job)).requests
+
+    async def write(self, tool: str, version: str, change: Message, attempt: Attempt) -> Request:
+        result = await self.client.write(tool, version, change.model_dump(mode="json"), attempt)
+        return self._written(tool, result, attempt)
+
+    async def repeat(self, tool: str, change: Message, attempt: Attempt) -> Request:
+        return self._written(tool, await self.client.repeat(tool, change.model_dump(mode="json"), attempt), attempt)
+
+    def _written(self, tool: str, result: Result, attempt: Attempt) -> Request:
+        if result.failed:
+            raise Refused(wording.failure(_failure(result), attempt.language))
+        return self._parsed(tool, result, Request)
+
+    def _parsed(self, tool: str, result: Result, reply: type[Reply]) -> Reply:
+        try:
+            return reply.model_validate_json(result.text) if result.data is None else reply.model_validate(result.data)
+        except ValidationError as error:
+            place = ".".join(map(str, error.errors()[0]["loc"])) or "result"
+            raise Unavailable(f"{self.client.name} sent a bad {place} from {tool}. See docs/leave.md.") from error
+
+
+def _failure(result: Result) -> Failure:
+    try:
+        return Failure.model_validate(result.error)
+    except ValidationError:
+        return Failure(code="failed", message=result.message)
