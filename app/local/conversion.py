@@ -156,7 +156,7 @@ def convert(family: Family, target: Path) -> Iterator[float]:
     writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[family.architecture])
     family.describe(writer)
     names = gguf.get_tensor_name_map(family.architecture, family.config["num_hidden_layers"])
-    with safe_open(family.folder / "model.safetensors", "np") as weights:  # type: ignore[no-untyped-call]
+    with safe_open(family.folder / "model.safetensors", "np") as weights:
         keys = [key for key in weights.keys() if "pooler" not in key and "position_ids" not in key]  # noqa: SIM118
         for done, key in enumerate(keys, 1):
             name = names.get_name(key.removeprefix("roberta."), try_suffixes=(".weight", ".bias"))

@@ -142,7 +142,10 @@ async def _ask(home: Path, request: dict[str, Any], seconds: float) -> Lease | N
     try:
         with suppress(OSError, ValueError):
             writer.write(json.dumps(request | {"key": address["key"]}).encode() + b"\n")
-            if (line := await asyncio.wait_for(reader.readline(), seconds)) != FAREWELL:
+            # Not wait_for, which in Python 3.11 loses a cancellation that arrives together with the answer.
+            async with asyncio.timeout(seconds):
+                line = await reader.readline()
+            if line != FAREWELL:
                 lease = Lease(_accepted(json.loads(line)), reader, writer)
     finally:
         if lease is None:

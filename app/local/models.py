@@ -16,6 +16,8 @@ from app.models.endpoint import Endpoint
 EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+OFF, MEAN, RANK = 0, 1, 4
+"""Values of llama.cpp's enumerations."""
 
 
 @dataclass(frozen=True)
@@ -26,17 +28,10 @@ class Role:
     options: dict[str, Any]
 
 
-_ENCODER = {
-    "embedding": True,
-    "n_parallel": 16,
-    "n_ctx": 8192,
-    "n_batch": 512,
-    "n_ubatch": 512,
-    "kv_unified": True,
-    "cache_ram_mib": 0,
-}
-EMBEDDING = Role("embedder", "CONSERJE_EMBEDDING_URL", _ENCODER | {"pooling_type": 1})
-RANKING = Role("ranker", "CONSERJE_EMBEDDING_URL", _ENCODER | {"pooling_type": 4})
+# One text at a time: llama.cpp attends across a whole batch, so on a CPU packing texts together gains nothing.
+_ENCODER = {"embedding": True, "n_parallel": 1, "n_ctx": 512, "n_batch": 512, "n_ubatch": 512, "cache_ram_mib": 0}
+EMBEDDING = Role("embedder", "CONSERJE_EMBEDDING_URL", _ENCODER | {"pooling_type": MEAN, "flash_attn_type": OFF})
+RANKING = Role("ranker", "CONSERJE_EMBEDDING_URL", _ENCODER | {"pooling_type": RANK})
 CHAT = Role(
     "chat",
     "CONSERJE_MODEL_URL",
@@ -48,7 +43,7 @@ CHAT = Role(
         "cache_ram_mib": 2048,
         "slot_prompt_similarity": 0.9,
         "n_batch": 512,
-        "enable_reasoning": 0,
+        "enable_reasoning": OFF,
         "default_template_kwargs": {"enable_thinking": "false"},
     },
 )

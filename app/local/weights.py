@@ -37,14 +37,17 @@ class Weights:
     async def chosen(self, setting: str) -> Path:
         """The file for CONSERJE_MODEL: a GGUF file, a folder of safetensors or a hub name."""
         path = Path(os.path.realpath(os.path.expanduser(setting)))  # noqa: PTH111
-        if path.is_file():
+        if os.path.isfile(path):  # noqa: PTH113  (pathlib raises on a name that is too long)
             return _checked(path)
-        if (path / TENSORS).is_file():
-            return await self._from_folder(path)
-        if len(found := list(path.glob("*.gguf"))) == 1:
+        files = list(path.iterdir()) if os.path.isdir(path) else []  # noqa: PTH112
+        if len(found := [file for file in files if file.suffix == ".gguf"]) == 1:
             return _checked(found[0])
+        if path / TENSORS in files:
+            return await self._from_folder(path)
         if not _HUB_NAME.fullmatch(setting) or (setting.endswith(".gguf") and setting.count("/") == 1):
-            raise Misconfigured(f"No model is at {setting!r}. Set CONSERJE_MODEL to a GGUF file or a hub's owner/name.")
+            raise Misconfigured(
+                f"{setting!r:.200} is no model. Set CONSERJE_MODEL to a GGUF file or a hub's owner/name."
+            )
         return await self.from_hub(setting)
 
     async def from_hub(self, name: str) -> Path:

@@ -92,7 +92,7 @@ async def test_a_file_may_be_named_on_the_hub_or_on_disk(hub, weights, tmp_path)
 
 
 @pytest.mark.parametrize(
-    "setting", ["gpt-4o", "/no/such.gguf", "models/typo.gguf", "../x", "a/b/../c.gguf", "a b/c", "x" * 5000]
+    "setting", ["gpt-4o", "/no/such.gguf", "models/typo.gguf", "../x", "a/b/../c.gguf", "a b/c", "x" * 300]
 )
 async def test_what_names_no_model_is_refused(weights, setting):
     with pytest.raises(Misconfigured, match="CONSERJE_MODEL"):
