@@ -43,6 +43,7 @@ Place = Annotated[str, Field(pattern=r"^[^.]+\.[^.]+$")]
 class TableEntry(Record):
     source: str | None = None
     """`schema.table`; by default the entry's name, in `public`."""
+    label: Label | None = None
     description: str = ""
     words: tuple[str, ...] = ()
     """What people call its rows."""
@@ -55,8 +56,8 @@ class TableEntry(Record):
     """A dimension of whose every value a caller sees either all rows or none."""
     columns: tuple[str, ...] = ()
     """The columns of its view; by default, all."""
-    references: dict[str, Place] = {}
-    listing: dict[Place, Label] = {}
+    references: dict[str, Place] = Field(default_factory=dict)
+    listing: dict[Place, Label] = Field(default_factory=dict)
     """The columns and headings of a list of its rows."""
 
     @property
@@ -109,7 +110,7 @@ class Dimension(Record):
     label: Label
     column: Place
     words: tuple[str, ...] = ()
-    values: dict[str, tuple[str, ...]] = {}
+    values: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """Other names for its values."""
     after: tuple[str, ...] = ()
     """A value that several dimensions share is this one's after these words."""
@@ -123,10 +124,10 @@ class Dimension(Record):
 class Catalog(Record):
     version: Literal[1] = 1
     fiscal_year_starts: int = Field(1, ge=1, le=12)
-    tables: dict[Name, TableEntry] = {}
-    metrics: dict[Name, Metric] = {}
-    dimensions: dict[Name, Dimension] = {}
-    glossary: dict[str, str] = {}
+    tables: dict[Name, TableEntry] = Field(default_factory=dict)
+    metrics: dict[Name, Metric] = Field(default_factory=dict)
+    dimensions: dict[Name, Dimension] = Field(default_factory=dict)
+    glossary: dict[str, str] = Field(default_factory=dict)
 
     def source(self, table: str) -> tuple[str, str]:
         schema, _, name = (self.tables[table].source or table).rpartition(".")

@@ -45,7 +45,7 @@ class Export:
         """Write the file whole or not at all."""
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".export-") as folder:
             draft = Path(folder, path.name)
-            with draft.open("wb") as file:
+            with draft.open("wb") as file:  # noqa: ASYNC230
                 async for chunk in self:
                     file.write(chunk)
             draft.replace(path)

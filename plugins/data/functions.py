@@ -1,8 +1,8 @@
 """The functions that a query may call: they compute from their arguments and touch nothing."""
 
 _AGGREGATES = """array_agg avg bit_and bit_or bool_and bool_or corr count covar_pop covar_samp every grouping json_agg
-json_object_agg jsonb_agg jsonb_object_agg max min mode percentile_cont percentile_disc regr_count regr_intercept regr_r2
-regr_slope stddev stddev_pop stddev_samp string_agg sum var_pop var_samp variance any_value"""
+json_object_agg jsonb_agg jsonb_object_agg max min mode percentile_cont percentile_disc regr_count regr_intercept
+regr_r2 regr_slope stddev stddev_pop stddev_samp string_agg sum var_pop var_samp variance any_value"""
 _WINDOWS = "cume_dist dense_rank first_value lag last_value lead nth_value ntile percent_rank rank row_number"
 _NUMBERS = """abs acos asin atan atan2 cbrt ceil ceiling cos degrees div exp floor gcd lcm ln log log10 mod pi pow power
 radians random round scale sign sin sqrt tan to_number trim_scale trunc width_bucket"""

@@ -97,6 +97,7 @@ RULES = [
         rf"(?P<unit>{_UNIT})",
     ),
     ("to_date", r"(?P<unit>[yqm])td"),
+    ("current", r"(?:(?<=del )|(?<=of the )|(?<=for the ))(?P<unit>year|quarter|month|ano|trimestre|mes|ejercicio)"),
     (
         "neighbour",
         r"(?:el|la|del|periodo) (?:anterior|previ[oa]|siguiente|de antes)(?! \w*(?:ano|mes|trimestre"

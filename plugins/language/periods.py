@@ -201,6 +201,9 @@ class Calendar:
         back = 0 if match[0] in ("today", "hoy") else 1 if match[0] in ("yesterday", "ayer") else 2
         return self.around(self.today, "day", -back)
 
+    def _current(self, match: Match, _: str | None) -> Period:
+        return self.around(self.today, _unit(match["unit"]))
+
     def _to_date(self, match: Match, _: str | None) -> Period:
         unit = {"y": "year", "q": "quarter", "m": "month"}.get(match["unit"]) or _unit(match["unit"])
         return replace(self.around(self.today, unit), last=self.today)

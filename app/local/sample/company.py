@@ -44,7 +44,7 @@ _CONCEPTS = (
 )
 # How much more often than others a department buys something.
 _HABITS = {
-    "Ventas": {"viajes": 3.15, "comidas": 5.5},
+    "Ventas": {"viajes": 2.9, "comidas": 5.5},
     "Marketing": {"marketing": 14},
     "Ingeniería": {"software": 2.5, "viajes": 0.5},
     "Dirección": {"viajes": 5, "comidas": 3},

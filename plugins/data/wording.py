@@ -1,0 +1,135 @@
+"""What the employee is told, in both languages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from babel.dates import format_date
+from babel.lists import format_list
+
+from plugins.data.catalog import Catalog
+from plugins.data.cells import Formats
+from plugins.data.request import Filter, Reading
+from plugins.language.periods import months_from
+from plugins.language.phrases import Language, Phrase
+
+PARTIAL = Phrase("This covers only what you may see{scope}.", "Solo incluye lo que tú puedes ver{scope}.")
+HIDDEN = Phrase(
+    "You do not have access to this: {reading}. You can see only part of that data{scope}.",
+    "No tienes acceso a este dato: {reading}. Solo puedes ver una parte de esos datos{scope}.",
+)
+NONE_VISIBLE = Phrase(
+    "There is nothing for this among the rows that you may see{scope}; others may exist.",
+    "No hay nada sobre esto entre los registros que puedes ver{scope}; puede haber otros.",
+)
+NO_ROWS = Phrase("Nothing is recorded.", "No hay ningún registro.")
+NO_MATCH = Phrase("The query found no rows.", "La consulta no encontró ningún registro.")
+IGNORED = Phrase("I did not take into account: {words}.", "No he tenido en cuenta: {words}.")
+UNKNOWN = Phrase(
+    "I found nothing called {words} in the database.", "No encuentro nada llamado {words} en la base de datos."
+)
+FAILED = Phrase(
+    "I could not write a query that answers this from the database.",
+    "No he conseguido escribir una consulta que responda a esto con la base de datos.",
+)
+WHICH_DATES = Phrase(
+    "Which dates do you mean by {words}? For example: “from 1 June to 31 August”, or “last quarter”.",
+    "¿A qué fechas te refieres con {words}? Por ejemplo: «del 1 de junio al 31 de agosto» o «el trimestre pasado».",
+)
+WHICH = Phrase("Which do you mean: {options}?", "¿A cuál te refieres: {options}?")
+FROM_QUERY = Phrase("From a query on {tables}", "Según una consulta sobre {tables}")
+IN_ALL = Phrase("In all: {total}.", "En total: {total}.")
+QUERY = Phrase("Query: {sql}", "Consulta: {sql}")
+
+_ONE_ROW, _ROWS = Phrase("1 row", "1 fila"), Phrase("{count} rows", "{count} filas")
+_MANY_ROWS = Phrase("more than {count} rows", "más de {count} filas")
+_FIRST_ROWS = Phrase(
+    "{rows}; these are the first {shown}, and the rest are in the download",
+    "{rows}; estas son las {shown} primeras, y el resto está en la descarga",
+)
+_ALL_DATES = Phrase("all dates", "todas las fechas")
+_EXCEPT, _BY = Phrase("except {values}", "excepto {values}"), Phrase("by {names}", "por {names}")
+_ORDERS = {
+    "most": (Phrase("the highest", "el valor más alto"), Phrase("the {top} highest", "los {top} valores más altos")),
+    "least": (Phrase("the lowest", "el valor más bajo"), Phrase("the {top} lowest", "los {top} valores más bajos")),
+    "latest": (Phrase("the latest", "lo más reciente"), Phrase("the latest {top}", "los {top} más recientes")),
+}
+_GRAINS = {
+    "day": Phrase("day", "día"),
+    "week": Phrase("week", "semana"),
+    "month": Phrase("month", "mes"),
+    "quarter": Phrase("quarter", "trimestre"),
+    "year": Phrase("year", "año"),
+}
+_BOUNDS = {
+    ">": Phrase("each over {amount}", "de más de {amount}"),
+    "<": Phrase("each under {amount}", "de menos de {amount}"),
+    ">=": Phrase("each at least {amount}", "de al menos {amount}"),
+    "<=": Phrase("each at most {amount}", "de {amount} como máximo"),
+}
+
+
+def listed(items: Sequence[str], language: Language, *, choice: bool = False) -> str:
+    return format_list(list(items), "or" if choice else "standard", locale=language)
+
+
+def quoted(words: Sequence[str], language: Language) -> str:
+    return ", ".join(Phrase("“{word}”", "«{word}»")(language, word=word[:40]) for word in words[:8])
+
+
+def row_count(shown: int, total: int | None, fetched: int, formats: Formats) -> str:
+    """With no total, there are more than were fetched."""
+    phrase = _MANY_ROWS if total is None else _ONE_ROW if total == 1 else _ROWS
+    rows = phrase(formats.language, count=formats.number(fetched if total is None else total))
+    return rows if total == shown else _FIRST_ROWS(formats.language, rows=rows, shown=shown)
+
+
+@dataclass(frozen=True)
+class Describer:
+    catalog: Catalog
+    formats: Formats
+
+    def reading(self, reading: Reading, unit: str = "") -> str:
+        """How the question was read: "Spend, Ventas, 1 Jul – 30 Sep 2026"."""
+        language = self.formats.language
+        parts = [self._subject(reading)]
+        parts += [_BY(language, names=listed([self.name(name) for name in reading.by], language))] if reading.by else []
+        parts += [_BOUNDS[b.operator](language, amount=self.formats.number(b.value, unit)) for b in reading.bounds]
+        # The first dimension comes last, next to the dates: "viajes, Ventas, 1 Jul – 30 Sep".
+        places = list(self.catalog.dimensions)
+        parts += map(self._filter, sorted(reading.filters, key=lambda each: -places.index(each.dimension)))
+        if all(part.date for part in self.catalog.parts(reading.metric).values()):
+            parts.append(reading.period.label(language) if reading.period else _ALL_DATES(language))
+        if reading.order and reading.top:
+            parts.append(_ORDERS[reading.order][reading.top > 1](language, top=reading.top))
+        return ", ".join(parts)
+
+    def _subject(self, reading: Reading) -> str:
+        metric = self.catalog.metrics[reading.metric]
+        first = next(each for each in self.catalog.metrics.values() if each.table == metric.table)
+        rows = self.catalog.tables[metric.table].label if reading.rows and metric.table and metric is first else None
+        return (rows or metric.label)(self.formats.language)
+
+    def name(self, by: str) -> str:
+        dimension = self.catalog.dimensions.get(by)
+        return (dimension.label if dimension else _GRAINS[by])(self.formats.language)
+
+    def group(self, by: str, value: Any) -> str:
+        if by in self.catalog.dimensions or not isinstance(value, date) or by in ("day", "week"):
+            return self.formats.cell(value, label=True)
+        if by == "month":
+            return format_date(value, "MMM y", locale=self.formats.locale)
+        whole_year = by == "year" and value.month == 1
+        return (
+            str(value.year)
+            if whole_year
+            else months_from(value, 12 if by == "year" else 3).label(self.formats.language)
+        )
+
+    def _filter(self, wanted: Filter) -> str:
+        language = self.formats.language
+        values = listed([self.formats.cell(value) for value in wanted.values], language)
+        # A proper name speaks for itself; "open" or "marketing" needs its dimension.
+        text = values if values[:1].isupper() else f"{self.name(wanted.dimension)} {values}"
+        return _EXCEPT(language, values=text) if wanted.exclude else text
