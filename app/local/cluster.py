@@ -59,7 +59,7 @@ class Cluster:
             self._create(programs)
         self._identify()
         access = self._read_access()
-        if not self._postmaster():
+        if not (self._postmaster() and self._ready()):
             self._clear_remains()
             if (port := _free_port(access["port"])) != access["port"]:
                 write_secret(self._access, json.dumps(access := access | {"port": port}))
@@ -148,7 +148,7 @@ class Cluster:
                 start_new_session=True, **self._inside(self._data),
             )  # fmt: skip
         deadline = time.monotonic() + START_SECONDS
-        while self._status()[7:8] != ["ready"]:
+        while not self._ready():
             if self._child.poll() is not None:
                 raise self._failure(offset)
             if time.monotonic() > deadline:
@@ -166,6 +166,9 @@ class Cluster:
             return [line.strip() for line in (self._data / "postmaster.pid").read_text(errors="replace").splitlines()]
         except FileNotFoundError:
             return []
+
+    def _ready(self) -> bool:
+        return self._status()[7:8] == ["ready"]
 
     def _postmaster(self) -> psutil.Process | None:
         with suppress(psutil.Error, ValueError, IndexError):

@@ -1,22 +1,20 @@
 """The embedded models, how llama.cpp runs each, and a command's hold on one."""
 
 import asyncio
-import math
-import os
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from app.local.lease import Lease, borrow
+from app.local.machine import usable_cores, usable_memory
 from app.local.processes import require
 from app.models.endpoint import Endpoint
 
 EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
-CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
-OFF, MEAN, RANK = 0, 1, 4
+AMPLE_MEMORY = 12 * 2**30
+OFF, ON, MEAN, RANK, Q8_0 = 0, 1, 1, 4, 8
 """Values of llama.cpp's enumerations."""
 
 
@@ -26,6 +24,8 @@ class Role:
     instead: str
     """The setting that replaces it."""
     options: dict[str, Any]
+    frugal: dict[str, Any] = field(default_factory=dict)
+    """What changes where memory is short."""
 
 
 # One text at a time: llama.cpp attends across a whole batch, so on a CPU packing texts together gains nothing.
@@ -40,12 +40,13 @@ CHAT = Role(
         "n_parallel": 1,
         "n_ctx": 8192,
         # Between its turns, an agent's prefix waits here.
-        "cache_ram_mib": 2048,
+        "cache_ram_mib": 3072,
         "slot_prompt_similarity": 0.9,
         "n_batch": 512,
         "enable_reasoning": OFF,
         "default_template_kwargs": {"enable_thinking": "false"},
     },
+    frugal={"cache_type_k": Q8_0, "cache_type_v": Q8_0, "flash_attn_type": ON, "cache_ram_mib": 1280},
 )
 
 
@@ -75,22 +76,9 @@ class LocalModel:
             "path": str(file),
             "modified": file.stat().st_mtime_ns,
             "threads": self._threads or usable_cores(),
-            "options": self._role.options,
+            "options": self._role.options | (self._role.frugal if usable_memory() < AMPLE_MEMORY else {}),
         }
 
     def close(self) -> None:
         if self._lease:
             self._lease.close()
-
-
-def usable_cores() -> int:
-    """More threads than cores, or than a container's quota, make llama.cpp many times slower."""
-    import psutil
-
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    # Past a few cores, memory is the limit and a core's second thread only gets in the way.
-    cores = min(allowed, max(psutil.cpu_count(logical=False) or allowed, 4))
-    with suppress(OSError, ValueError):
-        quota, period = CPU_QUOTA.read_text().split()
-        cores = min(cores, math.ceil(int(quota) / int(period)))
-    return cores

@@ -1,5 +1,6 @@
 """Real llama.cpp on tiny models. This proves conversion and mechanics, never quality."""
 
+import asyncio
 import json
 import random
 
@@ -80,17 +81,21 @@ async def test_the_ranker_gives_the_reference_logits_in_order_and_takes_any_text
             assert np.isfinite(await runtime.ranker.rank(question, awkward_texts())).all()
 
 
-async def test_chat_needs_its_key_obeys_a_schema_and_keeps_six_prefixes_warm(start):
+@pytest.mark.parametrize("memory", [8 * 2**30, 16 * 2**30])
+async def test_chat_needs_its_key_obeys_a_schema_and_keeps_six_prefixes_warm(start, monkeypatch, memory):
+    monkeypatch.setattr("app.local.models.usable_memory", lambda: memory)
     async with start(model=FALLBACK) as runtime:
         endpoint = await runtime.chat_endpoint()
         assert (endpoint.embedded, endpoint.model) == (True, FALLBACK)
         assert (await complete(endpoint, "hi", key="wrong")).status_code == 401
         for letter in "cdefgh":
-            await complete(endpoint, letter * 300 + " first question")
+            await complete(endpoint, letter * 1500 + " first question")
         for letter in "gcehdf":
-            reply = (await complete(endpoint, letter * 300 + " another one")).json()
-            assert reply["usage"]["prompt_tokens_details"]["cached_tokens"] >= 300
+            reply = (await complete(endpoint, letter * 1500 + " another one")).json()
+            assert reply["usage"]["prompt_tokens_details"]["cached_tokens"] >= 1500
             assert json.loads(reply["choices"][0]["message"]["content"]) == {"a": "x"}
+        both = await asyncio.gather(complete(endpoint, "x" * 7900), complete(endpoint, "y" * 1000))
+        assert [reply.status_code for reply in both] == [200, 200]
 
 
 async def test_a_changed_model_replaces_the_old_one_unless_that_is_in_use(start, home, tmp_path):
