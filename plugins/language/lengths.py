@@ -14,13 +14,19 @@ _ENGLISH = """one two three four five six seven eight nine ten eleven twelve thi
 seventeen eighteen nineteen twenty"""
 _SPANISH = """uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince dieciseis diecisiete
 dieciocho diecinueve veinte veintiun veintidos veintitres veinticuatro veinticinco"""
-NUMBERS = {
-    **{word: value for names in (_ENGLISH, _SPANISH) for value, word in enumerate(names.split(), 1)},
-    **{"a": 1, "an": 1, "un": 1, "una": 1, "a couple of": 2, "un par de": 2, "twenty-five": 25, "twenty five": 25},
-    **{"thirty": 30, "treinta": 30, "forty": 40, "cuarenta": 40, "fifty": 50, "cincuenta": 50},
-    **{"forty-five": 45, "forty five": 45, "cuarenta y cinco": 45, "sixty": 60, "sesenta": 60},
-    **{"ninety": 90, "noventa": 90},
+_OTHERS = {
+    1: "a|an|un|una",
+    2: "a couple of|un par de",
+    25: "twenty-five|twenty five",
+    30: "thirty|treinta",
+    40: "forty|cuarenta",
+    45: "forty-five|forty five|cuarenta y cinco",
+    50: "fifty|cincuenta",
+    60: "sixty|sesenta",
+    90: "ninety|noventa",
 }
+NUMBERS = {word: value for names in (_ENGLISH, _SPANISH) for value, word in enumerate(names.split(), 1)}
+NUMBERS |= {word: value for value, names in _OTHERS.items() for word in names.split("|")}
 NUMBER = r"(?:\d{1,4}(?:[.,]\d{1,2})?|" + "|".join(sorted(NUMBERS, key=len, reverse=True)) + ")"
 UNITS: dict[str, Unit] = {"dia": "day", "day": "day", "sem": "week", "wee": "week", "mes": "month", "mon": "month"}
 UNIT = r"(?:dias?|days?|semanas?|weeks?|mes(?:es)?|months?)"

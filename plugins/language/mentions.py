@@ -221,6 +221,7 @@ def find_mentions(text: str, today: date, past: bool) -> list[Mention]:
             start, end = match.span()
             if not any(taken[start:end]):
                 taken[start:end] = b"\1" * (end - start)
-                week_of = _WEEK_OF.search(text, max(0, start - 24), start) is not None
-                found.append(replace(reader(match, today, past), start=start, end=end, week_of=week_of))
+                week_of = _WEEK_OF.search(text, max(0, start - 24), start)
+                start = week_of.start() if week_of else start
+                found.append(replace(reader(match, today, past), start=start, end=end, week_of=bool(week_of)))
     return sorted(found, key=lambda mention: mention.start)

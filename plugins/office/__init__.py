@@ -1,0 +1,1 @@
+"""Mail, calendar and colleagues, on the local office or on Microsoft Graph."""

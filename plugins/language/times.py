@@ -1,0 +1,196 @@
+"""Times of day and time zones as people name them: "a las cuatro y media", "3-4:30pm", "hora de México"."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from plugins.language.dates import BACKWARDS, ImpossibleDate
+from plugins.language.lengths import NUMBERS, UNIT, plain
+from plugins.language.phrases import Phrase
+
+NO_SUCH_TIME = Phrase(
+    "“{words}” is not a time of day. What time do you mean?", "«{words}» no es una hora válida. ¿A qué hora quieres?"
+)
+SKIPPED = Phrase(
+    "{words} does not exist, because the clocks go forward then. What time do you mean?",
+    "{words} no existe, porque entonces se adelanta la hora. ¿A qué hora quieres?",
+)
+
+# At work, "at 3" is in the afternoon and "at 9" in the morning. Only this hour could well be either.
+DOUBTFUL_HOUR = 7
+
+_SPELT = "|".join(word for word, value in NUMBERS.items() if value <= 12 and word.isalpha() and len(word) > 2)
+_MINUTES = {"media": 30, "half": 30, "cuarto": 15, "quarter": 15, **NUMBERS}
+_MINUTE = r"media|cuarto|cinco|diez|quince|veinticinco|veinte|treinta"
+_CLOCK = re.compile(
+    r"(?<![\w:/@.,])(?:(?P<noon>noon|midday|mediodia)|(?P<midnight>midnight|medianoche)|"
+    r"(?:(?:a )?(?P<past>half|quarter) (?P<way>past|to) )?"
+    rf"(?P<hour>\d\d?|(?:{_SPELT})\b)(?:(?P<mark>[:.h])(?P<minute>\d\d)(?::00)?)?(?P<suffix> ?(?:h|hs|hrs|horas)\b)?"
+    rf"(?: (?P<sign>y|menos) (?P<spoken>{_MINUTE})\b| (?P<thirty>thirty|fifteen)\b)?(?P<sharp> o['’]?clock| en punto)?"
+    r"(?: ?(?P<half>[ap])(?:m|\. ?m\.?)| (?:de la|por la|del|in the|at) "
+    r"(?P<part>manana|madrugada|morning|tarde|afternoon|evening|noche|night|mediodia))?)(?![\w/@%]|[:.,]\d)"
+)
+_CUE = re.compile(r"(?:\b(?:las?|at|around)|@) $")
+_TO = re.compile(r"\b(?:to|for|until|till) $")
+_FROM = re.compile(r"\b(?:de|desde|entre|from|between)(?: las?)? $")
+_UNTIL = re.compile(r" ?(?:[-–—]|a|hasta|to|until|till|(?P<and>y|and)) ?(?:las? |el )?")
+_BETWEEN = re.compile(r"\b(?:entre|between)(?: las?)? $")
+_COUNTS = re.compile(
+    rf"[ -](?:{UNIT}|min\w*|hours?|hora|personas|people|euros?|reuniones|meetings|de (?!la\b|manana\b|hoy\b))"
+)
+_ISO_JOINT = re.compile(r"(?<=\d{4}-\d\d-\d\d)t(?=\d\d:)")
+
+_PLACES = {
+    "America/Mexico_City": "mexico|mexico city|ciudad de mexico|cdmx",
+    "Europe/Madrid": "spain|espana|spanish|espanola|peninsular|barcelona|cet|cest|central european",
+    "Atlantic/Canary": "canarias|canaria",
+    "Europe/London": "uk|londres|bst",
+    "Europe/Lisbon": "lisboa|portugal",
+    "America/New_York": "nueva york|eastern|est|edt",
+    "America/Los_Angeles": "pacific|pst|pdt",
+    "America/Bogota": "colombia",
+    "America/Lima": "peru",
+    "America/Santiago": "chile",
+    "America/Argentina/Buenos_Aires": "argentina",
+    "Asia/Kolkata": "india",
+    "UTC": "utc|gmt",
+}
+_ZONE = re.compile(
+    r"\b(?:(?P<code>utc|gmt|ces?t|bst|[ep][sd]t)\b(?:(?P<offset>[+-]\d\d?)(?::00)?\b(?!:))?"
+    r"|(?:hora|horario) (?:de |del )?(?:la )?(?P<after>\w+(?: \w+){0,2})|(?P<before>(?:\w+ ){1,2})time\b)"
+)
+
+
+@dataclass(frozen=True)
+class Clock:
+    start: time
+    end: time | None = None
+    other: time | None = None
+    """A second reading of the start."""
+    window: bool = False
+    """Some time between the two, and not all of it."""
+    span: tuple[int, int] = field(default=(0, 0), compare=False)
+
+
+def find_times(text: str, *, join: bool = True, half: str | None = None) -> list[Clock]:
+    """Every time or range of times. Raises `ImpossibleDate`.
+
+    Blank out dates first, or their numbers may be taken for hours. `half` ("a" or "p") settles hours that do not say.
+    Without `join`, "from 10 to 12" is two times.
+    """
+    matches = list(_CLOCK.finditer(_ISO_JOINT.sub(" ", plain(text))))
+    clocks: list[Clock] = []
+    while matches:
+        match = matches.pop(0)
+        if join and matches and _is_range(match, matches[0]):
+            clocks.append(_range(match, matches.pop(0), half))
+        elif _is_time(match) or (not join and _before(match, _TO) and _is_plain_hour(match)):
+            start = _time(match, half)
+            doubtful = not (half or _half(match) or _is_exact(match)) and start.hour == DOUBTFUL_HOUR
+            clocks.append(Clock(start, other=start.replace(hour=19) if doubtful else None, span=match.span()))
+    return clocks
+
+
+def find_zone(text: str) -> tuple[ZoneInfo, tuple[int, int]] | None:
+    """A zone that is named as one: "Madrid time", "hora de Lima", "UTC+2"."""
+    for match in _ZONE.finditer(plain(text)):
+        if match["offset"] and abs(hours := int(match["offset"])) <= 12:
+            return ZoneInfo(f"Etc/GMT{-hours:+d}"), match.span()
+        said = (match["code"] or match["after"] or match["before"]).split()
+        for size in range(len(said), 0, -1):
+            place = " ".join(said[-size:] if match["before"] else said[:size])
+            if name := _zones().get(place):
+                start = match.end() - len(f"{place} time") if match["before"] else match.start()
+                return ZoneInfo(name), (start, match.start("after") + len(place) if match["after"] else match.end())
+    return None
+
+
+def moments(day: date, clock: time, zone: ZoneInfo) -> list[datetime]:
+    """The instants, in UTC, at which the zone's clocks show this: two when they go back. Raises `ImpossibleDate`."""
+    wall = datetime.combine(day, clock)
+    found = sorted({wall.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1)})
+    if found[0].astimezone(zone).replace(tzinfo=None) != wall:
+        raise ImpossibleDate(SKIPPED, f"{wall:%Y-%m-%d %H:%M} ({zone.key})")
+    return found
+
+
+@cache
+def _zones() -> dict[str, str]:
+    regions = ("Europe/", "America/", "Asia/", "Africa/", "Australia/")
+    cities = {name.rpartition("/")[2]: name for name in sorted(available_timezones()) if name.startswith(regions)}
+    known = {place: name for name, places in _PLACES.items() for place in places.split("|")}
+    return {city.replace("_", " ").lower(): name for city, name in cities.items()} | known
+
+
+def _before(match: re.Match[str], pattern: re.Pattern[str]) -> bool:
+    return pattern.search(match.string, max(0, match.start() - 16), match.start()) is not None
+
+
+def _is_marked(match: re.Match[str]) -> bool:
+    """Whether it is a time wherever it stands."""
+    said = any(match[name] for name in ("noon", "midnight", "past", "sharp", "half", "part"))
+    hours = match["suffix"] and match["suffix"].strip() != "horas" and _hour(match) > DOUBTFUL_HOUR
+    return bool(said or hours or match["mark"] == ":" or (match["mark"] == "h" and _hour(match) > DOUBTFUL_HOUR))
+
+
+def _is_plain_hour(match: re.Match[str]) -> bool:
+    return _hour(match) <= 24 and not _COUNTS.match(match.string, match.end())
+
+
+def _is_time(match: re.Match[str]) -> bool:
+    return _is_marked(match) or (_before(match, _CUE) and not _COUNTS.match(match.string, match.end()))
+
+
+def _is_range(left: re.Match[str], right: re.Match[str]) -> bool:
+    gap = _UNTIL.fullmatch(left.string, left.end(), right.start())
+    if gap is None or (gap["and"] and not _before(left, _BETWEEN)):
+        return False
+    if _is_marked(right):
+        return _is_time(left) or _is_plain_hour(left)
+    return _is_plain_hour(right) and (_is_time(left) or (_before(left, _FROM) and _is_plain_hour(left)))
+
+
+def _range(left: re.Match[str], right: re.Match[str], half: str | None) -> Clock:
+    end = _time(right, half)
+    start = _time(left, _half(right) or half)
+    if start >= end and not _half(left):
+        start = _time(left, "a")
+    if start >= end and not (_half(right) or _is_exact(right)) and start.hour >= 12 > end.hour:
+        end = end.replace(hour=end.hour + 12)
+    if start >= end and end != time(0):
+        raise ImpossibleDate(BACKWARDS, left.string[left.start() : right.end()])
+    return Clock(start, end, window=_before(left, _BETWEEN), span=(left.start(), right.end()))
+
+
+def _hour(match: re.Match[str]) -> int:
+    if not match["hour"]:
+        return 12 if match["noon"] else 0
+    return int(match["hour"]) if match["hour"].isdigit() else NUMBERS[match["hour"]]
+
+
+def _half(match: re.Match[str]) -> str | None:
+    part, hour = match["part"], _hour(match)
+    if part in ("noche", "night"):
+        return "p" if 6 <= hour < 12 else "a"
+    if part in ("manana", "morning"):
+        return "p" if hour == 12 else "a"
+    return match["half"] if part is None else "a" if part == "madrugada" else "p"
+
+
+def _is_exact(match: re.Match[str]) -> bool:
+    """Written on the 24-hour clock."""
+    return not match["hour"] or match["hour"].startswith("0") or _hour(match) > 12
+
+
+def _time(match: re.Match[str], half: str | None) -> time:
+    hour, minute = _hour(match), int(match["minute"] or 0)
+    if hour > 23 or minute > 59 or (hour > 12 and match["half"] == "a"):
+        raise ImpossibleDate(NO_SUCH_TIME, match[0])
+    if hour <= 12 and (_half(match) or not _is_exact(match)):
+        usual = "p" if hour == 12 or hour < DOUBTFUL_HOUR else half or "a"
+        hour = hour % 12 + (12 if (_half(match) or usual) == "p" else 0)
+    extra = _MINUTES.get(match["past"] or match["spoken"] or match["thirty"] or "", 0)
+    minutes = hour * 60 + minute + (-extra if match["way"] == "to" or match["sign"] == "menos" else extra)
+    return time(*divmod(minutes % (24 * 60), 60))

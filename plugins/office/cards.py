@@ -1,0 +1,51 @@
+"""A meeting as its approver sees it."""
+
+from zoneinfo import ZoneInfo
+
+from plugins.language.phrases import Language, Phrase
+from plugins.office import wording
+from plugins.office.desk import labelled
+from plugins.office.writes import Cancellation, Meeting, Move
+
+SUBJECT = Phrase("Subject", "Asunto")
+WAS = Phrase("Now", "Ahora")
+WHEN = Phrase("When", "Cuándo")
+THERE = Phrase("In {zone}", "En {zone}")
+ATTENDEES = Phrase("Attendees", "Asistentes")
+NOBODY = Phrase("Only you", "Solo tú")
+ROOM = Phrase("Room", "Sala")
+ONLINE = Phrase("Teams link", "Enlace de Teams")
+YES = Phrase("Yes", "Sí")
+BODY = Phrase("Text", "Texto")
+SERIES = Phrase("Series", "Serie")
+ONLY_THIS = Phrase("Only this occurrence", "Solo esta repetición")
+BUSY = Phrase("{who} has something else then.", "{who} tiene otra cosa a esa hora.")
+OFF_HOURS = Phrase("It is outside the working hours of {who}.", "Cae fuera del horario laboral de {who}.")
+UNCHECKED = Phrase("I have not checked the calendar of {who}.", "No he comprobado el calendario de {who}.")
+
+
+def fields(meeting: Meeting, language: Language) -> tuple[tuple[str, str], ...]:
+    zone, times = ZoneInfo(meeting.timezone), (meeting.start, meeting.end)
+    rows = [(SUBJECT(language), meeting.subject)]
+    if isinstance(meeting, Move):
+        rows += [(WAS(language), wording.zoned(meeting.old_start, meeting.old_end, zone, language, meeting.all_day))]
+    rows += [(WHEN(language), wording.zoned(*times, zone, language, meeting.all_day))]
+    rows += [(THERE(language, zone=name), wording.zoned(*times, ZoneInfo(name), language)) for name in meeting.zones]
+    rows += [
+        (SERIES(language), ONLY_THIS(language) if isinstance(meeting, Cancellation) and meeting.recurring else ""),
+        (ATTENDEES(language), labelled(meeting, meeting.attendees) or NOBODY(language)),
+        (ROOM(language), labelled(meeting, (meeting.room,)) if meeting.room else ""),
+        (ONLINE(language), YES(language) if meeting.online else ""),
+        (BODY(language), meeting.body),
+    ]
+    return tuple((label, value) for label, value in rows if value)
+
+
+def clashes(meeting: Meeting, language: Language) -> list[str]:
+    checked = meeting.checked
+    if checked is None or (checked.start, checked.end) != (meeting.start, meeting.end):
+        found = [(UNCHECKED, meeting.recipients)]
+    else:
+        unseen = tuple(one for one in meeting.recipients if one not in checked.free + checked.busy)
+        found = [(BUSY, checked.busy), (OFF_HOURS, checked.off_hours), (UNCHECKED, unseen)]
+    return [phrase(language, who=meeting.names.get(one, one)) for phrase, people in found for one in people]

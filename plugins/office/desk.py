@@ -1,0 +1,114 @@
+"""What every tool of this plugin works with during one task."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, TypeVar
+
+from pydantic import BaseModel, Field
+
+from plugins.base import Action, Attempt, Caller, Job, Nothing, Outcome, Pending, Prepared
+from plugins.base.errors import ConserjeError, InvalidInput, NoEffect, Refused
+from plugins.language.phrases import Language, Phrase
+from plugins.office.dialogue import Dialogue, Interrupted
+from plugins.office.office import Office
+from plugins.office.parties import Directory
+from plugins.office.recipients import Recipients
+from plugins.office.rules import MAX_RECIPIENTS, Rules, lapses
+from plugins.office.timing import Timing
+from plugins.office.writes import Mail, Meeting
+
+Words = Annotated[str, Field(max_length=300)]
+People = Annotated[list[Words], Field(max_length=MAX_RECIPIENTS)]
+Draft = TypeVar("Draft", bound=BaseModel)
+Write = TypeVar("Write", bound=Mail | Meeting)
+
+OUTSIDE = Phrase("{address} is outside the company.", "{address} es de fuera de la empresa.")
+LEFT = Phrase(
+    "{address} is no longer in the directory. Edit the proposal, or reject it.",
+    "{address} ya no está en el directorio. Edita la propuesta o recházala.",
+)
+
+
+@dataclass
+class Desk:
+    office: Office
+    talk: Dialogue
+    people: Recipients
+    timing: Timing
+
+    @classmethod
+    def of(cls, office: Office, job: Job, tool: str, draft: BaseModel) -> "Desk":
+        talk = Dialogue.of(job, tool, draft)
+        return cls(office, talk, Recipients(talk, Directory(office, job.caller)), Timing(talk))
+
+    @property
+    def caller(self) -> Caller:
+        return self.talk.job.caller
+
+    @property
+    def language(self) -> Language:
+        return self.talk.language
+
+    def pending(self) -> Pending | None:
+        """This tool's latest proposal that awaits a decision."""
+        return next((one for one in reversed(self.talk.job.pending) if one.tool == self.talk.thread.tool), None)
+
+
+class OfficeAction(Action[Draft, Write]):
+    def __init__(self, office: Office, rules: Rules) -> None:
+        self.office, self.rules = office, rules
+
+    @abstractmethod
+    async def propose(self, draft: Draft, desk: Desk) -> Prepared[Write]:
+        """Raises `Interrupted` to ask or to give up."""
+
+    async def prepare(self, draft: Draft, job: Job) -> Prepared[Write] | Outcome:
+        try:
+            prepared = await self.propose(draft, Desk.of(self.office, job, self.name, draft))
+            self.check(prepared.arguments, job.caller, job.now, job.language)
+        except Interrupted as interruption:
+            return interruption.outcome
+        except InvalidInput as error:
+            return Nothing(reason=str(error))
+        return prepared
+
+    def check(self, write: Write, caller: Caller, now: datetime, language: Language) -> None:
+        self.rules.check(write, caller, now, language)
+
+    async def review(self, arguments: Write, caller: Caller, now: datetime) -> datetime | None:
+        self.check(arguments, caller, now, caller.language)
+        return lapses(arguments) if isinstance(arguments, Meeting) else None
+
+    @contextmanager
+    def before_writing(self) -> Iterator[None]:
+        """Whatever fails here has had no effect."""
+        try:
+            yield
+        except (NoEffect, Refused):
+            raise
+        except ConserjeError as error:
+            raise NoEffect(str(error)) from error
+
+    def recheck(self, write: Write, attempt: Attempt) -> None:
+        """The rules may have changed since the proposal, and may change back. The time will not."""
+        try:
+            self.check(write, attempt.caller, attempt.now, attempt.language)
+        except InvalidInput as error:
+            passed = isinstance(write, Meeting) and lapses(write) <= attempt.now
+            raise (Refused if passed else NoEffect)(str(error)) from error
+
+    async def recheck_people(self, write: Write, attempt: Attempt) -> None:
+        for address in write.recipients:
+            if address in write.names and await self.office.person(attempt.caller, address) is None:
+                raise NoEffect(LEFT(attempt.language, address=address))
+
+    def warnings(self, write: Write, caller: Caller, language: Language) -> list[str]:
+        outside = self.rules.outsiders(write.recipients, caller)
+        return [OUTSIDE(language, address=address) for address in outside]
+
+
+def labelled(write: Mail | Meeting, addresses: tuple[str, ...]) -> str:
+    return ", ".join(f"{write.names[one]} <{one}>" if one in write.names else one for one in addresses)

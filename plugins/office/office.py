@@ -1,0 +1,62 @@
+"""The one protocol that the local office and Microsoft Graph both keep."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Protocol
+
+from plugins.base import Attempt, Caller
+from plugins.office.records import Event, MailQuery, Message, Person, Schedule
+from plugins.office.writes import Mail, Meeting
+
+
+class Office(Protocol):
+    """Everything is read and done as the caller.
+
+    A write raises `NoEffect` or `Refused` only when it is certain that nothing happened.
+    """
+
+    async def people(self, caller: Caller, name: str) -> list[Person]:
+        """Everyone whose name holds each of these words, whole, whatever the case or accents."""
+
+    async def person(self, caller: Caller, address: str) -> Person | None: ...
+
+    async def manager(self, caller: Caller) -> Person | None: ...
+
+    async def rooms(self, caller: Caller) -> list[Person]: ...
+
+    async def messages(self, caller: Caller, query: MailQuery) -> list[Message]: ...
+
+    async def message(self, caller: Caller, message_id: str) -> Message | None: ...
+
+    async def events(self, caller: Caller, start: datetime, end: datetime) -> list[Event]:
+        """Those that overlap the period, earliest first."""
+
+    async def event(self, caller: Caller, event_id: str) -> Event | None:
+        """None once it is cancelled."""
+
+    async def schedules(
+        self, caller: Caller, addresses: Sequence[str], start: datetime, end: datetime
+    ) -> dict[str, Schedule]:
+        """An address whose calendar cannot be seen is left out."""
+
+    async def sent(self, attempt: Attempt) -> str | None:
+        """The id of the mail that went under the attempt's key, if one can be seen."""
+
+    async def send(self, mail: Mail, attempt: Attempt) -> str:
+        """Send at most once for the attempt's key, and return the mail's id."""
+
+    async def trace(self, attempt: Attempt) -> str | None:
+        """After an interrupted `send`: the mail's id, or None for doubt. Raises `NoEffect` if it cannot have gone."""
+
+    async def created(self, attempt: Attempt) -> str | None:
+        """The id of the event that was made under the attempt's key."""
+
+    async def create(self, meeting: Meeting, attempt: Attempt) -> str:
+        """Make one event for the attempt's key, however often it is called, and return its id."""
+
+    async def move(self, caller: Caller, event: Event, start: datetime, end: datetime) -> None: ...
+
+    async def cancel(self, caller: Caller, event: Event) -> None: ...
+
+    async def forget(self, caller: Caller) -> None:
+        """Erase what Conserje itself stores about the person."""

@@ -1,0 +1,54 @@
+"""Days, times and lists as the employee reads them."""
+
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from plugins.language.phrases import Language, Phrase
+
+_WEEKDAYS = Phrase("Mon Tue Wed Thu Fri Sat Sun", "lun mar mié jue vie sáb dom")
+_MONTHS = Phrase("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec", "ene feb mar abr may jun jul ago sep oct nov dic")
+_ALL_DAY = Phrase("{days}, all day", "{days}, todo el día")
+_AND = Phrase(" and ", " y ")
+
+
+def day(value: date, language: Language) -> str:
+    weekday, month = _WEEKDAYS(language).split()[value.weekday()], _MONTHS(language).split()[value.month - 1]
+    return f"{weekday} {value.day} {month} {value.year}"
+
+
+def days(first: date, last: date, language: Language) -> str:
+    return day(first, language) if first == last else f"{day(first, language)} – {day(last, language)}"
+
+
+def moment(value: datetime, zone: ZoneInfo, language: Language) -> str:
+    local = value.astimezone(zone)
+    return f"{day(local, language)}, {local:%H:%M}"
+
+
+def period(start: datetime, end: datetime, zone: ZoneInfo, language: Language, all_day: bool = False) -> str:
+    first, last = start.astimezone(zone), end.astimezone(zone)
+    if all_day:
+        return _ALL_DAY(language, days=days(first.date(), last.date() - timedelta(days=1), language))
+    until = f"–{last:%H:%M}" if first.date() == last.date() else f" – {moment(last, zone, language)}"
+    return moment(first, zone, language) + until
+
+
+def zoned(start: datetime, end: datetime, zone: ZoneInfo, language: Language, all_day: bool = False) -> str:
+    offset = f"{start.astimezone(zone):%z}"
+    return f"{period(start, end, zone, language, all_day)} ({zone.key}, UTC{offset[:3]}:{offset[3:5]})"
+
+
+def listed(items: Iterable[str], language: Language) -> str:
+    *most, last = list(items) or [""]
+    return ", ".join(most) + _AND(language) + last if most else last
+
+
+def numbered(items: Iterable[str]) -> str:
+    return "".join(f"\n{number}. {item}" for number, item in enumerate(items, 1))
+
+
+def one_line(text: str, limit: int) -> str:
+    """Cut at a word."""
+    line = " ".join("".join(" " if c < " " or c == "\x7f" else c for c in text).split())
+    return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0].rstrip(",;:") + "…"

@@ -1,0 +1,98 @@
+"""The exact arguments of each write: what is stored, shown and run."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from pydantic import AwareDatetime, Field, model_validator
+
+from plugins.base import Record
+from plugins.base.errors import InvalidInput
+from plugins.language.times import moments
+
+
+class Mail(Record):
+    to: tuple[str, ...]
+    cc: tuple[str, ...] = ()
+    subject: str
+    body: str
+    names: dict[str, str] = Field(default_factory=dict)
+    """What the directory called each address. One that is missing was not in it."""
+    reply_to: str | None = None
+    """The id of the message that this answers."""
+
+    @property
+    def recipients(self) -> tuple[str, ...]:
+        return self.to + self.cc
+
+
+class Availability(Record):
+    """What the calendars said. An edit of the times or the people outdates it."""
+
+    start: AwareDatetime
+    end: AwareDatetime
+    free: tuple[str, ...] = ()
+    busy: tuple[str, ...] = ()
+    off_hours: tuple[str, ...] = ()
+
+
+class Meeting(Record):
+    subject: str
+    start: AwareDatetime
+    end: AwareDatetime
+    timezone: str
+    """The organiser's. An all-day event runs from midnight to midnight there."""
+    all_day: bool = False
+    attendees: tuple[str, ...] = ()
+    room: str | None = None
+    online: bool = False
+    body: str = ""
+    names: dict[str, str] = Field(default_factory=dict)
+    zones: tuple[str, ...] = ()
+    """The attendees' other time zones."""
+    checked: Availability | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _local_times(cls, values: Any) -> Any:
+        """An edited time needs no offset."""
+        if not isinstance(values, dict) or "timezone" not in values:
+            return values
+        return values | {key: _placed(values[key], values["timezone"]) for key in ("start", "end") if key in values}
+
+    @property
+    def recipients(self) -> tuple[str, ...]:
+        return self.attendees + ((self.room,) if self.room else ())
+
+    @property
+    def length(self) -> timedelta:
+        return self.end - self.start
+
+
+class Cancellation(Meeting):
+    """The meeting as it stood when this was proposed."""
+
+    event: str
+    recurring: bool = False
+
+
+class Move(Cancellation):
+    """`start` and `end` are the new times."""
+
+    old_start: AwareDatetime
+    old_end: AwareDatetime
+
+
+def _placed(value: Any, timezone: str) -> Any:
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = datetime.fromisoformat(value)
+    if not isinstance(value, datetime):
+        return value
+    if value.tzinfo is None:
+        value, *repeated = moments(value.date(), value.time(), ZoneInfo(timezone))
+        if repeated:
+            raise InvalidInput("That time comes twice, because the clocks go back. Add its offset, such as +01:00.")
+    # A fixed offset, because times in one named zone compare by their clock faces.
+    return datetime.fromisoformat(value.astimezone(ZoneInfo(timezone)).isoformat())
