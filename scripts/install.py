@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-INSTALLER = "uv>=0.9"
+INSTALLER = "uv>=0.13,<1"
 """Many times faster than pip with the Microsoft Graph SDK's thousands of files."""
 MARK = "made-by-conserje"
 
@@ -49,7 +49,7 @@ def pip_index(python: Path) -> dict[str, str]:
 def install(root: Path, venv: Path, requirements: str) -> bool:
     python = venv / "bin/python"
     pip = (python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
-    uv = (python, "-m", "uv", "pip", "install", "--quiet", "--native-tls", "--python", python)
+    uv = (python, "-m", "uv", "pip", "install", "--quiet", "--system-certs", "--python", python)
     wanted = ("--requirement", root / requirements, "--editable", root)
     if not succeeds(*pip, INSTALLER):
         return False
