@@ -1,0 +1,1 @@
+"""The company's documents: reading files, searching them and quoting them."""

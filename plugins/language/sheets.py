@@ -102,10 +102,10 @@ def _tables(lines: list[Line]) -> Iterator[list[Line]]:
     start = 0
     for at in range(1, len(lines)):
         after_gap = lines[at][0] > lines[at - 1][0] + 1
-        if after_gap and _has_figures(lines[at - 1][1]) and at - start > 1 and _opens_table(lines[at : at + 4]):
-            if sum(_width(cells) > 1 for _, cells in lines[start:at]) > 1:
-                yield lines[start:at]
-                start = at
+        above = [cells for _, cells in lines[max(start, at - 2) : at] if after_gap and _width(cells) > 1]
+        if len(above) == 2 and _has_figures(above[-1]) and _opens_table(lines[at : at + 4]):
+            yield lines[start:at]
+            start = at
     if lines:
         yield lines[start:]
 

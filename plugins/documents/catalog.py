@@ -1,0 +1,189 @@
+"""What is stored, in PostgreSQL whichever the index: originals, passages, readers and word counts.
+
+A document changes in one transaction here. An index entry whose version is not current is never shown.
+"""
+
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, fields
+from datetime import date
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+import asyncpg
+
+from plugins.base.postgres import Connection, Pool, migrate
+from plugins.documents.index import Place
+from plugins.documents.passages import Passage
+from plugins.documents.readers import Readers
+from plugins.documents.vectors import Vectors, unpack
+
+ALL = ""
+"""The term that every passage holds."""
+ABANDONED_AFTER = "1 day"
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    """Stays the same from version to version."""
+    key: str
+    """Where it came from: a file's absolute path, or a kind and a name such as `upload:rules.pdf`."""
+    source: str
+    title: str
+    dated: date | None
+    readers: Readers
+    version: str
+    digest: str
+    recipe: str
+    """The index and the embedding model that it was stored with."""
+    passages: int
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A passage of a document's current version."""
+
+    document: Document
+    number: int
+    passage: Passage
+    terms: Sequence[str]
+    packed: bytes
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        return unpack(self.packed, self.passage)
+
+
+_FIELDS = [field.name for field in fields(Document)]
+_COLUMNS = ", ".join(_FIELDS)
+_CURRENT = "collection = $1 AND key IS NOT NULL"
+_PASSAGES = f"""SELECT {_COLUMNS}, number, page, section, text, spans, terms, vectors
+                FROM documents.versions JOIN documents.passages USING (version)"""
+
+
+class Catalog:
+    def __init__(self, pool: Pool, collection: str) -> None:
+        self._pool, self.collection = pool, collection
+
+    @classmethod
+    async def open(cls, pool: Pool, collection: str) -> "Catalog":
+        await migrate(pool, "documents", Path(__file__).parent / "migrations")
+        return cls(pool, collection)
+
+    def id_of(self, key: str) -> str:
+        return hashlib.sha256(f"{self.collection}\0{key}".encode()).hexdigest()[:16]
+
+    async def get(self, id: str) -> Document | None:
+        return next(iter(await self._documents("id = $2", id)), None)
+
+    async def under(self, prefix: str) -> list[Document]:
+        return await self._documents("starts_with(key, $2)", prefix)
+
+    async def readable(self, readers: Readers) -> list[Document]:
+        return await self._documents("readers && $2", list(readers))
+
+    async def stale(self, recipe: str) -> list[Document]:
+        return await self._documents("(recipe < $2 OR recipe > $2)", recipe)
+
+    async def _documents(self, condition: str, value: object) -> list[Document]:
+        sql = f"SELECT {_COLUMNS} FROM documents.versions WHERE {_CURRENT} AND {condition} ORDER BY source, key"
+        return [_document(row) for row in await self._pool.fetch(sql, self.collection, value)]
+
+    async def original(self, document: Document) -> bytes | None:
+        sql = "SELECT original FROM documents.versions WHERE version = $1"
+        data: bytes | None = await self._pool.fetchval(sql, document.version)
+        return data
+
+    async def passages_at(self, places: Collection[Place], readers: Readers, recipe: str) -> list[Stored]:
+        sql = f"""{_PASSAGES} JOIN unnest($2::text[], $3::int[]) AS wanted (version, number) USING (version, number)
+                  WHERE {_CURRENT} AND readers && $4 AND recipe = $5"""
+        versions, numbers = [version for version, _ in places], [number for _, number in places]
+        rows = await self._pool.fetch(sql, self.collection, versions, numbers, list(readers), recipe)
+        return [_stored(row) for row in rows]
+
+    async def passages_of(self, document: Document, limit: int | None = None) -> list[Stored]:
+        sql = f"{_PASSAGES} WHERE {_CURRENT} AND version = $2 ORDER BY number LIMIT $3"
+        return [_stored(row) for row in await self._pool.fetch(sql, self.collection, document.version, limit)]
+
+    async def frequencies(self, terms: Collection[str]) -> dict[str, int]:
+        sql = "SELECT term, passages FROM documents.frequencies WHERE collection = $1 AND term = ANY($2)"
+        return {row["term"]: row["passages"] for row in await self._pool.fetch(sql, self.collection, [ALL, *terms])}
+
+    async def announce(self, document: Document) -> None:
+        """Record a version before the index hears of it, so that a crash leaves nothing untraceable there."""
+        values = vars(document) | {"key": None, "readers": sorted(document.readers)}
+        marks = ", ".join(f"${at + 2}" for at in range(len(_FIELDS)))
+        sql = f"INSERT INTO documents.versions (collection, {_COLUMNS}) VALUES ($1, {marks})"
+        await self._pool.execute(sql, self.collection, *(values[name] for name in _FIELDS))
+
+    async def publish(self, document: Document, original: bytes, passages: Sequence[Stored]) -> None:
+        """Make an announced version the current one."""
+        async with self._pool.acquire() as connection, connection.transaction():
+            counts = await self._retire(connection, document.key)
+            sql = "UPDATE documents.versions SET key = $2, original = $3 WHERE version = $1"
+            await connection.execute(sql, document.version, document.key, original)
+            await connection.copy_records_to_table("passages", schema_name="documents", records=map(_row, passages))
+            counts.update(term for stored in passages for term in {ALL, *stored.terms})
+            await self._count(connection, counts)
+
+    async def withdraw(self, key: str) -> None:
+        async with self._pool.acquire() as connection, connection.transaction():
+            await self._count(connection, await self._retire(connection, key))
+
+    async def _retire(self, connection: Connection, key: str) -> Counter[str]:
+        """Erase the current version's content, and return the change in word counts."""
+        # Writers take turns, because they all change the same counts.
+        await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", f"shelf {self.collection}")
+        version = await connection.fetchval(
+            """UPDATE documents.versions SET key = NULL, original = NULL, stored_at = '-infinity'
+               WHERE collection = $1 AND key = $2 RETURNING version""",
+            self.collection,
+            key,
+        )
+        rows = await connection.fetch("DELETE FROM documents.passages WHERE version = $1 RETURNING terms", version)
+        counts: Counter[str] = Counter()
+        counts.subtract(term for row in rows for term in {ALL, *row["terms"].split()})
+        return counts
+
+    async def _count(self, connection: Connection, changes: Mapping[str, int]) -> None:
+        changes = {term: change for term, change in changes.items() if change}
+        await connection.execute(
+            """INSERT INTO documents.frequencies AS old SELECT $1, * FROM unnest($2::text[], $3::int[])
+               ON CONFLICT (collection, term) DO UPDATE SET passages = old.passages + excluded.passages""",
+            self.collection,
+            list(changes),
+            list(changes.values()),
+        )
+        if fallen := [term for term, change in changes.items() if change < 0]:
+            sql = "DELETE FROM documents.frequencies WHERE collection = $1 AND term = ANY($2) AND passages <= 0"
+            await connection.execute(sql, self.collection, fallen)
+
+    async def leftovers(self) -> dict[str, int]:
+        """The versions that the index should drop, with their numbers of passages."""
+        sql = f"""SELECT version, passages FROM documents.versions
+                  WHERE collection = $1 AND key IS NULL AND stored_at < now() - interval '{ABANDONED_AFTER}'"""
+        return {row["version"]: row["passages"] for row in await self._pool.fetch(sql, self.collection)}
+
+    async def forget(self, version: str) -> None:
+        await self._pool.execute("DELETE FROM documents.versions WHERE version = $1 AND key IS NULL", version)
+
+
+def _document(row: asyncpg.Record) -> Document:
+    values = {name: row[name] for name in _FIELDS}
+    values["readers"] = frozenset(row["readers"])
+    return Document(**values)
+
+
+def _stored(row: asyncpg.Record) -> Stored:
+    spans = tuple(zip(row["spans"][::2], row["spans"][1::2], strict=True))
+    passage = Passage(row["text"], spans, row["section"], row["page"])
+    return Stored(_document(row), row["number"], passage, row["terms"].split(), row["vectors"])
+
+
+def _row(stored: Stored) -> tuple[object, ...]:
+    passage, place = stored.passage, (stored.document.version, stored.number)
+    spans = list(chain.from_iterable(passage.spans))
+    return *place, passage.page, passage.section, passage.text, spans, " ".join(stored.terms), stored.packed

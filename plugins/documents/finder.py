@@ -1,0 +1,119 @@
+"""Search, for one caller at a time. There is no way to ask without naming one."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from plugins.base import Caller, Ranker
+from plugins.base.errors import InvalidInput, TooLarge
+from plugins.documents.catalog import Stored
+from plugins.documents.index import Place, Query
+from plugins.documents.readers import Readers, identities
+from plugins.documents.scoring import Hit, Question, rarity, score, sentence_scores, weigh
+from plugins.documents.shelf import Shelf
+from plugins.documents.terms import terms
+
+MAX_QUESTION = 8_000
+MAX_TERMS = 32
+CONTENDERS = 5
+CLOSE_CALL = 0.15
+"""The ranker is slow, so it is asked only about the passages that come this near to the best."""
+RANKER_WEIGHT = 0.04
+ENGINE_WEIGHT = 0.4
+GIST_SENTENCES = 2
+
+
+@dataclass(frozen=True)
+class Found:
+    question: Question
+    hits: Sequence[Hit]
+    """The best first."""
+
+
+@dataclass(frozen=True)
+class Finder:
+    shelf: Shelf
+    ranker: Ranker | None
+
+    async def find(self, caller: Caller, text: str, within: str | None = None, rerank: bool = True) -> Found:
+        """`within` limits the search to the document with that id."""
+        readers = identities(caller)
+        question, query = await self._ask(_checked(text), readers)
+        nominated = await (self._all_of(within, readers) if within else self._nominated(query))
+        hits = sorted((_judged(score(question, stored), verdict) for stored, verdict in nominated), key=_best_first)
+        hits = _without_copies(hits)
+        return Found(question, await self._reranked(question, hits) if rerank else hits)
+
+    async def _ask(self, text: str, readers: Readers) -> tuple[Question, Query]:
+        found = list(dict.fromkeys(terms(text)))
+        frequencies, vectors = await asyncio.gather(
+            self.shelf.catalog.frequencies(found), self.shelf.embedder.embed([text])
+        )
+        known = sorted((term for term in found if term in frequencies), key=frequencies.__getitem__)[:MAX_TERMS]
+        weights = {term: rarity(term, frequencies) for term in known}
+        query = Query(self.shelf.audience(readers), text, weights, frequencies, vectors[0])
+        return Question(text, vectors[0], weigh(found, frequencies)), query
+
+    async def _nominated(self, query: Query) -> list[tuple[Stored, float | None]]:
+        verdicts: dict[Place, float | None] = {}
+        passages: list[Stored] = []
+        # A version that is not current means that a document has just been swapped: its successor may be missing.
+        for _ in range(2):
+            verdicts |= await self.shelf.index.candidates(query)
+            passages = await self.shelf.catalog.passages_at(verdicts, query.audience.readers, self.shelf.recipe)
+            if len(passages) == len(verdicts):
+                break
+        return [(stored, verdicts[stored.document.version, stored.number]) for stored in passages]
+
+    async def _all_of(self, id: str, readers: Readers) -> list[tuple[Stored, float | None]]:
+        document = await self.shelf.catalog.get(id)
+        if document is None or not document.readers & readers or document.recipe != self.shelf.recipe:
+            return []
+        return [(stored, None) for stored in await self.shelf.catalog.passages_of(document)]
+
+    async def _reranked(self, question: Question, hits: list[Hit]) -> list[Hit]:
+        close = [hit for hit in hits[:CONTENDERS] if hit.score >= hits[0].score - CLOSE_CALL]
+        if self.ranker is None or len(close) < 2:
+            return hits
+        logits = await self.ranker.rank(question.text, [_gist(question, hit.stored) for hit in close])
+        lifted = (
+            replace(hit, score=hit.score + RANKER_WEIGHT * (logit - min(logits)))
+            for hit, logit in zip(close, logits, strict=True)
+        )
+        return sorted(lifted, key=_best_first) + hits[len(close) :]
+
+
+def _checked(text: str) -> str:
+    if len(text) > MAX_QUESTION:
+        raise TooLarge(f"The search is longer than {MAX_QUESTION:,} characters. Shorten it.")
+    if not text.strip():
+        raise InvalidInput("The search is empty. Type some words to look for.")
+    text = " ".join(text.encode(errors="replace").decode().replace("\0", " ").split())
+    # The models read capitals as different words.
+    return text.lower() if text.isupper() else text
+
+
+def _judged(hit: Hit, verdict: float | None) -> Hit:
+    return hit if verdict is None else replace(hit, score=hit.score + ENGINE_WEIGHT * verdict)
+
+
+def _best_first(hit: Hit) -> tuple[float, str, int]:
+    return -hit.score, hit.stored.document.source, hit.stored.number
+
+
+def _without_copies(hits: list[Hit]) -> list[Hit]:
+    """A passage that a document repeats takes one place."""
+    best = {(hit.stored.document.id, hit.stored.passage.text): hit for hit in reversed(hits)}
+    return sorted(best.values(), key=_best_first)
+
+
+def _gist(question: Question, stored: Stored) -> str:
+    scores = sentence_scores(question, stored)
+    best = sorted(sorted(range(len(scores)), key=scores.__getitem__, reverse=True)[:GIST_SENTENCES])
+    return in_context(stored, " ".join(stored.passage.sentences[at] for at in best))
+
+
+def in_context(stored: Stored, text: str) -> str:
+    """A sentence often leaves its subject to the headings."""
+    headings = dict.fromkeys(filter(None, (stored.document.title, stored.passage.heading)))
+    return ". ".join((*headings, text))

@@ -1,0 +1,100 @@
+"""One run of ingest: what goes in, for whom, and what comes out."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from plugins.base import Progress, silent
+from plugins.base.errors import InvalidInput
+from plugins.documents.folders import content_of, files_in, is_gone, printable
+from plugins.documents.readers import PUBLIC, READERS_FILE, Readers, declared_readers
+from plugins.documents.shelf import Shelf
+
+LABEL = "Reading documents"
+NO_READERS = f"Nobody is named to read it. Give --readers, or put a {READERS_FILE} file in its folder."
+
+
+@dataclass(frozen=True)
+class Failure:
+    source: str
+    reason: str
+
+
+@dataclass
+class Summary:
+    added: int = 0
+    updated: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    failed: list[Failure] = field(default_factory=list)
+    sample_removed: bool = False
+
+
+@dataclass
+class Ingestion:
+    shelf: Shelf
+    given: Readers | None
+    default: Readers | None
+    progress: Progress
+    summary: Summary = field(default_factory=Summary)
+
+    async def paths(self, roots: Sequence[Path]) -> None:
+        """One file is in memory at a time."""
+        roots = [root for root in dict.fromkeys(roots) if not set(root.parents) & set(roots)]
+        total = sum(1 for root in roots for _ in files_in(root))
+        files = ((root, file) for root in roots for file in files_in(root, self._unreadable))
+        for done, (root, file) in enumerate(files):
+            self.progress(LABEL, done, total)
+            source = printable(file.relative_to(root if root != file else root.parent))
+            await self.file(printable(file), source, file, partial(self._within, done, total))
+        for root in filter(Path.is_dir, roots):
+            await self._drop_deleted(root)
+
+    async def file(self, key: str, source: str, file: Path, progress: Progress = silent) -> None:
+        await self._take(key, source, lambda: content_of(file), lambda: declared_readers(file), progress)
+
+    async def upload(self, name: str, data: bytes) -> None:
+        await self._take(f"upload:{name}", name, lambda: data, lambda: None, self.progress)
+
+    async def _take(
+        self,
+        key: str,
+        source: str,
+        data: Callable[[], bytes],
+        declared: Callable[[], Readers | None],
+        progress: Progress,
+    ) -> None:
+        old, readers = await self.shelf.current(key), None
+        try:
+            readers = self._readers(declared(), old.readers if old else None)
+            change = await self.shelf.put(key, source, data(), readers, progress)
+            setattr(self.summary, change, getattr(self.summary, change) + 1)
+        except InvalidInput as error:
+            self.summary.failed.append(Failure(source, str(error)))
+            if old and readers and readers != old.readers:
+                # The previous version stays, but not for those who have just lost the right to it.
+                with suppress(InvalidInput):
+                    await self.shelf.redo(old, readers)
+
+    def _readers(self, declared: Readers | None, previous: Readers | None) -> Readers:
+        """A restriction is never lifted by leaving something out."""
+        restricted = declared if declared != PUBLIC else None
+        if readers := restricted or self.given or declared or previous or self.default:
+            return readers
+        raise InvalidInput(NO_READERS)
+
+    async def _drop_deleted(self, root: Path) -> None:
+        present = {printable(file) for file in files_in(root)}
+        for document in await self.shelf.catalog.under(printable(root).rstrip("/") + "/"):
+            if document.key not in present and is_gone(Path(document.key)):
+                await self.shelf.remove(document)
+                self.summary.removed += 1
+
+    def _unreadable(self, error: OSError) -> None:
+        reason = f"The folder cannot be opened ({error.strerror}). Check its permissions."
+        self.summary.failed.append(Failure(printable(Path(error.filename)), reason))
+
+    def _within(self, file: int, files: int, label: str, done: float = 0, total: float | None = None) -> None:
+        self.progress(LABEL, file + done / (total or 1), files)

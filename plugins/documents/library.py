@@ -1,0 +1,163 @@
+"""The one object through which commands, the server and the specialist reach the documents."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Protocol
+
+from plugins.base import Caller, Progress, Ranker, Record, silent
+from plugins.base.errors import InvalidInput, Misconfigured, NotFound
+from plugins.documents.catalog import Document, Stored
+from plugins.documents.content import tidy
+from plugins.documents.finder import Finder, Found
+from plugins.documents.folders import files_in, printable, root_of
+from plugins.documents.ingestion import Ingestion, Summary
+from plugins.documents.quotes import is_related
+from plugins.documents.readers import Readers, identities, readers_of
+from plugins.documents.shelf import Shelf
+
+DEFAULT_TOP = 5
+MAX_TOP = 50
+MAX_NAME = 255
+CATCH_UP_PASSAGES = 500
+"""After a change of model or index, a search stores this many passages again rather than refuse."""
+
+
+class Match(Record):
+    source: str
+    page: int | None
+    text: str
+    score: float
+    section: str
+    id: str
+
+
+@dataclass(frozen=True)
+class Original:
+    name: str
+    data: bytes
+
+
+class Sample(Protocol):
+    """Documents that stand in until real ones arrive."""
+
+    async def put_in(self) -> None: ...
+
+    async def take_out(self) -> bool:
+        """For good. True the first time."""
+
+
+@dataclass
+class Library:
+    shelf: Shelf
+    ranker: Ranker | None = None
+    default_readers: Readers | None = None
+    sample: Sample | None = None
+    progress: Progress = silent
+    _ready: bool = False
+
+    async def search(self, caller: Caller, text: str, top: int = DEFAULT_TOP) -> list[Match]:
+        if not 1 <= top <= MAX_TOP:
+            raise InvalidInput(f"Ask for between 1 and {MAX_TOP} results.")
+        hits = filter(is_related, (await self.find(caller, text)).hits)
+        return [_match(hit.stored, hit.score) for hit in hits][:top]
+
+    async def find(self, caller: Caller, text: str, within: str | None = None, rerank: bool = True) -> Found:
+        await self._get_ready()
+        return await Finder(self.shelf, self.ranker).find(caller, text, within, rerank)
+
+    async def ingest(self, paths: Sequence[Path], readers: Iterable[str] | None = None) -> Summary:
+        """Bring the library in step with these files and folders. Who may do so is the channel's decision."""
+        roots = [root_of(path) for path in paths]
+        ingestion = self._ingestion(readers)
+        if any(True for root in roots for _ in files_in(root)):
+            await self._make_room(ingestion)
+        await ingestion.paths(roots)
+        ingestion.summary.updated += await self.reindex()
+        return ingestion.summary
+
+    async def upload(self, name: str, data: bytes, readers: Iterable[str] | None = None) -> Summary:
+        """Add a file, or replace the upload of the same name."""
+        name = tidy(PurePosixPath(name.replace("\\", "/")).name)
+        if not 0 < len(name) <= MAX_NAME:
+            raise InvalidInput(f"The file needs a name of up to {MAX_NAME} characters.")
+        ingestion = self._ingestion(readers)
+        await self._make_room(ingestion)
+        await ingestion.upload(name, data)
+        return ingestion.summary
+
+    async def reindex(self) -> int:
+        """Store again, from their kept originals, the documents of another embedding model or index."""
+        stale = await self.shelf.catalog.stale(self.shelf.recipe)
+        for done, document in enumerate(stale):
+            self.progress("Indexing documents again", done, len(stale))
+            await self.shelf.redo(document, document.readers)
+        await self.shelf.sweep()
+        return len(stale)
+
+    async def documents(self, caller: Caller | None) -> list[Document]:
+        """What the caller may read. None lists everything, and is for an administrator."""
+        if self.sample:
+            await self.sample.put_in()
+        catalog = self.shelf.catalog
+        return await (catalog.readable(identities(caller)) if caller else catalog.under(""))
+
+    async def remove(self, name: str) -> list[Document]:
+        """Remove a document by id, source or path, or all that came from a folder. For an administrator."""
+        documents, path = await self.documents(None), printable(Path(name).expanduser().resolve())
+        folder = [each for each in documents if name.strip() and each.key.startswith(path.rstrip("/") + "/")]
+        chosen = folder if folder and not _named(documents, name) else [_only(documents, name)]
+        for document in chosen:
+            await self.shelf.remove(document)
+        return chosen
+
+    async def open(self, caller: Caller, name: str) -> Original:
+        """The file as it was ingested, by id or source. One that the caller may not read does not exist."""
+        document = await self.readable(caller, name) or _only(await self.documents(caller), name)
+        if (data := await self.shelf.catalog.original(document)) is None:
+            raise NotFound("The document has just been replaced. Try again.")
+        return Original(PurePosixPath(document.source).name, data)
+
+    async def readable(self, caller: Caller, id: str) -> Document | None:
+        readers = identities(caller)
+        document = await self.shelf.catalog.get(id) if id.isascii() and id.isalnum() else None
+        return document if document and document.readers & readers else None
+
+    def _ingestion(self, readers: Iterable[str] | None) -> Ingestion:
+        given = None if readers is None else readers_of(readers)
+        return Ingestion(self.shelf, given, self.default_readers, self.progress)
+
+    async def _make_room(self, ingestion: Ingestion) -> None:
+        ingestion.summary.sample_removed = self.sample is not None and await self.sample.take_out()
+
+    async def _get_ready(self) -> None:
+        if self._ready:
+            return
+        if self.sample:
+            await self.sample.put_in()
+        if stale := await self.shelf.catalog.stale(self.shelf.recipe):
+            if sum(document.passages for document in stale) > CATCH_UP_PASSAGES:
+                raise Misconfigured("The embedding model or the index has changed. Run `conserje documents reindex`.")
+            await self.reindex()
+        self._ready = True
+
+
+def _match(stored: Stored, score: float) -> Match:
+    document, passage = stored.document, stored.passage
+    place = {"source": document.source, "page": passage.page, "section": passage.section, "id": document.id}
+    return Match(text=passage.text, score=round(score, 4), **place)
+
+
+def _named(documents: list[Document], name: str) -> list[Document]:
+    path = printable(Path(name).absolute()) if "\0" not in name else ""
+    exact = [each for each in documents if name in (each.id, each.source) or each.key == path]
+    return exact or [each for each in documents if each.key.endswith(f"/{name}")]
+
+
+def _only(documents: list[Document], name: str) -> Document:
+    named = _named(documents, name)
+    if not named:
+        raise NotFound(f"There is no document {name[:MAX_NAME]!r}. `conserje documents list` shows those there are.")
+    if len(named) > 1:
+        raise InvalidInput(f"{len(named)} documents are called {name!r}. Give the id from `conserje documents list`.")
+    return named[0]

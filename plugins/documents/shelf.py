@@ -1,0 +1,116 @@
+"""Putting one document in, or taking it out, with the catalog and the index kept in step."""
+
+import asyncio
+import hashlib
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Literal
+
+from plugins.base import Embedder, Progress, new_id, silent
+from plugins.documents import formats
+from plugins.documents.catalog import Catalog, Document, Stored
+from plugins.documents.dating import date_of
+from plugins.documents.index import Audience, Entry, Index
+from plugins.documents.passages import Passage, cut, title_of
+from plugins.documents.readers import Readers
+from plugins.documents.terms import terms
+from plugins.documents.vectors import BATCH, centre, embed_new, texts_of, unpack
+
+Change = Literal["added", "updated", "unchanged"]
+
+
+@dataclass(frozen=True)
+class Shelf:
+    catalog: Catalog
+    index: Index
+    embedder: Embedder
+
+    @property
+    def recipe(self) -> str:
+        return f"{self.index.name} {self.embedder.name}"
+
+    def audience(self, readers: Readers) -> Audience:
+        return Audience(self.catalog.collection, self.embedder.name, readers)
+
+    async def current(self, key: str) -> Document | None:
+        return await self.catalog.get(self.catalog.id_of(key))
+
+    async def put(self, key: str, source: str, data: bytes, readers: Readers, progress: Progress = silent) -> Change:
+        """Raises `InvalidInput` for a file that cannot be read, and then changes nothing."""
+        old, digest = await self.current(key), hashlib.sha256(data).hexdigest()
+        if old and (old.digest, old.readers, old.recipe) == (digest, readers, self.recipe):
+            return "unchanged"
+        content = await asyncio.to_thread(formats.read, source, data)
+        passages = await asyncio.to_thread(cut, content)
+        document = Document(
+            id=self.catalog.id_of(key),
+            key=key,
+            source=source,
+            title=title_of(PurePath(source).name, content),
+            dated=date_of(content),
+            readers=readers,
+            version=new_id(),
+            digest=digest,
+            recipe=self.recipe,
+            passages=len(passages),
+        )
+        stored = await self._embedded(document, passages, await self._known_vectors(old), progress)
+        await self.store(document, data, stored, replaces=old is not None)
+        return "updated" if old else "added"
+
+    async def store(self, document: Document, original: bytes, passages: list[Stored], replaces: bool) -> None:
+        await self.catalog.announce(document)
+        await self.index.add(document.version, self.audience(document.readers), [_entry(each) for each in passages])
+        if replaces:
+            await self.index.settle(document.version, len(passages))
+        await self.catalog.publish(document, original, passages)
+        await self.sweep()
+
+    async def redo(self, document: Document, readers: Readers) -> None:
+        """Store the kept original again, with these readers and today's model."""
+        if data := await self.catalog.original(document):
+            await self.put(document.key, document.source, data, readers)
+
+    async def remove(self, document: Document) -> None:
+        await self.catalog.withdraw(document.key)
+        await self.sweep()
+
+    async def sweep(self) -> None:
+        for version, count in (await self.catalog.leftovers()).items():
+            await self.index.remove(version, count)
+            await self.catalog.forget(version)
+
+    async def _known_vectors(self, old: Document | None) -> dict[str, bytes]:
+        """An edit embeds only the sentences that it changed."""
+        known: dict[str, bytes] = {}
+        if old and old.recipe.partition(" ")[2] == self.embedder.name:
+            for stored in await self.catalog.passages_of(old):
+                texts = texts_of(old.title, stored.passage)
+                size = len(stored.packed) // len(texts)
+                known |= {text: stored.packed[at * size : (at + 1) * size] for at, text in enumerate(texts)}
+        return known
+
+    async def _embedded(
+        self, document: Document, passages: list[Passage], known: dict[str, bytes], progress: Progress
+    ) -> list[Stored]:
+        texts = [texts_of(document.title, passage) for passage in passages]
+        every = [text for own in texts for text in own]
+        for start in range(0, len(every), BATCH):
+            progress(document.source, start, len(every))
+            known |= await embed_new(self.embedder, every[start : start + BATCH], known)
+        return [
+            Stored(document, number, passage, _terms(document, passage), b"".join(known[text] for text in own))
+            for number, (passage, own) in enumerate(zip(passages, texts, strict=True))
+        ]
+
+
+def _terms(document: Document, passage: Passage) -> list[str]:
+    """A passage is also about whatever its title, its file's name and its headings say."""
+    context = terms(f"{document.title} {PurePath(document.source).stem} {passage.section}")
+    return [*dict.fromkeys(context), *terms(passage.text)]
+
+
+def _entry(stored: Stored) -> Entry:
+    title = f"{stored.document.title}. {stored.passage.section}"
+    vector = centre(unpack(stored.packed, stored.passage))
+    return Entry(title, stored.passage.text, sorted(set(stored.terms)), vector)
