@@ -25,7 +25,7 @@ async def build(resources: Resources) -> Plugin:
     from plugins.mcp.client import Client
 
     remedy = "Check CONSERJE_HR_URL and CONSERJE_HR_SECRET." if resources.settings.hr_url else "Try again."
-    client = Client("The HR system", await _transport(resources), remedy=remedy)
+    client = Client("HR system", await _transport(resources), remedy=remedy)
     resources.stack.push_async_callback(client.aclose)
     return LeavePlugin(client)
 

@@ -67,14 +67,14 @@ class Result:
 class Client:
     def __init__(
         self,
-        name: str,
+        source: str,
         transport: Transport,
         *,
         remedy: str,
         timeout: float = TIMEOUT_SECONDS,
         discovery: float = DISCOVERY_SECONDS,
     ) -> None:
-        self.name = name
+        self.source, self.name = source, f"The {source}"
         self._transport, self._remedy, self._timeout, self._discovery = transport, remedy, timeout, discovery
         self._links: set[Link] = set()
         self._shared: Link | None = None

@@ -1,0 +1,157 @@
+"""A remote tool's JSON Schema, as parameters that code can fill and as models that the gate can validate."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+from jsonschema import SchemaError, validators
+from jsonschema.exceptions import best_match
+from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic.alias_generators import to_snake
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+
+from plugins.base import Schema
+from plugins.base.errors import Misconfigured
+from plugins.language.words import words
+
+Kind = Literal["choice", "date", "time", "moment", "hours", "minutes", "days", "number", "address", "reference", "text"]
+
+MAX_DEPTH = 6
+MAX_TEXT = 2000
+MAX_ITEMS = 50
+
+_FORMATS: dict[str, Kind] = {"date": "date", "time": "time", "date-time": "moment", "email": "address"}
+_UNITS: dict[Kind, str] = {"hours": "hours horas", "minutes": "minutes minutos", "days": "days dias nights noches"}
+# Many servers declare no format, so a name has to do.
+_NAMES: dict[Kind, str] = {
+    "address": "to cc bcc email recipient recipients attendee attendees payee iban phone destinatario correo",
+    "date": "date day fecha dia deadline",
+    "time": "time hora",
+    "number": "amount price importe precio",
+    "reference": "id reference number referencia numero",
+}
+_KEPT = ("type", "enum", "description", "format", "minimum", "maximum", "maxLength", "maxItems", "required")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    schema: Schema
+    required: bool
+
+    @property
+    def label(self) -> str:
+        return label(self.name)
+
+    @property
+    def numeric(self) -> bool:
+        return self.schema.get("type") in ("integer", "number")
+
+    @property
+    def kind(self) -> Kind:
+        said = words(self.label)
+        if self.numeric:
+            units = (kind for kind, names in _UNITS.items() if set(said) & set(names.split()))
+            return next(units, "reference" if said[-1:] == ["id"] and not self._named("address") else "number")
+        if "enum" in self.schema:
+            return "choice"
+        if self.schema.get("type") != "string":
+            return "text"
+        if self.schema.get("format") in _FORMATS:
+            return _FORMATS[self.schema["format"]]
+        # "to_date" is a date, and "recipient_id" a recipient.
+        order: tuple[Kind, ...] = ("date", "time", "address", "number", "reference")
+        return next((kind for kind in order if self._named(kind)), "text")
+
+    @property
+    def guarded(self) -> bool:
+        """A recipient, a date or an amount."""
+        return self.kind not in ("choice", "reference", "text") or self.addresses
+
+    @property
+    def addresses(self) -> bool:
+        """It says whom a write reaches, as one value or as a list."""
+        plain = self.schema.get("type") != "boolean" and "enum" not in self.schema
+        return self.kind == "address" or (self.kind in ("text", "number") and plain and self._named("address"))
+
+    def _named(self, kind: Kind) -> bool:
+        return bool(set(words(self.label)) & set(_NAMES[kind].split()))
+
+
+def label(name: str) -> str:
+    return " ".join(to_snake(name).replace("_", " ").split()) or name
+
+
+def parameters(schema: Schema) -> tuple[Parameter, ...]:
+    root = _plain(schema, schema, 0)
+    required = root.get("required", ())
+    return tuple(Parameter(name, part, name in required) for name, part in root.get("properties", {}).items())
+
+
+def draft_model(found: tuple[Parameter, ...]) -> type[BaseModel]:
+    """Nothing is required of a model: what the employee did not say, code asks for."""
+    schema = {"type": "object", "properties": {p.name: p.schema for p in found}, "additionalProperties": False}
+    return _model(schema, None)
+
+
+def exact_model(tool: str, schema: Schema) -> type[BaseModel]:
+    checker = validators.validator_for(schema, default=validators.Draft202012Validator)
+    try:
+        checker.check_schema(schema)
+    except SchemaError as error:
+        raise Misconfigured(f"The schema of the MCP tool {tool!r} is not valid: {error.message}.") from error
+    # An empty registry: a schema must not make Conserje fetch anything.
+    validator = checker(schema, format_checker=checker.FORMAT_CHECKER, registry=Registry())
+    return _model(_plain(schema, schema, 0), validator)
+
+
+def _model(shown: Schema, validator: Any) -> type[BaseModel]:
+    class Arguments(BaseModel):
+        model_config = ConfigDict(extra="allow", frozen=True)
+
+        @classmethod
+        def model_json_schema(cls, *_: Any, **__: Any) -> Schema:
+            return shown
+
+        @model_validator(mode="after")
+        def _fits(self) -> Self:
+            values = self.model_extra or {}
+            if unknown := values.keys() - shown.get("properties", {}).keys():
+                raise ValueError(f"there is no argument called {min(unknown)!r}")
+            try:
+                error = best_match(validator.iter_errors(values)) if validator else None
+            except (Unresolvable, RecursionError) as failure:
+                raise ValueError("the tool's schema cannot be resolved") from failure
+            if error:
+                raise ValueError(": ".join([*map(str, error.absolute_path), error.message]))
+            return self
+
+    return Arguments
+
+
+def _plain(node: Any, root: Schema, depth: int) -> Schema:
+    """Without references or nullable unions, and with every string and array bounded."""
+    if not isinstance(node, dict) or depth > MAX_DEPTH:
+        return {"type": "string", "maxLength": MAX_TEXT}
+    if isinstance(reference := node.get("$ref"), str):
+        target = root.get("$defs", root.get("definitions", {})).get(reference.rpartition("/")[2], {})
+        return _plain(target | {key: value for key, value in node.items() if key != "$ref"}, root, depth + 1)
+    for union in ("anyOf", "oneOf", "allOf"):
+        if options := [one for one in node.get(union, ()) if isinstance(one, dict) and one.get("type") != "null"]:
+            return _plain(options[0] | {key: value for key, value in node.items() if key != union}, root, depth + 1)
+    return _bounded(node, root, depth)
+
+
+def _bounded(node: Schema, root: Schema, depth: int) -> Schema:
+    plain = {key: node[key] for key in _KEPT if key in node}
+    if "const" in node or "enum" in node:
+        plain["enum"] = [value for value in node.get("enum", [node.get("const")]) if value is not None]
+    types = node.get("type", "object" if "properties" in node else "string")
+    plain["type"] = next((one for one in types if one != "null"), "string") if isinstance(types, list) else types
+    if plain["type"] == "object":
+        plain["properties"] = {name: _plain(part, root, depth + 1) for name, part in node.get("properties", {}).items()}
+    elif plain["type"] == "array":
+        plain = {"maxItems": MAX_ITEMS, **plain, "items": _plain(node.get("items"), root, depth + 1)}
+    elif plain["type"] == "string" and not plain.keys() & {"enum", "format"}:
+        plain.setdefault("maxLength", MAX_TEXT)
+    return plain
