@@ -22,7 +22,7 @@ WHICH = Phrase("Which request? {options}.", "¿Qué solicitud? {options}.")
 _LABELLED = re.compile(r"(?:\b(?:solicitud|peticion|request|numero|number|no?\.|no)|#) ?(\d{3,10})\b|#(\d{1,10})\b")
 _BARE = re.compile(r"(?<![\w/.,:-])\d{4,10}(?![\w/:-]|[.,]\d)")
 # A colleague may be called Mia, Will or Grant.
-_ORDINARY = frozenset("will may mark grant bill mia mi an al sol luz paz ya son day dia".split())  # noqa: SIM905
+_ORDINARY = frozenset("will may mark grant bill mia mi an al sol luz paz ya son day dia".split())
 
 
 def said_number(job: Job) -> int | None:
