@@ -11,6 +11,7 @@ from plugins.base import Profile
 class TeamSettings(BaseSettings):
     team: Path | None = None
     profile: Profile | None = None
+    reasoning_effort: str | None = None
     sample: bool = True
     """Whether this installation holds the sample company. A deployment turns it off."""
     writes: bool = True

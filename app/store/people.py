@@ -7,7 +7,7 @@ from plugins.base import Caller
 from plugins.base.errors import Forbidden
 from plugins.base.postgres import Pool
 
-_SELECT = "SELECT id, email, name, groups, timezone, office, language FROM conserje.people WHERE active AND "
+_SELECT = "SELECT id, email, name, groups, timezone, office, language FROM conserje.people WHERE "
 
 
 class UnknownUser(Forbidden):
@@ -18,14 +18,15 @@ class UnknownUser(Forbidden):
 class People:
     pool: Pool
 
-    async def by_email(self, email: str) -> Caller:
-        row = await self.pool.fetchrow(_SELECT + "email = $1", email.strip().lower()) if email.isprintable() else None
+    async def by_email(self, email: str, *, inactive: bool = False) -> Caller:
+        query = _SELECT + "email = $1 AND (active OR $2)"
+        row = await self.pool.fetchrow(query, email.strip().lower(), inactive) if email.isprintable() else None
         if row is None:
             raise UnknownUser(f"{email!r} is not a known employee. Check the address, or ask an operator to add it.")
         return Caller(**row)
 
-    async def by_id(self, user_id: str) -> Caller:
-        row = await self.pool.fetchrow(_SELECT + "id = $1", user_id)
+    async def by_id(self, user_id: str, *, inactive: bool = False) -> Caller:
+        row = await self.pool.fetchrow(_SELECT + "id = $1 AND (active OR $2)", user_id, inactive)
         if row is None:
             raise UnknownUser("That employee no longer has access. Ask an operator.")
         return Caller(**row)

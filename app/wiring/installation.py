@@ -1,8 +1,12 @@
 """One installation, whose parts are built when first needed: a quick command stays quick."""
 
+from __future__ import annotations
+
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from app.local.sample.staff import DEFAULT_USER, staff
 from app.settings import Settings
@@ -10,6 +14,12 @@ from app.store.people import People
 from app.wiring.resources import Resources, open_store
 from app.wiring.runtime import Runtime
 from plugins.base import Caller, Progress, silent
+from plugins.base.errors import Forbidden, SignInRequired
+
+if TYPE_CHECKING:
+    from app.assistant import Assistant
+    from app.wiring.models import Models
+    from app.wiring.plugins import Plugins
 
 
 @dataclass
@@ -17,11 +27,41 @@ class Installation:
     resources: Resources
     runtime: Runtime
 
-    async def caller(self, email: str | None) -> Caller:
+    @cached_property
+    def plugins(self) -> Plugins:
+        from app.wiring.plugins import Plugins, load_roster
+
+        return Plugins(self.resources, load_roster(self.resources.settings))
+
+    @cached_property
+    def models(self) -> Models:
+        from app.wiring import models
+
+        return models.build(self.resources, self.runtime)
+
+    @cached_property
+    def assistant(self) -> Assistant:
+        from app.wiring import assistant
+
+        return assistant.build(self.plugins, lambda: self.models)
+
+    async def people(self) -> People:
         people = People(self.resources.pool)
         if self.resources.settings.sample:
             await self.resources.once("sample people", lambda: people.save(person.caller for person in staff()))
-        return await people.by_email(email or DEFAULT_USER)
+        return people
+
+    async def caller(self, email: str | None = None) -> Caller:
+        """Who is at the terminal: whoever signed in where Entra is configured, and otherwise whoever they say."""
+        settings = self.resources.settings
+        if settings.entra:
+            from app.local.login import signed_in_email
+
+            if email is not None:
+                raise Forbidden("--user is refused where Entra sign-in is configured. Run `conserje login`.")
+            if (email := signed_in_email(settings)) is None:
+                raise SignInRequired("Nobody is signed in. Run `conserje login`.")
+        return await (await self.people()).by_email(DEFAULT_USER if email is None else email)
 
 
 @asynccontextmanager

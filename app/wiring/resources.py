@@ -5,10 +5,14 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from app.settings import Settings
 from plugins.base import Credentials, Embedder, Progress, Ranker, silent
 from plugins.base.postgres import Pool, migrate, open_pool
+
+if TYPE_CHECKING:
+    from azure.core.credentials_async import AsyncTokenCredential
 
 MIGRATIONS = Path(__file__).parents[1] / "store" / "migrations"
 
@@ -26,6 +30,8 @@ class Resources:
     ranker: Ranker | None = None
     credentials: Credentials | None = None
     """Set by a server that signs people in."""
+    azure_credential: "AsyncTokenCredential | None" = None
+    """The application's own identity, in a deployment."""
     progress: Progress = silent
     clock: Callable[[], datetime] = utc_now
     stack: AsyncExitStack = field(default_factory=AsyncExitStack)

@@ -49,17 +49,17 @@ async def _use_json(connection: Any) -> None:
 
 
 def _encode(value: Any) -> str:
-    return json.dumps(_storable(value), ensure_ascii=False)
+    return json.dumps(storable(value), ensure_ascii=False)
 
 
-def _storable(value: Any) -> Any:
+def storable(value: Any) -> Any:
     """PostgreSQL holds neither NUL nor half a surrogate pair, and a model can write both."""
     if isinstance(value, str):
         return value.replace("\x00", "\ufffd").encode(errors="replace").decode()
     if isinstance(value, dict):
-        return {_storable(key): _storable(item) for key, item in value.items()}
+        return {storable(key): storable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_storable(item) for item in value]
+        return [storable(item) for item in value]
     return value
 
 

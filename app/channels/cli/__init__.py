@@ -6,7 +6,19 @@ import sys
 
 import typer
 
-from app.channels.cli import data, documents, leave, office, runtime
+from app.channels.cli import (
+    asking,
+    chat,
+    data,
+    deciding,
+    documents,
+    escalations,
+    leave,
+    memory,
+    office,
+    operating,
+    runtime,
+)
 
 app = typer.Typer(
     help="An employee assistant that cites its sources and writes nothing without approval.",
@@ -15,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for area in (documents, data, office, leave, runtime):
+for area in (asking, chat, deciding, documents, data, office, leave, escalations, memory, operating, runtime):
     app.add_typer(area.commands)
 
 
@@ -26,10 +38,11 @@ def main() -> None:
 
 
 def _options_last(arguments: list[str]) -> list[str]:
-    """Accept `--json` and `--user` before the command's name as well as after it."""
-    count = 0
-    while count < len(arguments) and arguments[count].partition("=")[0] in ("--json", "--user"):
-        count += 2 if arguments[count] == "--user" else 1
-    rest = arguments[count:]
-    end = rest.index("--") if "--" in rest else len(rest)
-    return rest[:end] + arguments[:count] + rest[end:]
+    """Accept `--json` and `--user` before a command's name, or a subcommand's, as well as after it."""
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    kept: list[str] = []
+    moved: list[str] = []
+    for position, argument in enumerate(arguments[:end]):
+        common = argument.partition("=")[0] in ("--json", "--user") or arguments[position - 1 : position] == ["--user"]
+        (moved if common else kept).append(argument)
+    return kept + moved + arguments[end:]

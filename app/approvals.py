@@ -1,0 +1,198 @@
+"""The life of a proposal after the gate has stored it. No model is involved in any of this."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from app.failures import explain
+from app.results import Proposal
+from app.store.people import People
+from app.store.proposals import Claim, Proposals, WritesOff
+from plugins.base import Action, Attempt, Caller, Origin, Prepared, Receipt, State
+from plugins.base.errors import Conflict, Forbidden, InvalidInput, NoEffect, Refused, Unavailable
+from plugins.language.phrases import Phrase
+
+if TYPE_CHECKING:
+    from app.team.specialist import Specialist
+    from app.team.supervisor import Team
+
+EXECUTION_SECONDS = 120
+CLAIMS_AT_ONCE = 4
+"""Each holds a pooled connection, and a plugin needs some too."""
+
+_UNKNOWN = Phrase(
+    "I can't tell whether it went through, and I won't try again. Check, then say so with `conserje settle`.",
+    "No sé si llegó a hacerse y no volveré a intentarlo. Compruébalo e indícalo con `conserje settle`.",
+)
+_CONFIRMED = Phrase("You confirmed that it was done.", "Has confirmado que se hizo.")
+
+
+class _Void(Refused):
+    """The tool that a proposal was made for has changed or gone."""
+
+
+@dataclass
+class Approvals:
+    proposals: Proposals
+    people: People
+    team: Callable[[], Team]
+    """Called only when needed: listing and rejecting must not wait for Semantic Kernel to load."""
+    clock: Callable[[], datetime]
+    writes: bool = True
+    _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(CLAIMS_AT_ONCE))
+
+    async def open(self, caller: Caller) -> list[Proposal]:
+        """What awaits the caller's word. Lapsed proposals expire here, and stuck ones are settled."""
+        found = await self.proposals.open(caller.id)
+        due = [proposal for proposal in found if proposal.state == "executing" or self._lapsed(proposal)]
+        for proposal in due:
+            async with self._slots, self.proposals.claim(caller, proposal.id, wait=False) as claim:
+                if claim:
+                    await self._catch_up(claim)
+        return await self.proposals.open(caller.id) if due else found
+
+    async def sweep(self) -> None:
+        """The same for everyone."""
+        for user_id in await self.proposals.unsettled_users(self.clock()):
+            await self.open(await self.people.by_id(user_id, inactive=True))
+
+    async def approve(self, caller: Caller, proposal_id: str) -> Proposal:
+        """Carry a proposal out, once. Approving it again returns its outcome and does nothing."""
+        if (known := await self.proposals.get(caller.id, proposal_id)).state == "pending":
+            await self._prepare(known)
+        async with self.holding(caller, proposal_id) as claim:
+            if claim.proposal.state not in ("done", "failed", "unknown"):
+                await self._execute(claim)
+            return claim.proposal
+
+    async def reject(self, caller: Caller, proposal_id: str) -> Proposal:
+        async with self.holding(caller, proposal_id) as claim:
+            if claim.proposal.state != "rejected":
+                await claim.move("rejected", decided=True)
+            return claim.proposal
+
+    async def settle(self, caller: Caller, proposal_id: str, happened: bool) -> Proposal:
+        """The person's word on a write whose outcome is unknown."""
+        async with self.holding(caller, proposal_id) as claim:
+            proposal = claim.proposal
+            if proposal.state != "unknown":
+                raise Conflict(f"Proposal {proposal.id} is {proposal.state}. Only an unknown outcome can be settled.")
+            receipt = Receipt(reference=proposal.id, summary=_CONFIRMED(proposal.language)) if happened else None
+            await claim.move("done" if happened else "failed", decided=True, receipt=receipt)
+            return claim.proposal
+
+    async def edit(self, caller: Caller, proposal_id: str, changes: State) -> Proposal:
+        """A new proposal with the employee's changes. The old one dies."""
+        from app.team.desk import complaint
+
+        old = await self.proposals.get(caller.id, proposal_id)
+        specialist, action = await self._action(old)
+        if fixed := sorted(changes.keys() - set(action.editable)):
+            raise InvalidInput(f"{fixed[0]!r} cannot be edited. Editable: {', '.join(action.editable) or 'nothing'}.")
+        try:
+            arguments = action.exact.model_validate(old.arguments | changes)
+        except ValidationError as error:
+            raise InvalidInput(complaint(error)) from error
+        now = self.clock()
+        changed: dict[str, Origin] = {name: "employee" for name in changes if changes[name] != old.arguments.get(name)}
+        prepared = Prepared(arguments, old.origins | changed, lapses=await action.review(arguments, caller, now))
+        place = {name: getattr(old, name) for name in ("specialist", "run_id", "conversation_id", "task_id")}
+        new = specialist.toolbox.drafting.draw_up(action, prepared, caller, old.language, now, **place)
+        async with self.holding(caller, proposal_id):
+            await self.proposals.add(new, caller, replaces=old.id, edit=True)
+        return new
+
+    async def withdraw(self, caller: Caller, run_id: str) -> None:
+        """Kill the proposals of a run that died before anyone saw its answer."""
+        for proposal in await self.proposals.of_runs([run_id]):
+            async with self.holding(caller, proposal.id) as claim:
+                if claim.proposal.state == "pending":
+                    await claim.move("superseded")
+
+    @asynccontextmanager
+    async def holding(self, caller: Caller, proposal_id: str) -> AsyncIterator[Claim]:
+        async with self._slots, self.proposals.claim(caller, proposal_id) as claim:
+            assert claim
+            await self._catch_up(claim)
+            yield claim
+
+    def _lapsed(self, proposal: Proposal) -> bool:
+        return proposal.state == "pending" and proposal.expires_at <= self.clock()
+
+    async def _catch_up(self, claim: Claim) -> None:
+        if claim.proposal.state == "executing":  # and we hold its lock, so whoever was executing it has died
+            await self._reconcile(claim)
+        if self._lapsed(claim.proposal):
+            await claim.move("expired")
+
+    async def _prepare(self, proposal: Proposal) -> None:
+        """Do the slow loading before the proposal is claimed. A dead service then leaves it pending."""
+        if specialist := self.team().specialist(proposal.specialist):
+            await specialist.ready()
+
+    async def _action(self, proposal: Proposal) -> tuple[Specialist, Action[Any, Any]]:
+        await self._prepare(proposal)
+        specialist = self.team().specialist(proposal.specialist)
+        action = specialist.toolbox.tools.get(proposal.tool) if specialist else None
+        if specialist is None or not isinstance(action, Action) or action.version != proposal.version:
+            raise _Void(f"The tool {proposal.tool} has changed since this was proposed. Ask again for a new proposal.")
+        return specialist, action
+
+    async def _execute(self, claim: Claim) -> None:
+        from app.filters.gate import Approval
+
+        if claim.proposal.state != "pending":
+            raise Conflict(f"Proposal {claim.proposal.id} is {claim.proposal.state}. Ask again for a new one.")
+        if not self.writes:
+            raise WritesOff
+        try:
+            specialist, _ = await self._action(claim.proposal)
+        except _Void as error:
+            await claim.move("expired", problem=str(error))
+            raise
+        await claim.move("executing", decided=True)
+        started = time.monotonic()
+        try:
+            async with asyncio.timeout(EXECUTION_SECONDS):
+                receipt = await specialist.carry_out(Approval(claim.proposal, self._attempt(claim)))
+        except NoEffect as error:
+            await claim.move("pending", problem=str(error))
+            raise
+        except (Refused, Forbidden, InvalidInput) as error:
+            await claim.move("failed", problem=str(error))
+        except Exception as error:
+            await self._reconcile(claim, cause := str(explain(error)))
+            if claim.proposal.state == "pending":  # type: ignore[comparison-overlap]
+                raise Unavailable(f"{cause} Nothing was done, and the proposal is kept.") from error
+        else:
+            await claim.move("done", receipt=receipt, seconds=round(time.monotonic() - started, 3))
+
+    async def _reconcile(self, claim: Claim, cause: str | None = None) -> None:
+        proposal = claim.proposal
+        try:
+            async with asyncio.timeout(EXECUTION_SECONDS):
+                _, action = await self._action(proposal)
+                receipt = await action.reconcile(action.exact.model_validate(proposal.arguments), self._attempt(claim))
+        except NoEffect as error:
+            # Not being able to sign in and look proves nothing about the write.
+            if error.code == NoEffect.code:
+                return await claim.move("pending", problem=cause or str(error))
+            receipt = None
+        except Exception as error:
+            receipt, cause = None, cause or str(explain(error))
+        if receipt:
+            return await claim.move("done", receipt=receipt)
+        await claim.move("unknown", problem=" ".join(filter(None, [_UNKNOWN(proposal.language), cause])))
+
+    def _attempt(self, claim: Claim) -> Attempt:
+        proposal, caller = claim.proposal, claim.caller
+        now = self.clock().astimezone(caller.zone)
+        return Attempt(proposal.id, caller, proposal.language, now, dict(proposal.notes), claim.note)

@@ -1,0 +1,56 @@
+"""Reading past runs back. Permissions are checked again on every reading."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from app.results import Answer, Entry, Exchange
+from app.store.proposals import Proposals
+from app.store.runs import Run, Runs
+from app.team.wording import WITHHELD
+from plugins.base import Caller, Evidence
+
+MayRead = Callable[[str, Caller, Evidence], Awaitable[bool | None]]
+"""Asks the named specialist's plugin."""
+
+
+@dataclass(frozen=True)
+class Archive:
+    runs: Runs
+    proposals: Proposals
+    may_read: MayRead
+
+    async def trace(self, caller: Caller, run_id: str) -> list[Entry]:
+        run = await self.runs.get(caller.id, run_id)
+        entries = await self.runs.entries(run)
+        hidden = await self._hidden(caller, run, entries)
+        return [entry.model_copy(update={"payload": None}) if entry.n in hidden else entry for entry in entries]
+
+    async def exchange(self, caller: Caller, run_id: str) -> Exchange:
+        return await self._exchange(caller, await self.runs.get(caller.id, run_id))
+
+    async def history(self, caller: Caller, conversation_id: str) -> list[Exchange]:
+        return [
+            await self._exchange(caller, run) for run in await self.runs.of_conversation(caller.id, conversation_id)
+        ]
+
+    async def _exchange(self, caller: Caller, run: Run) -> Exchange:
+        answer = run.answer and await self._current(caller, run, run.answer)
+        return Exchange(run_id=run.id, question=run.question, asked_at=run.asked_at, answer=answer)
+
+    async def _current(self, caller: Caller, run: Run, answer: Answer) -> Answer:
+        """The answer with its proposals as they now stand."""
+        if answer.proposals:
+            answer = answer.model_copy(update={"proposals": tuple(await self.proposals.of_runs([run.id]))})
+        if answer.citations and await self._hidden(caller, run, await self.runs.entries(run)):
+            return answer.model_copy(update={"answer": WITHHELD(answer.language), "findings": (), "citations": ()})
+        return answer
+
+    async def _hidden(self, caller: Caller, run: Run, entries: Sequence[Entry]) -> set[int]:
+        """Evidence that the caller may no longer read, and everything that came after it and so may repeat it."""
+        kept_groups = caller.groups is not None and (run.groups or frozenset()) <= caller.groups
+        for entry in entries:
+            if entry.type == "evidence":
+                allowed = await self.may_read(entry.author, caller, Evidence.model_validate(entry.payload))
+                if not (kept_groups if allowed is None else allowed):
+                    return {later.n for later in entries if later.n >= entry.n and later.type != "model_call"}
+        return set()

@@ -1,0 +1,173 @@
+"""The one façade. Every channel asks, decides and reads history through it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from app.approvals import Approvals
+from app.archive import Archive
+from app.results import Answer, Decision, Exchange, Proposal
+from app.store.escalations import Escalation, Escalations, Referral
+from app.store.memory import RECALLED_EPISODES, Memories
+from app.store.messages import Messages
+from app.store.runs import Runs
+from app.team.budget import Budget
+from app.team.contracts import Conversation, Plan
+from app.team.roster import Roster
+from app.team.turn import Turn, Watcher
+from plugins.base import Caller, Finding, new_id
+from plugins.base.errors import Conflict, InvalidInput, TooLarge
+from plugins.base.postgres import storable
+from plugins.language.detection import detect
+
+if TYPE_CHECKING:
+    from app.team.run import Runner
+
+MAX_CHARACTERS = 8000
+
+
+@dataclass(frozen=True)
+class Assistant:
+    roster: Roster
+    runner: Callable[[], Runner]
+    """Called only when needed: it loads Semantic Kernel."""
+    approvals: Approvals
+    archive: Archive
+    runs: Runs
+    memories: Memories
+    messages: Messages
+    escalations: Escalations
+    clock: Callable[[], datetime]
+
+    async def ask(
+        self,
+        caller: Caller,
+        text: str,
+        conversation_id: str | None = None,
+        *,
+        run_id: str | None = None,
+        watcher: Watcher | None = None,
+    ) -> Answer:
+        """Answer one message. An earlier call's `run_id` gives that answer again, or starts that run afresh."""
+        turn = await self._turn(caller, text, conversation_id, run_id, watcher)
+        answer = await self._begin(turn) or await self.runner().run(turn)
+        if messages := await self.messages.undelivered(caller.id):
+            await self.messages.mark_delivered([message.id for message in messages])
+        return answer.model_copy(update={"messages": messages})
+
+    async def plan(self, caller: Caller, text: str, conversation_id: str | None = None) -> Plan:
+        """What `ask` would set out to do. Nothing runs and nothing is stored."""
+        return await self.runner().plan(await self._turn(caller, text, conversation_id))
+
+    async def decide(
+        self, caller: Caller, proposal_id: str, approve: bool, *, watcher: Watcher | None = None
+    ) -> Decision:
+        """Approve or reject. Whatever of the plan was waiting for this write goes on once it is done."""
+        decide = self.approvals.approve if approve else self.approvals.reject
+        return await self._continued(caller, await decide(caller, proposal_id), watcher)
+
+    async def settle(self, caller: Caller, proposal_id: str, happened: bool) -> Decision:
+        return await self._continued(caller, await self.approvals.settle(caller, proposal_id, happened), None)
+
+    async def history(self, caller: Caller, conversation_id: str) -> list[Exchange]:
+        return await self.archive.history(caller, conversation_id)
+
+    async def rate(self, caller: Caller, run_id: str, helpful: bool, comment: str | None = None) -> None:
+        await self.runs.rate(await self.runs.get(caller.id, run_id), helpful, comment and checked(comment, "comment"))
+
+    async def dispute(self, caller: Caller, run_id: str, note: str = "") -> Escalation:
+        """Hand a question and its answer to the people responsible for the specialist that gave it."""
+        exchange = await self.archive.exchange(caller, run_id)
+        if exchange.answer is None:
+            raise Conflict(f"Run {run_id} has no answer to dispute. Ask again.")
+        posts = (self.roster.specialists.get(name) for name in reversed(exchange.answer.specialists))
+        group = next((post.escalate_to for post in posts if post and post.escalate_to), self.roster.escalate_to)
+        shared = {"question": exchange.question, "answer": exchange.answer.answer}
+        shared |= {"note": checked(note, "note")} if note.strip() else {}
+        referral = Referral(
+            id=new_id(), run_id=run_id, user_id=caller.id, group=group, reason="disputed", shared=shared
+        )
+        return await self.escalations.file(caller, referral)
+
+    async def _turn(
+        self,
+        caller: Caller,
+        text: str,
+        conversation_id: str | None,
+        run_id: str | None = None,
+        watcher: Watcher | None = None,
+    ) -> Turn:
+        text, now = checked(text, "question"), self.clock()
+        conversation, pending = Conversation(), list[Proposal]()
+        if conversation_id is not None:
+            conversation = await self.runs.conversation(caller.id, conversation_id)
+            pending = await self.approvals.proposals.open(caller.id)
+        return Turn(
+            run_id=run_id or new_id(),
+            conversation_id=conversation_id or _derived_id(run_id or new_id(), "conversation"),
+            caller=caller,
+            text=text,
+            language=detect(text, conversation.language or caller.language),
+            now=now.astimezone(caller.zone),
+            budget=Budget(self.roster.limits),
+            conversation=conversation,
+            pending=tuple(
+                proposal
+                for proposal in pending
+                if (proposal.state, proposal.conversation_id) == ("pending", conversation_id)
+                and proposal.expires_at > now
+                and proposal.run_id != run_id
+            ),
+            memories=await self.memories.of(caller.id, RECALLED_EPISODES),
+            watcher=watcher,
+        )
+
+    async def _begin(self, turn: Turn) -> Answer | None:
+        """Store the question. A run that was begun before gives its answer, or is cleared for another try."""
+        if await self.runs.begin(turn.caller, turn.conversation_id, turn.run_id, turn.text):
+            return None
+        if answer := (await self.archive.exchange(turn.caller, turn.run_id)).answer:
+            return answer
+        await self.runs.restart(turn.run_id)
+        await self.approvals.withdraw(turn.caller, turn.run_id)
+        return None
+
+    async def _continued(self, caller: Caller, proposal: Proposal, watcher: Watcher | None) -> Decision:
+        rest = await self.runs.rest(proposal.run_id) if proposal.state == "done" else None
+        if rest is None:
+            return Decision(**dict(proposal))
+        siblings = await self.approvals.proposals.of_runs([proposal.run_id])
+        receipts = {sibling.task_id: sibling.receipt for sibling in siblings if sibling.receipt}
+        if not receipts.keys() >= set(rest.awaited):
+            return Decision(**dict(proposal))
+        done = {task: (Finding(statement=receipt.summary, status="verified"),) for task, receipt in receipts.items()}
+        # The same id on every try, and a lock on the run's first proposal, make the rest run once.
+        turn = await self._turn(
+            caller, rest.words[-1], proposal.conversation_id, _derived_id(proposal.run_id, "rest"), watcher
+        )
+        turn.language, turn.conversation = (
+            rest.language,
+            turn.conversation.model_copy(update={"words": rest.words[:-1]}),
+        )
+        async with self.approvals.holding(caller, siblings[0].id):
+            answer = await self._begin(turn) or await self.runner().run(
+                turn, Plan(tasks=rest.tasks), rest.inputs | done
+            )
+        return Decision(**dict(proposal), continued=answer)
+
+
+def checked(text: str, what: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise TooLarge(f"The {what} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it.")
+    if not any(character.isprintable() and not character.isspace() for character in text):
+        raise InvalidInput(f"The {what} is empty. Type what you need.")
+    cleaned: str = storable(text.strip())
+    return cleaned
+
+
+def _derived_id(source: str, purpose: str) -> str:
+    return hashlib.sha256(f"{purpose} {source}".encode()).hexdigest()[:16]

@@ -1,0 +1,93 @@
+"""The gate: a read runs, and any other call becomes a proposal. Only an approval gets a write past it."""
+
+import json
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from semantic_kernel.filters import FunctionInvocationContext
+from semantic_kernel.functions import FunctionResult
+
+from app.models.strict import without_defaults
+from app.results import Proposal
+from app.team.desk import ARGUMENTS, DESK, AnyTool, Desk, Fault, Result, complaint
+from app.team.drafting import Drafting
+from app.team.origins import doubt
+from plugins.base import Action, Attempt, Prepared, Question, schema_of
+from plugins.base.errors import Refused
+
+
+@dataclass(frozen=True)
+class Approval:
+    proposal: Proposal
+    attempt: Attempt
+
+
+APPROVAL: ContextVar[Approval] = ContextVar("approval")
+"""Set only while a person's approval is being carried out, when no model is running."""
+
+
+@dataclass(frozen=True)
+class Gate:
+    specialist: str
+    tools: Mapping[str, AnyTool]
+    reads: Collection[str]
+    drafting: Drafting
+
+    async def __call__(
+        self, context: FunctionInvocationContext, next: Callable[[FunctionInvocationContext], Awaitable[None]]
+    ) -> None:
+        tool, raw = self.tools[context.function.name], context.arguments[ARGUMENTS]
+        desk = DESK.get(None)
+        value = self._approved(tool, raw) if desk is None else self._admitted(tool, raw, desk)
+        if isinstance(value, Fault):
+            context.result = FunctionResult(function=context.function.metadata, value=value)
+        elif desk is None or tool.name in self.reads:
+            # What was validated is what runs: the kernel would coerce the raw value in its own way.
+            context.arguments[ARGUMENTS] = value
+            await next(context)
+        else:
+            assert isinstance(tool, Action)
+            context.result = FunctionResult(
+                function=context.function.metadata, value=await self._hold(tool, value, desk)
+            )
+
+    def _approved(self, tool: AnyTool, raw: str) -> BaseModel:
+        approval = APPROVAL.get(None)
+        proposal = approval.proposal if approval and approval.proposal.state == "executing" else None
+        called = (self.specialist, tool.name, json.loads(raw))
+        if (
+            not isinstance(tool, Action)
+            or not proposal
+            or called != (proposal.specialist, proposal.tool, proposal.arguments)
+        ):
+            raise Refused(f"Nobody approved this call to {tool.name}.")
+        try:
+            exact: BaseModel = tool.exact.model_validate_json(raw)
+        except ValidationError as error:
+            raise Refused(f"The stored arguments are no longer valid. {complaint(error)} Ask again.") from error
+        return exact
+
+    def _admitted(self, tool: AnyTool, raw: str, desk: Desk) -> BaseModel | Fault:
+        if tool.name not in self.reads and tool.name not in desk.job.writes:
+            return Fault(reason=f"This task may not use {tool.name}.")
+        if desk.offered is not None and tool.name not in desk.offered:
+            return Fault(reason=f"Choose one of: {', '.join(sorted(desk.offered))}.")
+        try:
+            given = without_defaults(json.loads(raw), schema_of(tool.arguments))
+            arguments: BaseModel = tool.arguments.model_validate(given)
+        except ValidationError as error:
+            return Fault(reason=f"Invalid arguments. {complaint(error)}")
+        except (ValueError, RecursionError) as error:
+            return Fault(reason=f"The arguments are not valid JSON: {error}")
+        return arguments
+
+    async def _hold(self, action: Action[Any, Any], draft: BaseModel, desk: Desk) -> Result:
+        prepared = await action.prepare(draft, desk.job)
+        if not isinstance(prepared, Prepared):
+            return prepared
+        if question := doubt(action, prepared, desk.job, desk.shown):
+            return Question(text=question)
+        return await self.drafting.propose(action, prepared, desk)

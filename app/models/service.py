@@ -1,0 +1,197 @@
+"""Semantic Kernel's chat service over any `ChatModel`. No filter sees a model call, so calls are metered here."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, TypeVar
+
+from pydantic import BaseModel, InstanceOf, ValidationError
+from semantic_kernel.connectors.ai import PromptExecutionSettings
+from semantic_kernel.connectors.ai.chat_completion_client_base import ChatCompletionClientBase
+from semantic_kernel.contents import (
+    AuthorRole,
+    ChatHistory,
+    ChatMessageContent,
+    FunctionCallContent,
+    FunctionResultContent,
+)
+
+from app.models.chat import REPLY_TOKENS, ChatModel, Completion, InvalidReply, Message, Offer, ToolCall, estimate
+from app.models.strict import without_defaults
+from app.team.desk import ARGUMENTS, DESK, PLUGIN, RETRIES, complaint
+from app.team.turn import TURN
+from app.tracing import model_span
+from plugins.base import Profile, Schema, schema_of
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class ShapedSettings(PromptExecutionSettings):
+    """Asks for one JSON value instead of a tool call."""
+
+    agent: str
+    shape: str
+    schema_: Schema
+    parent: int | None = None
+
+
+class ChatService(ChatCompletionClientBase):
+    """Offers tools natively or as a constrained JSON choice. Either way, an agent gets function calls back."""
+
+    SUPPORTS_FUNCTION_CALLING: ClassVar[bool] = True
+    model: InstanceOf[ChatModel]
+
+    @classmethod
+    def over(cls, model: ChatModel) -> "ChatService":
+        return cls(ai_model_id="conserje", model=model)
+
+    @property
+    def profile(self) -> Profile:
+        return self.model.profile
+
+    async def shaped(
+        self,
+        shape: type[Shape],
+        instructions: str,
+        request: str,
+        *,
+        agent: str,
+        schema: Schema | None = None,
+        check: Callable[[Shape], str | None] = lambda _: None,
+        parent: int | None = None,
+    ) -> Shape:
+        """Ask for one valid value. A reply that fails goes back with its exact error, and is never patched."""
+        schema = schema or schema_of(shape)
+        history = ChatHistory()
+        history.add_system_message(instructions)
+        history.add_user_message(request)
+        settings = ShapedSettings(agent=agent, shape=shape.__name__, schema_=schema, parent=parent)
+        for _ in range(RETRIES + 1):
+            (reply,) = await self.get_chat_message_contents(history, settings)
+            try:
+                value = shape.model_validate(without_defaults(json.loads(reply.content), schema))
+                if (problem := check(value)) is None:
+                    return value
+            except (ValueError, RecursionError) as error:
+                problem = complaint(error) if isinstance(error, ValidationError) else f"Not valid JSON: {error}"
+            TURN.get().board.add("rejection", "verifier", {"of": agent, "reason": problem}, [parent] if parent else [])
+            history.add_assistant_message(reply.content)
+            history.add_user_message(f"That reply was rejected. {problem} Reply again.")
+        raise invalid_reply(agent)
+
+    async def _inner_get_chat_message_contents(
+        self, chat_history: ChatHistory, settings: PromptExecutionSettings
+    ) -> list[ChatMessageContent]:
+        messages = [wire for message in chat_history.messages for wire in _wire(message, self.profile)]
+        if not isinstance(settings, ShapedSettings):
+            return [await self._choose_tool(messages)]
+        body = self.model.request(messages, shape=Offer(settings.shape, "", settings.schema_))
+        completion = await self._metered(body, settings.agent, settings.parent)
+        return [ChatMessageContent(role=AuthorRole.ASSISTANT, content=completion.text)]
+
+    async def _choose_tool(self, messages: list[Message]) -> ChatMessageContent:
+        desk = DESK.get()
+        if desk.faults > RETRIES:
+            raise invalid_reply(desk.name)
+        offers = desk.offer()
+        if self.profile == "small":
+            body = self.model.request(messages, shape=_choice(offers))
+            completion = await self._metered(body, desk.name, desk.entry, desk.briefing.max_tokens)
+            calls = _chosen(completion.text, len(messages))
+        else:
+            completion = await self._metered(self.model.request(messages, tools=offers), desk.name, desk.entry)
+            calls = completion.calls
+        if not calls:
+            return ChatMessageContent(role=AuthorRole.ASSISTANT, content=completion.text or "(empty)")
+        for call in calls:
+            if call.name not in desk.tools:
+                desk.lacks(call.name, call.arguments)
+        return ChatMessageContent(role=AuthorRole.ASSISTANT, items=[_function_call(call) for call in calls])
+
+    async def _metered(
+        self, body: dict[str, Any], agent: str, parent: int | None, max_tokens: int | None = None
+    ) -> Completion:
+        turn = TURN.get()
+        with turn.budget.setting_up():
+            connection = await self.model.ready()
+        turn.tell(agent, "thinking")
+        started = time.monotonic()
+        wanted = max_tokens or REPLY_TOKENS[self.profile]
+        with turn.budget.model_call(estimate(body), wanted) as cap, model_span(agent, connection.model) as finish:
+            completion = await self.model.complete(body, cap)
+            turn.budget.spend(completion.usage)
+            finish(completion.usage)
+        usage = completion.usage
+        turn.board.add(
+            "model_call",
+            agent,
+            {"model": connection.model, **usage.model_dump(exclude_defaults=True)},
+            [parent] if parent else [],
+            tokens=usage.input_tokens + usage.output_tokens,
+            seconds=time.monotonic() - started,
+        )
+        return completion
+
+
+def invalid_reply(agent: str) -> InvalidReply:
+    return InvalidReply(
+        f"The model gave {agent} {RETRIES + 1} invalid replies in a row. "
+        "Use a stronger model, or set CONSERJE_PROFILE=small for one that cannot call tools."
+    )
+
+
+def flat_call(tool: str, arguments: Any) -> str:
+    """A tool call as a small model writes it."""
+    return json.dumps({"tool": tool, **(arguments if isinstance(arguments, dict) else {})}, ensure_ascii=False)
+
+
+def _choice(offers: Sequence[Offer]) -> Offer:
+    options = [
+        {
+            "type": "object",
+            "properties": {"tool": {"type": "string", "enum": [offer.name]}, **offer.schema["properties"]},
+            "required": ["tool", *offer.schema.get("required", ())],
+            "additionalProperties": False,
+        }
+        for offer in offers
+    ]
+    return Offer("tool_call", "", options[0] if len(options) == 1 else {"anyOf": options})
+
+
+def _chosen(text: str, position: int) -> tuple[ToolCall, ...]:
+    choice = _parsed(text)
+    if not isinstance(choice, dict) or not isinstance(choice.get("tool"), str):
+        return ()
+    return (ToolCall(f"call_{position}", choice.pop("tool"), json.dumps(choice, ensure_ascii=False)),)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _function_call(call: ToolCall) -> FunctionCallContent:
+    return FunctionCallContent(
+        id=call.id, plugin_name=PLUGIN, function_name=call.name or "_", arguments={ARGUMENTS: call.arguments}
+    )
+
+
+def _wire(message: ChatMessageContent, profile: Profile) -> list[Message]:
+    calls = [
+        (item.id, item.function_name, item.to_kernel_arguments()[ARGUMENTS])
+        for item in message.items
+        if isinstance(item, FunctionCallContent)
+    ]
+    results = [(item.id, str(item.result)) for item in message.items if isinstance(item, FunctionResultContent)]
+    if not calls and not results:
+        return [{"role": message.role.value, "content": message.content}]
+    if profile == "small":
+        return [{"role": "assistant", "content": flat_call(name, _parsed(text))} for _, name, text in calls] + [
+            {"role": "user", "content": text} for _, text in results
+        ]
+    if results:
+        return [{"role": "tool", "tool_call_id": call_id, "content": text} for call_id, text in results]
+    functions = [{"id": id_, "type": "function", "function": {"name": n, "arguments": text}} for id_, n, text in calls]
+    return [{"role": "assistant", "content": None, "tool_calls": functions}]

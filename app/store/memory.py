@@ -1,0 +1,76 @@
+"""What is remembered of an employee between conversations: their stated preferences, and receipts' references."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from app.results import Proposal
+from plugins.base import Receipt, Record, new_id
+from plugins.base.errors import NotFound, TooLarge
+from plugins.base.postgres import Connection, Pool
+
+MAX_PREFERENCES = 20
+MAX_PREFERENCE_LENGTH = 300
+RECALLED_EPISODES = 30
+
+
+class Memory(Record):
+    id: str
+    kind: Literal["preference", "episode"]
+    specialist: str | None
+    tool: str | None
+    text: str
+    """The employee's words, or the reference to look up. Never a state, which only the source knows."""
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class Memories:
+    pool: Pool
+
+    async def of(self, user_id: str, episodes: int | None = None) -> tuple[Memory, ...]:
+        rows = await self.pool.fetch(
+            """SELECT id, kind, specialist, tool, text, created_at FROM (
+                   (SELECT * FROM conserje.memories WHERE user_id = $1 AND kind = 'preference') UNION ALL
+                   (SELECT * FROM conserje.memories WHERE user_id = $1 AND kind = 'episode'
+                    ORDER BY created_at DESC LIMIT $2)) AS kept ORDER BY created_at""",
+            user_id,
+            episodes,
+        )
+        return tuple(Memory(**row) for row in rows)
+
+    async def prefer(self, user_id: str, text: str) -> None:
+        known = [memory.text for memory in await self.of(user_id, episodes=0)]
+        if len(text) > MAX_PREFERENCE_LENGTH:
+            raise TooLarge(f"A preference can have {MAX_PREFERENCE_LENGTH} characters. Say it more briefly.")
+        if text not in known and len(known) >= MAX_PREFERENCES:
+            raise TooLarge(f"{MAX_PREFERENCES} preferences are stored already. Erase one: `conserje memory erase`.")
+        await self.pool.execute(
+            """WITH repeated AS (DELETE FROM conserje.memories WHERE user_id = $2 AND kind = 'preference' AND text = $3)
+               INSERT INTO conserje.memories (id, user_id, kind, text) VALUES ($1, $2, 'preference', $3)""",
+            new_id(),
+            user_id,
+            text,
+        )
+
+    async def erase(self, user_id: str, memory_id: str | None) -> int:
+        """Erase one memory, or all of a person's."""
+        rows = await self.pool.fetch(
+            "DELETE FROM conserje.memories WHERE user_id = $1 AND ($2::text IS NULL OR id = $2) RETURNING id",
+            user_id,
+            memory_id,
+        )
+        if memory_id and not rows:
+            raise NotFound(f"You have no memory {memory_id!r}. `conserje memory` lists them.")
+        return len(rows)
+
+
+async def add_episode(connection: Connection, proposal: Proposal, receipt: Receipt) -> None:
+    await connection.execute(
+        "INSERT INTO conserje.memories VALUES ($1, $2, 'episode', $3, $4, $5) ON CONFLICT DO NOTHING",
+        proposal.id,
+        proposal.user_id,
+        proposal.specialist,
+        proposal.tool,
+        receipt.reference,
+    )

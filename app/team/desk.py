@@ -1,0 +1,189 @@
+"""One specialist's work on one task: what it may do, what it has seen, and what it has come to."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from app.models.chat import Offer
+from app.results import Proposal
+from app.store.audit import Event
+from app.team.contracts import Task
+from app.team.turn import Turn
+from app.team.verifier import Verifier
+from plugins.base import (
+    REPORT,
+    Action,
+    Briefing,
+    Contradiction,
+    Evidence,
+    Finding,
+    Job,
+    Nothing,
+    Outcome,
+    Record,
+    Retry,
+    Seen,
+    Stated,
+    Tool,
+)
+
+PLUGIN = "tools"
+ARGUMENTS = "request"
+"""Each kernel function's one parameter: the model's JSON, untouched, for the gate to validate."""
+RETRIES = 2
+REJECTIONS = 2
+SHOWN_ROWS = 20
+
+AnyTool = Tool[Any] | Action[Any, Any]
+
+
+class Fault(Record):
+    """A call that broke its schema or was not allowed."""
+
+    reason: str
+
+
+Result = Outcome | Fault | Proposal
+
+
+@dataclass(kw_only=True)
+class Desk:
+    turn: Turn
+    name: str
+    task: Task
+    job: Job
+    entry: int
+    tools: Mapping[str, AnyTool]
+    verifier: Verifier
+    menu: Callable[["Desk"], Sequence[Offer]]
+    persistent: bool = False
+    """Findings do not end the task: only the model's report, a question or a proposal does."""
+    redraft: str | None = None
+    """The proposal that a critic sent back."""
+    briefing: Briefing = field(default_factory=Briefing)
+    offered: frozenset[str] | None = None
+    """What the model was last offered. None while code is the one calling."""
+    shown: list[Evidence] = field(default_factory=list)
+    essential: set[str] = field(default_factory=set)
+    findings: list[Finding] = field(default_factory=list)
+    contradictions: list[Contradiction] = field(default_factory=list)
+    proposals: list[Proposal] = field(default_factory=list)
+    called: list[str] = field(default_factory=list)
+    outcome: Outcome | None = None
+    error: Exception | None = None
+    faults: int = 0
+    retries: int = 0
+    rejections: int = 0
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.outcome or self.proposals or self.error) or self.rejections >= REJECTIONS
+
+    @property
+    def has_read(self) -> bool:
+        return bool(self.shown or self.job.inputs)
+
+    @property
+    def cited(self) -> set[str]:
+        return {evidence_id for finding in self.findings for evidence_id in finding.evidence}
+
+    def offer(self) -> Sequence[Offer]:
+        offers = self.menu(self)
+        self.offered = frozenset(offer.name for offer in offers)
+        return offers
+
+    def lacks(self, tool: str, arguments: str) -> None:
+        """Record a call to a tool that this kernel does not hold. No filter sees one."""
+        self.faults += 1
+        entry = self.turn.board.add("tool_call", self.name, {"tool": tool, "arguments": arguments}, [self.entry])
+        self.turn.board.add("tool_result", "gate", {"decision": "refused", "outcome": "no_such_tool"}, [entry])
+        self.audit(None, "refused", "no_such_tool", details={"tool": tool, "arguments": arguments})
+
+    def audit(self, tool: str | None, decision: str, outcome: str, **more: Any) -> None:
+        caller = self.turn.caller
+        details = {"email": caller.email, **more.pop("details")}
+        common = {"event": "tool_call", "user": caller.id, "agent": self.name, "run": self.turn.run_id}
+        self.turn.audit.append(Event(**common, tool=tool, decision=decision, outcome=outcome, details=details, **more))
+
+    async def absorb(self, result: Result, tool: str | None, parent: int) -> str:
+        """Take in what a call came to, and return what the model is told."""
+        match result:
+            case Proposal():
+                self.proposals.append(result)
+                self.turn.board.add("proposal", "gate", result, [parent], key=result.id)
+                return "Held for the employee's approval."
+            case Fault():
+                self.faults += 1
+                return result.reason
+            case Retry():
+                self.retries += 1
+                self.outcome = Nothing() if self.retries > RETRIES else None
+                return result.reason
+            case Seen():
+                self.essential |= set(result.essential)
+                self.contradictions += result.contradictions
+                return "\n\n".join(filter(None, [self._show(result.evidence, parent), result.note])) or "Nothing found."
+            case Stated():
+                return await self._take(result, tool, parent)
+            case Nothing() if self.persistent and tool not in (None, REPORT):
+                return result.reason or "Nothing found."
+            case _:
+                self.outcome = result
+                return "Noted."
+
+    async def _take(self, stated: Stated, tool: str | None, parent: int) -> str:
+        board = self.turn.board
+        shown = self._show(stated.evidence, parent)
+        self.contradictions += stated.contradictions
+        if stated.state is not None:
+            self.turn.states[self.name] = stated.state
+        rejected = []
+        for verdict in await self.verifier.verify(stated.findings):
+            finding = verdict.finding
+            if verdict.rejection:
+                board.add(
+                    "rejection", "verifier", {"statement": finding.statement, "reason": verdict.rejection}, [parent]
+                )
+                rejected.append(f"Rejected: “{finding.statement}” {verdict.rejection}")
+            elif all((kept.statement, kept.table) != (finding.statement, finding.table) for kept in self.findings):
+                self.findings.append(finding)
+                board.add("finding", self.name, finding, [parent, *board.numbers(finding.evidence)], key=finding.id)
+        if rejected:
+            # Only a model can do better on a second try.
+            self.rejections += 1 if tool == REPORT else REJECTIONS
+            return "\n".join([*rejected, "Report these again, corrected or as unknown. The others are kept."])
+        if tool in (None, REPORT) or (stated.final and not self.persistent):
+            self.outcome = stated
+        return "\n".join([shown, "Already reported:", *(finding.statement for finding in stated.findings)])
+
+    def _show(self, evidence: Sequence[Evidence], parent: int) -> str:
+        fresh = [item for item in evidence if item not in self.shown]
+        for item in fresh:
+            self.turn.board.add_evidence(item, self.turn.caller.id, self.name, parent)
+        self.shown += fresh
+        return self.listing(start=len(self.shown) - len(fresh))
+
+    def listing(self, start: int = 0) -> str:
+        """The evidence as the model reads it, numbered."""
+        if self.job.profile == "small":
+            return "\n".join(f"[{n}] {item.quote}" for n, item in enumerate(self.shown[start:], start + 1))
+        return "\n\n".join(f"[{n}] {_in_full(item)}" for n, item in enumerate(self.shown[start:], start + 1))
+
+
+def _in_full(evidence: Evidence) -> str:
+    place = (evidence.source, evidence.section, evidence.page and f"page {evidence.page}", evidence.dated)
+    table = (evidence.columns, *evidence.rows[:SHOWN_ROWS]) if evidence.rows else ()
+    rows = (" | ".join(map(str, row)) for row in table)
+    return "\n".join([", ".join(str(part) for part in place if part), evidence.text, *rows])
+
+
+def complaint(error: ValidationError) -> str:
+    """The exact reasons that a message failed its schema."""
+    problems = error.errors(include_url=False)[:5]
+    return " ".join(f"{'.'.join(map(str, item['loc'])) or 'The value'}: {item['msg']}." for item in problems)
+
+
+DESK: ContextVar[Desk] = ContextVar("desk")

@@ -1,0 +1,64 @@
+"""A team's examples, and what they say about one request."""
+
+import asyncio
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from app.store.vectors import ExampleVectors
+from app.team.clauses import openers
+from app.team.roster import ANY_TOOL, Post, Roster
+from app.team.router import Label, Reading, Router
+from app.team.turn import TURN
+
+_OWN_EXAMPLES = Path(__file__).parent / "examples" / "supervisor.toml"
+READ_CHARACTERS = 600
+
+
+@dataclass
+class Routing:
+    roster: Roster
+    vectors: ExampleVectors
+    openers: frozenset[str] = field(init=False)
+    _examples: list[tuple[Label, str]] = field(init=False)
+    _router: Router | None = None
+    _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def __post_init__(self) -> None:
+        self._examples = list(_examples(self.roster))
+        self.openers = openers(text for label, text in self._examples if label.kind in ("specialist", "workflow"))
+
+    async def read(self, texts: Sequence[str]) -> list[Reading]:
+        texts = [text[:READ_CHARACTERS] for text in texts]
+        return (await self._fitted()).read(texts, await self.vectors.embedder.embed(texts))
+
+    async def _fitted(self) -> Router:
+        if self._router is None:
+            with TURN.get().budget.setting_up():
+                async with self._lock:
+                    self._router = self._router or Router(
+                        self._examples, await self.vectors.of([text for _, text in self._examples])
+                    )
+        return self._router
+
+
+def examples_of(post: Post) -> dict[str, tuple[str, ...]]:
+    """A mounted team is known by its members' examples too."""
+    found = dict(post.examples)
+    for inner in post.team.specialists.values() if post.team else ():
+        for tool, texts in examples_of(inner).items():
+            found[tool] = found.get(tool, ()) + texts
+    return found or {ANY_TOOL: (post.purpose,)}
+
+
+def _examples(roster: Roster) -> Iterator[tuple[Label, str]]:
+    for name, post in roster.specialists.items():
+        for tool, texts in examples_of(post).items():
+            yield from ((Label("specialist", name, tool), text) for text in texts)
+    for name, workflow in roster.workflows.items():
+        yield from ((Label("workflow", name), text) for text in workflow.examples)
+    for name, topic in roster.sensitive.items():
+        yield from ((Label("topic", name), text) for text in topic.examples)
+    for name, texts in tomllib.loads(_OWN_EXAMPLES.read_text(encoding="utf-8")).items():
+        yield from ((Label("follow" if name == "follow" else "reply", name), text) for text in texts)

@@ -1,0 +1,146 @@
+"""A plan under way: which tasks can start, and what a report adds. It sees typed state only, and adds only reads."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from app.results import Proposal
+from app.team.contracts import Report, Rest, Task
+from app.team.roster import Roster
+from app.team.turn import Turn
+from plugins.base import Finding
+from plugins.language.phrases import Phrase
+
+MAX_PARTS = 6
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?:T.*)?")
+_UNVERIFIED = Phrase(
+    "I couldn't verify that result, so I won't put it into anything in your name. Tell me exactly what it should say.",
+    "No he podido verificar ese resultado, así que no lo usaré en tu nombre. Dime exactamente qué debe decir.",
+)
+
+
+@dataclass
+class Schedule:
+    roster: Roster
+    turn: Turn
+    waiting: list[Task]
+    given: Mapping[str, tuple[Finding, ...]] = field(default_factory=dict)
+    """Inputs from outside this plan: from before an approval, or from the team above."""
+    reports: dict[str, Report] = field(default_factory=dict)
+    _heirs: dict[str, list[str]] = field(default_factory=dict)
+    _order: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._order = [task.id for task in self.waiting]
+
+    def ready(self) -> Iterator[tuple[Task, tuple[Finding, ...]]]:
+        """Take each task whose needs are met, with its inputs. One that cannot do without them is closed instead."""
+        while task := next((task for task in self.waiting if self._can_start(task)), None):
+            self.waiting.remove(task)
+            if blocked := self._blocked(task):
+                self.reports[task.id] = blocked
+            else:
+                yield task, tuple(finding for need in task.needs for finding in self._inputs(need))
+
+    def accept(self, report: Report) -> list[Task]:
+        """Take a report in, and return the tasks that it adds."""
+        task = report.task
+        self.reports[task.id] = report
+        added = self._parts(report) or self._handoff(report)
+        self._heirs[task.id] = [heir.id for heir in added]
+        self.waiting += added
+        return added
+
+    @property
+    def final(self) -> list[Report]:
+        """In the plan's order, with each task that was passed on replaced by what came of it."""
+        return [leaf for task_id in self._order for report in self._outcome(task_id) for leaf in report.leaves()]
+
+    @property
+    def rest(self) -> Rest | None:
+        if not self.waiting:
+            return None
+        needs = {need for task in self.waiting for need in task.needs if need in self.reports or need in self.given}
+        held = {need for task in self.waiting if task.after_approval for need in task.needs if self._proposals(need)}
+        return Rest(
+            tasks=tuple(self.waiting),
+            awaited=tuple(sorted({proposal.task_id for need in held for proposal in self._proposals(need)})),
+            inputs={need: () if need in held else self._inputs(need) for need in needs},
+            words=self.turn.words,
+            language=self.turn.language,
+        )
+
+    def _settled(self, task_id: str) -> bool:
+        return task_id in self.given or (
+            task_id in self.reports and all(map(self._settled, self._heirs.get(task_id, ())))
+        )
+
+    def _can_start(self, task: Task) -> bool:
+        held = task.after_approval and any(map(self._proposals, task.needs))
+        return all(map(self._settled, task.needs)) and not held
+
+    def _outcome(self, task_id: str) -> list[Report]:
+        if (report := self.reports.get(task_id)) is None:
+            return []
+        later = [heir for heir_id in self._heirs.get(task_id, ()) for heir in self._outcome(heir_id)]
+        if report.ending == "nothing" and not any(heir.ending in ("done", "gave_up") for heir in later):
+            return [report]  # its own reason says more than the fallback's
+        return later or [report]
+
+    def _proposals(self, task_id: str) -> list[Proposal]:
+        ids = (held for report in self._outcome(task_id) for leaf in report.leaves() for held in leaf.proposals)
+        return [self.turn.proposals[held] for held in ids if held in self.turn.proposals]
+
+    def _findings(self, task_id: str) -> list[Finding]:
+        return [finding for report in self._outcome(task_id) for leaf in report.leaves() for finding in leaf.findings]
+
+    def _inputs(self, task_id: str) -> tuple[Finding, ...]:
+        if task_id in self.given:
+            return self.given[task_id]
+        if proposals := self._proposals(task_id):
+            return tuple(map(_as_finding, proposals))
+        return tuple(finding for finding in self._findings(task_id) if finding.status == "verified")
+
+    def _blocked(self, task: Task) -> Report | None:
+        """A write never goes ahead on an input that is missing or in doubt."""
+        needed = [need for need in task.needs if need in self.reports and not self.reports[need].task.optional]
+        if not task.writes or not (lacking := [need for need in needed if not self._inputs(need)]):
+            return None
+        if any(finding.status == "inferred" for need in lacking for finding in self._findings(need)):
+            return Report(task=task, ending="question", open_questions=(_UNVERIFIED(self.turn.language),))
+        return Report(task=task, ending="skipped")
+
+    def _parts(self, report: Report) -> list[Task]:
+        task = report.task
+        if report.ending != "split" or task.focus is not None:
+            return []
+        parts = list(dict.fromkeys(report.parts))[:MAX_PARTS]
+        return [
+            _reading(task, id=f"{task.id}.{n}", focus=part, each=False, reason=f"One of {len(report.parts)} parts.")
+            for n, part in enumerate(parts, 1)
+        ]
+
+    def _handoff(self, report: Report) -> list[Task]:
+        task, tried = report.task, (*report.task.tried, report.task.specialist)
+        passes = report.ending == "declined" or (report.ending == "nothing" and not (task.follows or task.writes))
+        if not passes or task.optional or task.focus or self.roster.specialists[task.specialist].autonomy == "low":
+            return []
+        named = (report.handoff, self.roster.fallback)
+        if not (heir := next((name for name in named if name in self.roster.specialists and name not in tried), None)):
+            return []
+        busy = [*self.waiting, *(other.task for other in self.reports.values())]
+        if any((other.specialist, other.goal) == (heir, task.goal) for other in busy):
+            return []
+        reason = f"{task.specialist} passed it on."
+        return [_reading(task, id=f"{task.id}h", specialist=heir, reason=reason, tried=tried, follows=False, likely=())]
+
+
+def _reading(task: Task, **changes: object) -> Task:
+    return task.model_copy(update={**changes, "writes": (), "after_approval": False})
+
+
+def _as_finding(proposal: Proposal) -> Finding:
+    """A proposal as an input: what the employee or code settled, and nothing that a model drafted."""
+    values = (value for name, value in proposal.arguments.items() if proposal.origins[name] != "model")
+    dates = [value for value in values if isinstance(value, str) and _ISO_DAY.fullmatch(value)]
+    return Finding(statement=f"{proposal.preview.title}: {' – '.join(dates)}".strip(": "), status="verified")

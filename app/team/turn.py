@@ -1,0 +1,76 @@
+"""One request's context. It travels in a context variable, where no model can reach it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TypeVar
+
+from app.results import Proposal
+from app.store.audit import Event
+from app.store.memory import Memory
+from app.team.blackboard import Blackboard
+from app.team.budget import Budget
+from app.team.contracts import Conversation, Task
+from plugins.base import Caller, Record, State
+from plugins.base.errors import ConserjeError
+from plugins.language.phrases import Language
+
+T = TypeVar("T")
+
+
+class Step(Record):
+    """Progress: who is doing what. It never holds what was read."""
+
+    agent: str
+    task: str | None = None
+    activity: str
+    """`planning`, `started`, `thinking`, a tool's name, `checking`, or `finished`."""
+
+
+Watcher = Callable[[Step], None]
+
+
+@dataclass(kw_only=True)
+class Turn:
+    run_id: str
+    conversation_id: str
+    caller: Caller
+    text: str
+    language: Language
+    now: datetime
+    budget: Budget
+    conversation: Conversation = field(default_factory=Conversation)
+    pending: tuple[Proposal, ...] = ()
+    memories: tuple[Memory, ...] = ()
+    watcher: Watcher | None = None
+    board: Blackboard = field(default_factory=Blackboard)
+    # What the run leaves behind.
+    proposals: dict[str, Proposal] = field(default_factory=dict)
+    states: dict[str, State] = field(default_factory=dict)
+    worked: list[str] = field(default_factory=list)
+    asking: tuple[str, Task] | None = None
+    errors: list[ConserjeError] = field(default_factory=list)
+    audit: list[Event] = field(default_factory=list)
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The employee's own words, which alone may give orders."""
+        return (*self.conversation.words, self.text)
+
+    def tell(self, agent: str, activity: str, task: str | None = None) -> None:
+        if self.watcher:
+            self.watcher(Step(agent=agent, task=task, activity=activity))
+
+
+TURN: ContextVar[Turn] = ContextVar("turn")
+
+
+@contextmanager
+def bound(variable: ContextVar[T], value: T) -> Iterator[T]:
+    token = variable.set(value)
+    try:
+        yield value
+    finally:
+        variable.reset(token)

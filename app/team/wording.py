@@ -1,0 +1,69 @@
+"""Everything that the team says in its own voice."""
+
+from app.team.contracts import Reply
+from plugins.language.phrases import Phrase
+
+REPLIES: dict[Reply, Phrase] = {
+    "greeting": Phrase("Hello, {name}. How can I help?", "Hola, {name}. ¿En qué puedo ayudarte?"),
+    "thanks": Phrase("You're welcome.", "De nada."),
+    "farewell": Phrase("Goodbye, {name}.", "Hasta luego, {name}."),
+    "about": Phrase(
+        "I'm Conserje, an AI assistant. I can:\n\n{offers}\n\nI do nothing in your name until you approve it.",
+        "Soy Conserje, un asistente de IA. Puedo:\n\n{offers}\n\nNo hago nada en tu nombre hasta que lo apruebas.",
+    ),
+    "vague": Phrase("What exactly do you need? I can:\n\n{offers}", "¿Qué necesitas exactamente? Puedo:\n\n{offers}"),
+    "confirm": Phrase(
+        "A message never approves or rejects anything. Use the proposal's buttons, or `conserje approve ID`.",
+        "Un mensaje nunca aprueba ni rechaza nada. Usa los botones de la propuesta, o `conserje approve ID`.",
+    ),
+    "dispute": Phrase(
+        "I can pass your question and my answer to a person. Use that answer's dispute button, or "
+        "`conserje dispute RUN_ID`.",
+        "Puedo pasar tu pregunta y mi respuesta a una persona. Usa el botón para reclamar esa respuesta, o "
+        "`conserje dispute RUN_ID`.",
+    ),
+    "remember": Phrase(
+        "I'll remember that. `conserje memory` lists what I keep, and erases it.",
+        "Lo recordaré. Con `conserje memory` puedes ver lo que guardo y borrarlo.",
+    ),
+}
+INFERRED = Phrase("*(inferred, not verified)*", "*(deducido, sin verificar)*")
+UNKNOWN = Phrase("Not found: {what}", "Sin respuesta: {what}")
+NOT_FOUND = Phrase("I found nothing that answers this.", "No he encontrado nada que responda a esto.")
+PART_NOT_FOUND = Phrase("I found nothing that answers “{goal}”.", "No he encontrado nada que responda a «{goal}».")
+WHO_TO_ASK = Phrase("You can ask {contact}.", "Puedes consultar a {contact}.")
+UNCOVERED = Phrase("I can't help with “{goal}”.", "No puedo ayudarte con «{goal}».")
+SKIPPED = Phrase(
+    "I didn't get to “{goal}”: what it depends on is missing.",
+    "Queda sin resolver «{goal}»: falta algo de lo que depende.",
+)
+FAILED = Phrase("“{goal}” is missing from this answer. {cause}", "Falta «{goal}» en esta respuesta. {cause}")
+GAVE_UP = Phrase("I couldn't verify an answer to “{goal}”.", "No he podido verificar una respuesta a «{goal}».")
+STOPPED = Phrase(
+    "I stopped at the limit on {limit} before finishing “{goal}”.",
+    "Me he detenido al llegar al límite de {limit} antes de terminar «{goal}».",
+)
+LIMITS = {
+    "tasks": Phrase("tasks", "tareas"),
+    "steps": Phrase("steps", "pasos"),
+    "repeats": Phrase("repeated work", "repeticiones"),
+    "model_calls": Phrase("model calls", "llamadas al modelo"),
+    "tokens": Phrase("tokens", "tokens"),
+    "seconds": Phrase("time", "tiempo"),
+    "cost": Phrase("cost", "coste"),
+}
+SOURCES = Phrase("These sources may help:", "Estas fuentes pueden servirte:")
+DISAGREE = Phrase("These sources disagree:", "Estas fuentes no coinciden:")
+UNDATED = Phrase("undated", "sin fecha")
+MORE_PARTS = Phrase("Not covered here: {parts}.", "No se incluyen aquí: {parts}.")
+ESCALATED = Phrase(
+    "I've passed your question to {group}. They see your address and the question, nothing else, and you'll get their "
+    "reply here.",
+    "He pasado tu pregunta a {group}. Verán tu dirección y la pregunta, nada más, y recibirás aquí su respuesta.",
+)
+PROPOSED = Phrase("Nothing happens until you approve this:", "No se hará nada hasta que lo apruebes:")
+AFTERWARDS = Phrase("Once it is done, I'll go on with “{goal}”.", "Cuando esté hecho, seguiré con «{goal}».")
+WITHHELD = Phrase(
+    "This answer used a source that is gone, or that you may no longer read. Ask again.",
+    "Esta respuesta usaba una fuente que ya no existe o que ya no puedes leer. Vuelve a preguntar.",
+)

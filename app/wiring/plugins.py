@@ -1,0 +1,82 @@
+"""Each specialist's plugin, built when it is first needed and then shared."""
+
+import asyncio
+from collections import defaultdict
+from dataclasses import dataclass, field
+from importlib import import_module
+
+from app.settings import Settings
+from app.team.roster import Post, Roster
+from app.team.teamfile import DEFAULT_TEAM, Toolset, read_team
+from app.wiring import leave
+from app.wiring.resources import Resources
+from plugins.base import Caller, Evidence, Plugin
+from plugins.base.errors import ConserjeError
+
+BUILT_IN = {
+    "documents": Toolset(reads=("search",)),
+    "data": Toolset(reads=("metric", "select")),
+    "office": Toolset(
+        reads=("find_person", "read_mail", "agenda", "free_slots"),
+        writes=("send_mail", "reply_mail", "create_event", "move_event", "cancel_event"),
+    ),
+    "leave": Toolset(
+        reads=("leave_balance", "leave_status", "team_calendar", "check_leave"),
+        writes=("request_leave", "cancel_leave", "decide_leave"),
+    ),
+}
+
+
+def load_roster(settings: Settings) -> Roster:
+    """The team, less any specialist whose system is not connected."""
+    roster = read_team(settings.team or DEFAULT_TEAM, BUILT_IN)
+    connected = {"leave": leave.enabled(settings), "data": settings.sample or bool(settings.data_url)}
+    for name, post in roster.specialists.items():
+        if not connected.get(post.plugin or "", True):
+            roster = roster.without(name)
+    return roster
+
+
+@dataclass
+class Plugins:
+    resources: Resources
+    roster: Roster
+    built: dict[str, Plugin | None] = field(default_factory=dict)
+    """By the specialist's full name."""
+    _locks: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+
+    async def of(self, specialist: str) -> Plugin | None:
+        async with self._locks[specialist]:
+            if specialist not in self.built:
+                post = self.roster.posts().get(specialist)
+                self.built[specialist] = post and await self._build(post)
+        return self.built[specialist]
+
+    async def may_read(self, specialist: str, caller: Caller, evidence: Evidence) -> bool | None:
+        # Only documents have readers of their own. Other plugins need not be started to read a trace.
+        if evidence.kind != "document":
+            return None
+        try:
+            plugin = await self.of(specialist)
+            return await plugin.may_read(caller, evidence) if plugin else False
+        except ConserjeError:
+            return False
+
+    async def forget(self, caller: Caller) -> None:
+        for name, post in self.roster.posts().items():
+            if post.plugin in ("office", "leave") and (plugin := await self.of(name)):
+                await plugin.forget(caller)
+
+    async def _build(self, post: Post) -> Plugin | None:
+        plugin: Plugin | None = None
+        if post.mcp:
+            from app.wiring import mcp
+
+            plugin = await mcp.build(self.resources, post.mcp, folder=post.folder, tools=post.tools, reads=post.reads)
+        elif post.documents:
+            from app.wiring import documents
+
+            plugin = await documents.build_from(self.resources, post.documents)
+        elif post.plugin:
+            plugin = await import_module(f"app.wiring.{post.plugin}").build(self.resources)
+        return plugin

@@ -1,0 +1,39 @@
+"""The agents. Importing this module loads Semantic Kernel, which takes seconds."""
+
+import logging
+from datetime import timedelta
+from functools import partial
+
+from app.models.service import ChatService
+from app.store.proposals import Proposals
+from app.store.vectors import ExampleVectors
+from app.team.drafting import Drafting
+from app.team.planner import Planner
+from app.team.roster import Roster
+from app.team.routing import Routing
+from app.team.specialist import Member, Specialist, Toolbox
+from app.team.supervisor import Team
+from app.wiring.models import Models
+from app.wiring.plugins import Plugins
+
+# Its records hold questions, arguments and the text of errors.
+logging.getLogger("semantic_kernel").setLevel(logging.CRITICAL)
+
+
+def build(roster: Roster, plugins: Plugins, models: Models, prefix: str = "") -> Team:
+    resources = plugins.resources
+    drafting = Drafting(Proposals(resources.pool), timedelta(days=resources.settings.proposal_days))
+    service = ChatService.over(models.specialist)
+    members: dict[str, Member] = {}
+    mounted: dict[str, Team] = {}
+    for name, post in roster.specialists.items():
+        if post.team:
+            members[name] = Member(name=name, description=post.purpose)
+            mounted[name] = build(post.team, plugins, models, f"{prefix}{name}.")
+        else:
+            colleagues = {other: its.purpose for other, its in roster.specialists.items() if other != name}
+            toolbox = Toolbox(prefix + name, post, partial(plugins.of, prefix + name), service, drafting, colleagues)
+            members[name] = Specialist.around(toolbox)
+    routing = Routing(roster, ExampleVectors(resources.pool, resources.embedder, resources.progress))
+    planner = Planner(roster, routing, ChatService.over(models.supervisor), prefix)
+    return Team(roster, planner, members, mounted, ChatService.over(models.judge))

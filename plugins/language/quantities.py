@@ -1,0 +1,91 @@
+"""The numbers and dates in a text, whichever way they are written: "1.250,50 €" is 1250.5 euros."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from plugins.language.words import fold
+
+_MONTHS = (
+    "january jan enero ene|february feb febrero|march mar marzo|april apr abril abr|may mayo|june jun junio|"
+    "july jul julio|august aug agosto|september sep sept septiembre setiembre|october oct octubre|"
+    "november nov noviembre|december dec diciembre dic"
+)
+_MONTH = {name: number for number, names in enumerate(_MONTHS.split("|"), 1) for name in names.split()}
+# "One", "un" and "once" are left out: far more often they are not numbers.
+_SPELT = (
+    "2 two dos|3 three tres|4 four cuatro|5 five cinco|6 six seis|7 seven siete|8 eight ocho|9 nine nueve|10 ten diez|"
+    "11 eleven|12 twelve doce|13 thirteen trece|14 fourteen catorce|15 fifteen quince|16 sixteen dieciseis|"
+    "17 seventeen diecisiete|18 eighteen dieciocho|19 nineteen diecinueve|20 twenty veinte|21 veintiuno veintiun|"
+    "22 veintidos|23 veintitres|24 veinticuatro|25 veinticinco|26 veintiseis|27 veintisiete|28 veintiocho|"
+    "29 veintinueve|30 thirty treinta|40 forty cuarenta|50 fifty cincuenta|60 sixty sesenta|70 seventy setenta|"
+    "80 eighty ochenta|90 ninety noventa|100 cien"
+)
+_WORDS = {word: int(entry.split()[0]) for entry in _SPELT.split("|") for word in entry.split()[1:]}
+_SCALES = {"thousand": 10**3, "mil": 10**3, "million": 10**6, "millon": 10**6, "millones": 10**6, "billion": 10**9}
+_UNITS = {
+    **dict.fromkeys(("€", "eur", "euro", "euros"), "EUR"),
+    **dict.fromkeys(("$", "usd", "mxn", "clp", "dollars", "dolares", "pesos"), "$"),
+    **dict.fromkeys(("£", "gbp"), "GBP"),
+    **dict.fromkeys(("%", "percent", "por ciento"), "%"),
+}
+_UNIT = "|".join(rf"{unit}\b" if unit[-1].isalpha() else re.escape(unit) for unit in _UNITS)
+_NUMBER = re.compile(
+    rf"(?P<minus>(?<![\w.,])(?<!\d )[-−])?(?:(?P<before>[€$£]|\b(?:eur|usd|mxn))\s?)?"
+    rf"(?P<value>\d{{1,3}}(?: \d{{3}})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*|\b(?:{'|'.join(_WORDS)})\b)"
+    rf"(?: (?P<scale>{'|'.join(_SCALES)})\b)?(?:\s?(?:de )?(?P<after>{_UNIT}))?"
+)
+_NAMES = "|".join(_MONTH)
+_ISO_DATE = re.compile(r"\b(\d{4})-(\d\d)-(\d\d)(?!\d)")
+_DAY_FIRST = re.compile(rf"\b(\d\d?)(?:st|nd|rd|th)? (?:de |of )?({_NAMES})\b")
+_MONTH_FIRST = re.compile(rf"\b({_NAMES})\.? (\d\d?)(?:st|nd|rd|th)?\b")
+_SLASHED = re.compile(r"\b(\d\d?)/(\d\d?)/(\d{4})\b")
+
+
+@dataclass(frozen=True)
+class Quantity:
+    value: Decimal
+    unit: str = ""
+    """"EUR", "GBP", "$" for any dollar or peso, "%", or empty."""
+
+    def matches(self, other: "Quantity") -> bool:
+        return self.value == other.value and (self.unit == other.unit or not (self.unit and other.unit))
+
+    def __str__(self) -> str:
+        return f"{self.value:f} {self.unit}".strip()
+
+
+def unit_of(name: str) -> str:
+    return _UNITS.get(name.lower(), name)
+
+
+def quantities(text: str) -> list[Quantity]:
+    found = []
+    for match in _NUMBER.finditer(_ISO_DATE.sub(r"\1; \2; \3", fold(text))):
+        values = _values(match["value"])
+        factor = _SCALES.get(match["scale"], 1) * (-1 if match["minus"] else 1)
+        unit = _UNITS.get(match["before"] or match["after"], "")
+        found += [Quantity(value * factor, unit) for value in values]
+    return found
+
+
+def _values(token: str) -> list[Decimal]:
+    """Three digits after a lone separator are thousands. A token that is no number, such as 4.2.1, gives its parts."""
+    if token in _WORDS:
+        return [Decimal(_WORDS[token])]
+    if re.fullmatch(r"[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*", token):
+        return [Decimal(re.sub(r"\D", "", token))]
+    if match := re.fullmatch(r"(\d+|\d{1,3}(?:[., ]\d{3})+)[.,](\d+)", token):
+        return [Decimal(re.sub(r"\D", "", match[1]) + "." + match[2])]
+    return [Decimal(part) for part in re.findall(r"\d+", token)]
+
+
+def calendar_days(text: str) -> set[tuple[int, int]]:
+    """The month and day of each date. Both readings of 03/04/2026 are given."""
+    text = fold(text)
+    days = {(int(month), int(day)) for _, month, day in _ISO_DATE.findall(text)}
+    days |= {(_MONTH[month], int(day)) for day, month in _DAY_FIRST.findall(text)}
+    days |= {(_MONTH[month], int(day)) for month, day in _MONTH_FIRST.findall(text)}
+    for first, second, _ in _SLASHED.findall(text):
+        days |= {(int(first), int(second)), (int(second), int(first))}
+    return {(month, day) for month, day in days if 1 <= month <= 12 and 1 <= day <= 31}
