@@ -3,16 +3,29 @@
 from pydantic import ValidationError
 from pydantic_settings import SettingsConfigDict
 
+from app.settings.azure import AzureSettings
 from app.settings.data import DataSettings
 from app.settings.documents import DocumentSettings
 from app.settings.leave import LeaveSettings
 from app.settings.office import OfficeSettings
 from app.settings.runtime import RuntimeSettings
+from app.settings.server import ServerSettings
 from app.settings.team import TeamSettings
+from app.settings.teams import TeamsSettings
 from plugins.base.errors import Misconfigured
 
 
-class Settings(RuntimeSettings, TeamSettings, DocumentSettings, DataSettings, OfficeSettings, LeaveSettings):
+class Settings(
+    RuntimeSettings,
+    TeamSettings,
+    DocumentSettings,
+    DataSettings,
+    OfficeSettings,
+    LeaveSettings,
+    ServerSettings,
+    TeamsSettings,
+    AzureSettings,
+):
     model_config = SettingsConfigDict(
         env_prefix="CONSERJE_", env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
     )

@@ -8,16 +8,21 @@ import typer
 
 from app.channels.cli import (
     asking,
+    audit,
     chat,
     data,
     deciding,
+    doctor,
     documents,
     escalations,
     leave,
     memory,
     office,
     operating,
+    people,
     runtime,
+    serve,
+    teams,
 )
 
 app = typer.Typer(
@@ -27,7 +32,24 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for area in (asking, chat, deciding, documents, data, office, leave, escalations, memory, operating, runtime):
+for area in (
+    asking,
+    chat,
+    deciding,
+    documents,
+    data,
+    office,
+    leave,
+    escalations,
+    memory,
+    serve,
+    teams,
+    people,
+    audit,
+    doctor,
+    operating,
+    runtime,
+):
     app.add_typer(area.commands)
 
 

@@ -1,0 +1,5 @@
+from pydantic_settings import BaseSettings
+
+
+class ServerSettings(BaseSettings):
+    """The HTTP server and sign-in."""

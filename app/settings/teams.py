@@ -1,0 +1,5 @@
+from pydantic_settings import BaseSettings
+
+
+class TeamsSettings(BaseSettings):
+    """The Teams bot."""
