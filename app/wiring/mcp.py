@@ -62,7 +62,8 @@ def _local(resources: Resources, server: Server, folder: Path, digest: str) -> C
 def _variable(resources: Resources, name: str) -> str:
     """From the environment or `.env`, like any setting."""
     file = resources.settings.model_config.get("env_file")
-    if value := os.environ.get(name) or (file and dotenv_values(str(file), encoding="utf-8-sig").get(name)):
+    written = dotenv_values(str(file), encoding="utf-8-sig") if file else {}
+    if value := os.environ.get(name) or written.get(name):
         return value
     raise Misconfigured(
         f"The team file names the variable {name}, which is not set. Set it in the environment or .env."

@@ -22,8 +22,8 @@ from plugins.base import (
 )
 from plugins.language.words import words
 from plugins.leave.reads import BalanceDraft, CalendarDraft, CheckDraft, Reads, StatusDraft, refuses_offer
-from plugins.leave.requesting import RequestDraft, RequestLeave
-from plugins.leave.settling import CancelDraft, CancelLeave, DecideDraft, DecideLeave
+from plugins.leave.requesting import RequestLeave
+from plugins.leave.settling import CancelLeave, DecideDraft, DecideLeave
 from plugins.leave.system import Denied, System
 from plugins.leave.wishes import SHORT_REPLY, Unclear, find_query, names_days, own_words
 from plugins.leave.writes import asked
@@ -36,7 +36,7 @@ READS: dict[str, type[BaseModel]] = {
     "check_leave": CheckDraft,
 }
 WRITES = (RequestLeave, CancelLeave, DecideLeave)
-DRAFTS = READS | {"request_leave": RequestDraft, "cancel_leave": CancelDraft, "decide_leave": DecideDraft}
+DRAFTS: dict[str, type[BaseModel]] = READS | {write.name: write.arguments for write in WRITES}
 SERVER_TOOLS = (*DRAFTS, "find_people")
 
 SHORT_FOLLOW_UP = 7

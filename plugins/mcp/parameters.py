@@ -134,7 +134,7 @@ def _plain(node: Any, root: Schema, depth: int) -> Schema:
     if not isinstance(node, dict) or depth > MAX_DEPTH:
         return {"type": "string", "maxLength": MAX_TEXT}
     if isinstance(reference := node.get("$ref"), str):
-        target = root.get("$defs", root.get("definitions", {})).get(reference.rpartition("/")[2], {})
+        target = (root.get("$defs") or root.get("definitions") or {}).get(reference.rpartition("/")[2], {})
         return _plain(target | {key: value for key, value in node.items() if key != "$ref"}, root, depth + 1)
     for union in ("anyOf", "oneOf", "allOf"):
         if options := [one for one in node.get(union, ()) if isinstance(one, dict) and one.get("type") != "null"]:

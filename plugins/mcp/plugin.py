@@ -162,7 +162,7 @@ def _briefing(forms: Sequence[Form], job: Job) -> Briefing:
 
 def _open_parts(form: Form, job: Job) -> Schema:
     """Only what code could not settle. A small model's reply is flat JSON, in which "tool" is taken."""
-    sources, properties = form.sources(job), {}
+    sources, properties = form.sources(job), dict[str, Schema]()
     for parameter in (p for p in form.parameters if p.name != "tool"):
         options = sources.options(parameter)
         if len(options) > 1:

@@ -40,7 +40,7 @@ class Sources:
     @cached_property
     def asked(self) -> list[Parameter]:
         job = self.job
-        names = job.state.get("asked") if job.follows and job.state.get("tool") == self.tool else None
+        names = job.state.get("asked") if job.follows and job.state.get("tool") in self._tools else None
         return [p for p in self.parameters if isinstance(names, list) and p.name in names]
 
     @cached_property
@@ -59,7 +59,7 @@ class Sources:
     @cached_property
     def card(self) -> Pending | None:
         """The proposal that this task corrects."""
-        cards = [card for card in self.job.pending if card.tool == self.tool]
+        cards = [card for card in self.job.pending if card.tool in self._tools]
         return cards[-1] if cards and self.job.follows else None
 
     @cached_property
@@ -90,6 +90,11 @@ class Sources:
             if self._believed(parameter, drafted):
                 return drafted, "model"
         return (options[0], origin) if len(options) == 1 else (None, None)
+
+    @property
+    def _tools(self) -> tuple[str, ...]:
+        """A read on the way to a write is about the same thing as that write."""
+        return (self.tool,) if self.writes else (self.tool, *self.job.writes)
 
     def _believed(self, parameter: Parameter, drafted: Any) -> bool:
         """A small model only drafts text. A large one may read as it likes, and choose for a write."""
@@ -147,7 +152,7 @@ class Sources:
         return {parameter.name: whole.hear(self.parameters).get(parameter.name, [])}
 
     def _recalled(self, parameter: Parameter) -> Iterator[list[Any]]:
-        if not (parameter.required and self.writes):
+        if not (parameter.required and (self.writes or self.job.writes)):
             return
         if parameter.kind in ("choice", "hours", "minutes") and len(self.job.words) > 1:
             with suppress(ImpossibleDate):
