@@ -30,9 +30,8 @@ async def _local(resources: Resources) -> Office:
 
 
 async def _graph(resources: Resources) -> Office:
-    from plugins.office.graph import Connection, GraphOffice
-
     from app.local.login import Login
+    from plugins.office.graph import Connection, GraphOffice
 
     settings = resources.settings
     connection = Connection(settings.graph_url, resources.credentials or Login(settings))

@@ -1,0 +1,154 @@
+"""Calendars on Graph. Every write here is safe to repeat."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from msgraph.generated.models.attendee import Attendee
+from msgraph.generated.models.attendee_type import AttendeeType
+from msgraph.generated.models.day_of_week import DayOfWeek
+from msgraph.generated.models.email_address import EmailAddress
+from msgraph.generated.models.event import Event as GraphEvent
+from msgraph.generated.models.free_busy_status import FreeBusyStatus
+from msgraph.generated.models.location import Location
+from msgraph.generated.models.online_meeting_provider_type import OnlineMeetingProviderType
+from msgraph.generated.models.schedule_information import ScheduleInformation
+from msgraph.generated.users.item.calendar.get_schedule.get_schedule_post_request_body import GetSchedulePostRequestBody
+from msgraph.generated.users.item.calendar_view.calendar_view_request_builder import CalendarViewRequestBuilder
+from msgraph.generated.users.item.events.events_request_builder import EventsRequestBuilder
+from msgraph.generated.users.item.events.item.cancel.cancel_post_request_body import CancelPostRequestBody
+from msgraph.graph_service_client import GraphServiceClient
+
+from plugins.base import Attempt, Caller
+from plugins.base.errors import Unavailable
+from plugins.office.entra import CALENDAR
+from plugins.office.graph import shapes
+from plugins.office.graph.connection import GraphPart, configured
+from plugins.office.records import Event, Schedule
+from plugins.office.writes import Meeting
+
+PAGE = 100
+# Graph's limits on one request for schedules.
+SCHEDULES_AT_ONCE = 20
+LONGEST_SCHEDULE = timedelta(days=61)
+
+_FIELDS = "id subject start end isAllDay isCancelled isOrganizer organizer attendees onlineMeeting seriesMasterId body"
+_PREFER = 'outlook.body-content-type="text"'
+_FREE = (FreeBusyStatus.Free, FreeBusyStatus.WorkingElsewhere)
+_WEEK = [DayOfWeek(name) for name in ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")]
+
+
+class GraphCalendar(GraphPart):
+    async def events(self, caller: Caller, start: datetime, end: datetime) -> list[Event]:
+        query = CalendarViewRequestBuilder.CalendarViewRequestBuilderGetQueryParameters(
+            start_date_time=shapes.stamp(start), end_date_time=shapes.stamp(end), select=_FIELDS.split(), top=PAGE
+        )
+        items = self.connection.items(caller, CALENDAR, lambda graph: graph.me.calendar_view, query, Prefer=_PREFER)
+        events = [_event(item, caller) async for item in items if not item.is_cancelled]
+        return sorted((one for one in events if one.end > start and one.start < end), key=lambda one: one.start)
+
+    async def event(self, caller: Caller, event_id: str) -> Event | None:
+        found = await self.connection.read(
+            caller, CALENDAR, lambda graph: graph.me.events.by_event_id(event_id).get(configured(Prefer=_PREFER))
+        )
+        return _event(found, caller) if found and not found.is_cancelled else None
+
+    async def schedules(
+        self, caller: Caller, addresses: Sequence[str], start: datetime, end: datetime
+    ) -> dict[str, Schedule]:
+        found: list[ScheduleInformation] = []
+        for first in range(0, len(addresses), SCHEDULES_AT_ONCE):
+            found += await self._schedules(caller, addresses[first : first + SCHEDULES_AT_ONCE], start, end)
+        return {one.schedule_id.lower(): _schedule(one) for one in found if one.schedule_id and not one.error}
+
+    async def _schedules(
+        self, caller: Caller, addresses: Sequence[str], start: datetime, end: datetime
+    ) -> list[ScheduleInformation]:
+        body = GetSchedulePostRequestBody(
+            schedules=list(addresses),
+            start_time=shapes.to_graph(start),
+            end_time=shapes.to_graph(min(max(end, start + timedelta(hours=1)), start + LONGEST_SCHEDULE)),
+        )
+        reply = await self.connection.read(caller, CALENDAR, lambda graph: graph.me.calendar.get_schedule.post(body))
+        return (reply and reply.value) or []
+
+    async def created(self, attempt: Attempt) -> str | None:
+        query = EventsRequestBuilder.EventsRequestBuilderGetQueryParameters(
+            filter=shapes.marked(attempt.key), select=["id"]
+        )
+        items = self.connection.items(attempt.caller, CALENDAR, lambda graph: graph.me.events, query)
+        return next(iter([item.id async for item in items]), None)
+
+    async def create(self, meeting: Meeting, attempt: Attempt) -> str:
+        event = _new_event(meeting, attempt.key)
+        made = await self.connection.once(attempt.caller, CALENDAR, lambda graph: graph.me.events.post(event))
+        if made is None or made.id is None:
+            raise Unavailable("Microsoft Graph did not confirm the event. Try again shortly.")
+        return made.id
+
+    async def move(self, caller: Caller, event: Event, start: datetime, end: datetime) -> None:
+        zone = caller.zone if event.all_day else None
+        change = GraphEvent(start=shapes.to_graph(start, zone), end=shapes.to_graph(end, zone))
+        await self.connection.once(caller, CALENDAR, lambda graph: graph.me.events.by_event_id(event.id).patch(change))
+
+    async def cancel(self, caller: Caller, event: Event) -> None:
+        async def request(graph: GraphServiceClient) -> None:
+            item = graph.me.events.by_event_id(event.id)
+            await (item.cancel.post(CancelPostRequestBody()) if event.attendees or event.room else item.delete())
+
+        await self.connection.once(caller, CALENDAR, request)
+
+
+def _event(item: GraphEvent, caller: Caller) -> Event:
+    zone, organizer = caller.zone if item.is_all_day else None, shapes.person(item.organizer)
+    invited = [(one.type == AttendeeType.Resource, shapes.person(one)) for one in item.attendees or ()]
+    room = next((one for is_room, one in invited if is_room), None)
+    return Event(
+        id=item.id or "",
+        subject=item.subject or "",
+        start=shapes.from_graph(item.start, zone),
+        end=shapes.from_graph(item.end, zone),
+        all_day=bool(item.is_all_day),
+        organizer=organizer,
+        mine=bool(item.is_organizer),
+        attendees=tuple(one for _, one in invited if one != room and one.email != organizer.email),
+        room=room,
+        link=item.online_meeting.join_url if item.online_meeting else None,
+        body=(item.body and item.body.content) or "",
+        recurring=bool(item.series_master_id),
+    )
+
+
+def _new_event(meeting: Meeting, key: str) -> GraphEvent:
+    zone = ZoneInfo(meeting.timezone) if meeting.all_day else None
+    kinds = {one: AttendeeType.Resource if one == meeting.room else AttendeeType.Required for one in meeting.recipients}
+    room = meeting.room
+    return GraphEvent(
+        subject=meeting.subject,
+        body=shapes.plain_body(meeting.body),
+        start=shapes.to_graph(meeting.start, zone),
+        end=shapes.to_graph(meeting.end, zone),
+        is_all_day=meeting.all_day,
+        show_as=FreeBusyStatus.Busy,
+        attendees=[Attendee(email_address=EmailAddress(address=one), type=kind) for one, kind in kinds.items()],
+        location=Location(display_name=meeting.names.get(room, room), location_email_address=room) if room else None,
+        is_online_meeting=meeting.online,
+        online_meeting_provider=OnlineMeetingProviderType.TeamsForBusiness if meeting.online else None,
+        transaction_id=key,
+        single_value_extended_properties=shapes.mark(key),
+    )
+
+
+def _schedule(found: ScheduleInformation) -> Schedule:
+    items = (item for item in found.schedule_items or () if item.status not in _FREE)
+    busy = tuple(sorted((shapes.from_graph(item.start), shapes.from_graph(item.end)) for item in items))
+    hours = found.working_hours
+    if not (hours and hours.start_time and hours.end_time and hours.days_of_week):
+        return Schedule(busy=busy)
+    return Schedule(
+        busy=busy,
+        timezone=shapes.zone_name(hours.time_zone.name if hours.time_zone else None),
+        opens=hours.start_time,
+        closes=hours.end_time,
+        weekdays=tuple(sorted(map(_WEEK.index, hours.days_of_week))),
+    )

@@ -1,0 +1,59 @@
+"""Colleagues and rooms, from the basic profiles that every employee may read."""
+
+import re
+from collections.abc import AsyncIterator
+
+from msgraph.generated.models.user import User
+from msgraph.generated.users.item.manager.manager_request_builder import ManagerRequestBuilder
+from msgraph.generated.users.users_request_builder import UsersRequestBuilder
+
+from plugins.base import Caller
+from plugins.language.words import words
+from plugins.office.entra import DIRECTORY
+from plugins.office.graph.connection import GraphPart, configured
+from plugins.office.graph.shapes import quoted
+from plugins.office.records import Person
+
+Query = UsersRequestBuilder.UsersRequestBuilderGetQueryParameters
+
+PAGE = 200
+# Past this many namesakes the employee is asked for more of the name, so the rest need not be read.
+ENOUGH = 50
+_PROFILE = ["displayName", "mail"]
+
+
+class GraphDirectory(GraphPart):
+    async def people(self, caller: Caller, name: str) -> list[Person]:
+        wanted, found = set(words(name)), []
+        if not wanted:
+            return []
+        # Graph matches the beginnings of words, so "Ana" also finds Anabel.
+        search = " AND ".join(f'"displayName:{word}"' for word in re.findall(r"[^\W_]+", name))
+        async for one in self._users(caller, Query(search=search, select=_PROFILE, top=PAGE, count=True)):
+            if wanted <= set(words(one.name)) and one.email not in self.room_addresses:
+                found.append(one)
+            if len(found) == ENOUGH:
+                break
+        return sorted(found, key=lambda one: (words(one.name), one.email))
+
+    async def person(self, caller: Caller, address: str) -> Person | None:
+        query = Query(filter=f"mail eq {quoted(address)}", select=_PROFILE)
+        return next(iter([one async for one in self._users(caller, query)]), None)
+
+    async def manager(self, caller: Caller) -> Person | None:
+        query = configured(ManagerRequestBuilder.ManagerRequestBuilderGetQueryParameters(select=_PROFILE))
+        found = await self.connection.read(caller, DIRECTORY, lambda graph: graph.me.manager.get(query))
+        return _person(found) if isinstance(found, User) else None
+
+    async def rooms(self, caller: Caller) -> list[Person]:
+        return [room for address in sorted(self.room_addresses) if (room := await self.person(caller, address))]
+
+    async def _users(self, caller: Caller, query: Query) -> AsyncIterator[Person]:
+        headers = {"ConsistencyLevel": "eventual"} if query.search else {}
+        async for user in self.connection.items(caller, DIRECTORY, lambda graph: graph.users, query, **headers):
+            if one := _person(user):
+                yield one
+
+
+def _person(user: User) -> Person | None:
+    return Person(email=user.mail.lower(), name=user.display_name or "") if user.mail else None

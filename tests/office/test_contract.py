@@ -1,0 +1,105 @@
+"""What the local office and Graph must both do. Graph is the real SDK against the stand-in."""
+
+from datetime import timedelta
+
+import pytest
+
+from app.local.sample.staff import employee, staff
+from plugins.base.errors import NoEffect
+from plugins.office.records import MailQuery
+from plugins.office.writes import Mail, Meeting
+from tests.office.clerk import ELENA, FELIX, ITZEL, MARTA, NOW, ROOMS, attempt, madrid
+
+MAIL = Mail(to=(MARTA,), cc=("o'neil@example.org",), subject="Año <b>nuevo</b>", body="Line one\n<i>two</i>")
+TUESDAY = madrid("2027-03-30"), madrid("2027-03-31")
+
+
+def meeting(**fields):
+    times = {"start": "2027-03-30T15:00", "end": "2027-03-30T15:45", "timezone": "Europe/Madrid"}
+    return Meeting(**{"subject": "Plan", **times, **fields})
+
+
+async def test_the_directory_matches_whole_words_whatever_their_accents(office):
+    anas = sorted(one.email for one in staff() if one.name.startswith("Ana "))
+    assert sorted(one.email for one in await office.people(ELENA, "ana")) == anas
+    assert [one.email for one in await office.people(ELENA, "IBANEZ marta")] == [MARTA]
+    for nobody in ("Mart", "Retiro", "", '" OR "displayName:a'):
+        assert await office.people(ELENA, nobody) == []
+    assert (await office.person(ELENA, MARTA.upper())).name == "Marta Ibáñez"
+    assert await office.person(ELENA, "o'neil@example.org") is None
+    assert (await office.manager(ELENA)).email == MARTA
+    assert await office.manager(staff()[0].caller) is None
+    assert tuple(room.email for room in await office.rooms(ELENA)) == ROOMS
+
+
+async def test_mail_is_searched_newest_first_and_only_in_the_callers_mailbox(office):
+    async def found(**conditions):
+        return [int(one.id[-1]) for one in await office.messages(ELENA, MailQuery(**conditions))]
+
+    assert await found() == [1, 2, 3, 4, 5]
+    assert await found(limit=2) == [1, 2]
+    assert await found(unread=True) == [1, 2, 3]
+    assert await found(senders=(FELIX, MARTA)) == [2, 3]
+    assert await found(since=madrid("2027-03-23"), until=madrid("2027-03-24")) == [4]
+    assert await found(words=("prevision",)) == [3]
+    assert await found(words=("cliente",), senders=(FELIX,)) == [2]
+    assert await found(words=("vacante",)) == await found(folder="sent") == []
+    assert (await office.message(ELENA, "sample-2")).sender.email == FELIX
+    assert await office.message(ELENA, "sample-9") is None
+
+
+async def test_a_mail_goes_once_and_as_written(office):
+    assert await office.sent(attempt()) is None
+    with pytest.raises(NoEffect):
+        await office.trace(attempt())
+    first = await office.send(MAIL, attempt())
+    # A fresh attempt has no notes, as after a restored backup.
+    assert await office.send(MAIL, attempt()) == await office.sent(attempt()) == await office.trace(attempt()) == first
+    [sent] = await office.messages(ELENA, MailQuery(folder="sent"))
+    assert (sent.to, sent.cc, sent.subject, sent.body) == (MAIL.to, MAIL.cc, MAIL.subject, MAIL.body)
+    assert len(await office.messages(employee(MARTA).caller, MailQuery(senders=(ELENA.email,)))) == 1
+
+
+async def test_a_reply_goes_to_the_approved_people(office):
+    await office.send(Mail(to=(FELIX,), subject="Re: gastos", body="Hecho", reply_to="sample-2"), attempt())
+    [sent] = await office.messages(ELENA, MailQuery(folder="sent"))
+    assert (sent.to, sent.body) == ((FELIX,), "Hecho")
+
+
+async def test_a_meeting_is_made_once_and_keeps_its_people_and_room_busy(office):
+    wanted = meeting(attendees=(ITZEL,), room=ROOMS[0], online=True, body="Agenda")
+    assert await office.created(attempt()) is None
+    made = await office.create(wanted, attempt())
+    assert await office.create(wanted, attempt()) == await office.created(attempt()) == made
+    [event] = [one for one in await office.events(ELENA, *TUESDAY) if one.subject == "Plan"]
+    assert (event.start, event.end, event.mine, event.body) == (wanted.start, wanted.end, True, "Agenda")
+    assert ([one.email for one in event.attendees], event.room.email) == ([ITZEL], ROOMS[0])
+    schedules = await office.schedules(ELENA, [ITZEL, ROOMS[0], "nobody@example.org"], *TUESDAY)
+    assert set(schedules) == {ITZEL, ROOMS[0]}
+    assert all((wanted.start, wanted.end) in one.busy for one in schedules.values())
+    assert schedules[ITZEL].timezone == "America/Mexico_City"
+    assert await office.event(employee(FELIX).caller, made) is None
+
+
+async def test_whole_days_stay_whole_across_a_clock_change(office):
+    block = meeting(start="2027-03-26", end="2027-03-30", all_day=True)
+    event = await office.event(ELENA, await office.create(block, attempt()))
+    assert (event.all_day, event.start, event.end) == (True, madrid("2027-03-26"), madrid("2027-03-30"))
+    await office.cancel(ELENA, event)
+    assert await office.event(ELENA, event.id) is None
+
+
+async def test_moving_or_cancelling_an_occurrence_leaves_the_series(office):
+    async def series():
+        return [one for one in await office.events(ELENA, NOW, NOW + timedelta(days=21)) if "México" in one.subject]
+
+    first, second, third = await series()
+    assert first.recurring
+    await office.move(ELENA, first, first.start + timedelta(hours=1), first.end + timedelta(hours=1))
+    await office.cancel(ELENA, second)
+    assert [one.start for one in await series()] == [madrid("2027-03-25T17:00"), third.start]
+
+
+async def test_schedules_of_more_people_than_graph_takes_at_once(office):
+    addresses = [one.email for one in staff()[:45]]
+    assert set(await office.schedules(ELENA, addresses, *TUESDAY)) == set(addresses)
