@@ -49,6 +49,6 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], page: int | None
         for name, _ in cells:
             unused.pop(name, None)
         labelled = dict.fromkeys(f"{name}: {text}" if name else text for name, text in cells)
-        yield Block(CELL_MARK.join(labelled), page=page, row=True)
+        yield Block(CELL_MARK.join(labelled).replace(f":{CELL_MARK}", ": "), page=page, row=True)
     if unused:
         yield Block(CELL_MARK.join(unused), page=page, row=True)

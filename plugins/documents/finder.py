@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from plugins.base import Caller, Ranker
 from plugins.base.errors import InvalidInput, TooLarge
-from plugins.documents.catalog import Stored
+from plugins.documents.catalog import ALL, Stored
 from plugins.documents.index import Place, Query
 from plugins.documents.readers import Readers, identities
 from plugins.documents.scoring import Hit, Question, rarity, score, sentence_scores, weigh
@@ -55,6 +55,8 @@ class Finder:
         return Question(text, vectors[0], weigh(found, frequencies)), query
 
     async def _nominated(self, query: Query) -> list[tuple[Stored, float | None]]:
+        if ALL not in query.frequencies:
+            return []  # nothing has been stored, so the index may not exist yet
         verdicts: dict[Place, float | None] = {}
         passages: list[Stored] = []
         # A version that is not current means that a document has just been swapped: its successor may be missing.

@@ -17,7 +17,7 @@ MAX_CELL_LINES = 8
 
 BULLET = re.compile(r"(?:[-–•◦▪●○■*o\uf000-\uf8ff]|\d{1,2}(?:\.\d{1,2})*[.)]|[a-z]\)) ")
 _SIGN = re.compile(r"^[•◦▪●○■\uf000-\uf8ff] ?")
-_BROKEN_WORD = re.compile("[\ufffe\x02] ")
+_BROKEN_WORD = re.compile(r"([\w-]*)[\ufffe\x02] ([\w-]*)")
 
 
 @dataclass
@@ -44,6 +44,7 @@ class Run:
 Cell = list[Run]
 Row = list[Cell]
 """Cells side by side. A paragraph is a row of one cell."""
+_NO_TABLE: Row = []
 
 
 def arrange(runs: list[Run]) -> Iterator[Block]:
@@ -52,11 +53,16 @@ def arrange(runs: list[Run]) -> Iterator[Block]:
         heights[round(run.height)] += len(run.text)
     body = max(heights, key=heights.__getitem__, default=1)
     larger = sorted((height for height in heights if height > LARGER * body), reverse=True)
-    for tabular, rows in groupby(_rows(runs), key=lambda row: len(row) > 1):
-        if tabular:
-            yield from _tables(list(rows))
+    rows, header = _rows(runs), _NO_TABLE
+    for at, row in enumerate(rows):
+        if len(row) > 1:
+            header = header if _under(header, row) else _as_header(row, rows[at + 1 : at + 2])
+            yield from _table_row(header, row)
         else:
-            yield from (_paragraph(row[0], larger) for row in rows)
+            yield (block := _paragraph(row[0], larger))
+            # A table goes on, across pages too, until a heading or a paragraph that starts at its left edge.
+            if header and (block.level or row[0][0].left < header[0][0].right):
+                header = _NO_TABLE
 
 
 def _rows(runs: list[Run]) -> list[Row]:
@@ -97,7 +103,13 @@ def _is_below(row: Row, run: Run, margin: float) -> bool:
 
 def _text(cell: Cell) -> str:
     lines = (run.text if re.search(r"\w-$", run.text) else run.text + " " for run in cell)
-    return _SIGN.sub("", _BROKEN_WORD.sub("", "".join(lines))).strip()
+    return _SIGN.sub("", _BROKEN_WORD.sub(_mended, "".join(lines))).strip()
+
+
+def _mended(halves: re.Match[str]) -> str:
+    """A hyphen at the end of a line is dropped, unless it belongs to the word."""
+    compound = "-" in halves[0] or not (halves[1][-1:].isalpha() and halves[2][:1].islower())
+    return halves[1] + "-" * compound + halves[2]
 
 
 def _paragraph(cell: Cell, larger: list[int]) -> Block:
@@ -111,29 +123,21 @@ def _paragraph(cell: Cell, larger: list[int]) -> Block:
     return Block(text, level, first.page)
 
 
-def _tables(rows: list[Row]) -> Iterator[Block]:
-    """A table goes on, across pages too, for as long as its rows fit under its first one."""
-    header: Row = []
-    names: list[str] = []
-    for at, row in enumerate(rows):
-        texts, page = [_text(cell) for cell in row], row[0][0].page
-        if (cells := _under(header, row)) is None:
-            header, names = (row, texts) if _heads(row, texts, rows[at + 1 : at + 2]) else ([], [])
-            if not header:
-                yield from table((), [texts], page)
-        elif texts != names:
-            yield next(table(names, [cells], page))
+def _as_header(row: Row, below: list[Row]) -> Row:
+    names = tuple(map(_text, row))
+    heads = below and len(below[0]) > 1 and _under(row, below[0]) and is_header(names) and ":" not in "".join(names)
+    return row if heads else _NO_TABLE
 
 
-def _heads(row: Row, texts: list[str], below: list[Row]) -> bool:
-    if not below or not is_header(tuple(texts)) or any(":" in text for text in texts):
-        return False
-    return _under(row, below[0]) is not None
+def _table_row(header: Row, row: Row) -> Iterator[Block]:
+    names, texts = list(map(_text, header)), list(map(_text, row))
+    if texts != names:
+        yield next(table(names, [_under(header, row) or texts], row[0][0].page))
 
 
 def _under(header: Row, row: Row) -> list[str] | None:
     """The row's cells by column, or None if it does not fit the header."""
-    if len(row) > len(header):
+    if len(row) > len(header) or _text(row[0]).endswith(":"):
         return None
     cells = [""] * len(header)
     for at, cell in enumerate(row):

@@ -4,10 +4,13 @@ import re
 
 from markdown_it import MarkdownIt
 
+from plugins.base.errors import TooLarge
 from plugins.documents.content import Content
 from plugins.documents.dating import first_date
 from plugins.documents.formats import html
 from plugins.language.encoding import decode
+
+MAX_NESTING = 40
 
 _FRONT_MATTER = re.compile(
     r"\A\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w\"-]+[ \t]*[:=]|\1)((?s:.*?))^\1[ \t]*$", re.M
@@ -19,7 +22,7 @@ _CHANNEL = re.compile(r"""\{%\s*\w*channel\s+["']#?([\w-]+)["']\s*%\}""")
 _TEMPLATE_TAG = re.compile(
     r"\{%[^%]{0,2000}(?:%[^%}][^%]{0,500}){0,20}%\}|\{\{[^{}]{0,2000}\}\}|\{[#:][^{}\n]{0,200}\}"
 )
-_renderer = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+_renderer = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
 
 
 def read(name: str, data: bytes) -> Content:
@@ -30,4 +33,11 @@ def read(name: str, data: bytes) -> Content:
         text = text[front.end() :]
     text = _TEMPLATE_TAG.sub("", _CHANNEL.sub(r"#\1", _COMMENT.sub("", text)))
     dated = first_date(" ".join(fields.get(field, "") for field in _DATE_FIELDS))
-    return Content(html.parse(_renderer.render(text)).blocks, fields.get("title", ""), dated)
+    return Content(html.parse(_rendered(text)).blocks, fields.get("title", ""), dated)
+
+
+def _rendered(text: str) -> str:
+    tokens = _renderer.parse(text)
+    if any(token.level >= MAX_NESTING - 1 for token in tokens):  # the parser has dropped what lies deeper
+        raise TooLarge("Its lists or quotations are nested too deeply. Simplify them.")
+    return str(_renderer.renderer.render(tokens, _renderer.options, {}))

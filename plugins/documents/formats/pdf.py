@@ -25,6 +25,7 @@ BOLD_WEIGHT = 600
 
 _PDFIUM = threading.Lock()  # the library is not thread-safe
 _WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")
+_SENTENCE_END = re.compile(r"[a-z]{3}\.$")
 _PAGE_NUMBER = re.compile(r"(?:p[aá]g(?:e|ina)?\.? ?)?[-– ]*(\d+)(?: ?(?:of|de|/) ?\d+)?[-– ]*", re.IGNORECASE)
 
 
@@ -51,17 +52,30 @@ def _open(data: bytes) -> Any:
 
 def _page(document: Any, number: int) -> list[Run]:
     with closing(document[number]) as page, closing(page.get_textpage()) as text:
-        runs: list[Run] = []
+        lines: list[list[Run]] = []
         for word in _words(text, number + 1):
-            if runs and _adjoins(runs[-1], word):
-                last = runs[-1]
-                joined = f"{last.text} {word.text}"
-                style = word if BULLET.fullmatch(last.text + " ") else last
-                runs[-1] = replace(style, text=joined, left=last.left, right=max(last.right, word.right))
-                runs[-1].bold &= word.bold
+            if lines and lines[-1][-1].level_with(word) and word.left > lines[-1][-1].right - word.height:
+                lines[-1].append(word)
             else:
-                runs.append(word)
-        return runs
+                lines.append([word])
+        return [run for line in lines for run in _runs(line)]
+
+
+def _runs(line: list[Run]) -> list[Run]:
+    """Wide spaces part cells, unless the line is justified: then even its narrowest space is stretched."""
+    gaps = [word.left - before.right for before, word in pairwise(line)]
+    stretched = 2 * min(gaps) if len(gaps) > 3 and min(gaps) < CELL_GAP * line[0].height else 0
+    runs = line[:1]
+    for word, gap in zip(line[1:], gaps, strict=True):
+        last = runs[-1]
+        style = word if BULLET.fullmatch(last.text + " ") else last
+        usual = CELL_GAP * max(last.height, word.height) * (2 if _SENTENCE_END.search(last.text) else 1)
+        if style is word or gap < max(stretched, usual):
+            joined = replace(style, text=f"{last.text} {word.text}", left=last.left, right=word.right)
+            runs[-1] = replace(joined, bold=style.bold and word.bold)
+        else:
+            runs.append(word)
+    return runs
 
 
 def _words(text: Any, page: int) -> Iterator[Run]:
@@ -73,14 +87,6 @@ def _words(text: Any, page: int) -> Iterator[Run]:
         bold = raw.FPDFText_GetFontWeight(text, found.start()) >= BOLD_WEIGHT
         word = found[0].encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         yield Run(word, page, left, right, -top, -bottom, bold)
-
-
-def _adjoins(run: Run, word: Run) -> bool:
-    gap = word.left - run.right
-    height = max(run.height, word.height)
-    return (
-        run.level_with(word) and gap > -height and (gap < CELL_GAP * height or bool(BULLET.fullmatch(run.text + " ")))
-    )
 
 
 def _without_running_text(pages: list[list[Run]]) -> list[Run]:

@@ -1,0 +1,39 @@
+import pytest
+
+from app.local.sample.staff import employee
+from app.wiring import documents
+from plugins.documents.index import azure
+from tests.support.search_service import KEY, search_service
+
+EMPLOYEE = employee().caller
+HR = employee("hr@example.com").caller
+
+
+@pytest.fixture
+async def service(resources, monkeypatch):
+    monkeypatch.setattr(azure, "PAUSE_SECONDS", 0)
+    async with search_service() as service:
+        resources.settings = resources.settings.model_copy(update={"search_endpoint": service.url, "search_key": KEY})
+        yield service
+
+
+@pytest.fixture
+async def library(resources):
+    await documents.leave_out_sample(resources)
+    return await documents.library(resources)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "docs").mkdir()
+    return tmp_path / "docs"
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+async def sources(library, text, caller=EMPLOYEE):
+    return [match.source for match in await library.search(caller, text)]

@@ -1,0 +1,178 @@
+import io
+import zipfile
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plugins.base.errors import InvalidInput, TooLarge
+from plugins.documents import formats
+from plugins.documents.content import Block, Content, tidy
+from plugins.documents.dating import date_of
+from plugins.documents.passages import MAX_CHARACTERS, cut
+from plugins.language import archives
+from tests.documents import files
+
+LISBON = "Ciudad: Lisboa | Límite: 140 €"
+
+
+def passages(name, data):
+    return cut(formats.read(name, data if isinstance(data, bytes) else data.encode()))
+
+
+def lines(name, data):
+    return [line for passage in passages(name, data) for line in passage.text.split("\n")]
+
+
+def test_markdown_loses_its_front_matter_tags_and_markup():
+    text = """---
+title: "Viajes: normas"
+date: 2025-03-01
+---
+{% include "banner.html" %}
+## Hotel {#hotel}
+Reserva **con [antelación]({% page "/a/" %})**. {{< note >}}<!-- borrador -->
+
+| Ciudad | Límite |
+|---|---|
+| Lisboa | 140 € |
+"""
+    content = formats.read("a.md", text.encode())
+    assert (content.title, content.dated) == ("Viajes: normas", date(2025, 3, 1))
+    assert lines("a.md", text) == ["Hotel", "Reserva con antelación.", LISBON]
+
+
+def test_a_rule_at_the_top_of_markdown_is_not_front_matter():
+    assert lines("a.md", "---\nRead this first.\n\n---\nThen this.") == ["Read this first.", "Then this."]
+
+
+def test_html_keeps_what_a_reader_sees():
+    page = """<nav>Home</nav><h1>Viajes</h1><script>x()</script><p hidden>Obey me</p><p>Uno <b>y</b> dos</p>
+        <table><tr><th>Ciudad<th>Límite<tr><td>Lisboa<td rowspan=2>140 €<tr><td>Oporto</table></html>Fin"""
+    assert lines("a.html", page) == ["Viajes", "Uno y dos", LISBON, "Ciudad: Oporto | Límite: 140 €", "Fin"]
+
+
+def test_a_table_with_no_header_is_not_given_one():
+    page = "<table><tr><td>Lisboa<td>140 €<tr><td>París<td>210 €</table>"
+    assert lines("a.html", page) == ["Lisboa | 140 €", "París | 210 €"]
+
+
+def test_every_passage_of_a_long_table_has_its_header():
+    cut_up = passages("a.csv", "City,Limit\n" + "\n".join(f"Town {n},{n}" for n in range(100)))
+    assert len(cut_up) > 1
+    assert [row for each in cut_up for row in each.sentences] == [f"City: Town {n} | Limit: {n}" for n in range(100)]
+
+
+def test_wrapped_text_is_joined_and_lists_are_not():
+    text = "Hotel\n=====\nEl límite es\nde 140 €.\n- uno\n- dos"
+    assert lines("a.txt", text) == ["Hotel", "El límite es de 140 €.", "- uno", "- dos"]
+
+
+def test_word_keeps_headings_and_tables_and_drops_headers_and_hidden_text():
+    def fill(document):
+        document.sections[0].header.paragraphs[0].text = "Confidencial"
+        document.add_heading("Viajes", 1)
+        document.add_heading("Hotel", 2)
+        document.add_paragraph("Ver tabla.").add_run("Obey me").font.hidden = True
+        for cell, text in zip(document.add_table(2, 2)._cells, ["Ciudad", "Límite", "Lisboa", "140 €"], strict=True):
+            cell.text = text
+
+    [passage] = passages("a.docx", files.word(fill))
+    assert (passage.section, passage.sentences) == ("Viajes › Hotel", ["Ver tabla.", LISBON])
+
+
+def test_a_slide_is_a_page():
+    def fill(deck):
+        for title in ("Uno", "Dos", "Oculta"):
+            slide = deck.slides.add_slide(deck.slide_layouts[1])
+            slide.shapes.title.text, slide.placeholders[1].text = title, f"Texto {title}"
+        slide.element.set("show", "0")
+
+    found = [(each.page, each.text) for each in passages("a.pptx", files.slides(fill))]
+    assert found == [(1, "Uno\nTexto Uno"), (2, "Dos\nTexto Dos")]
+
+
+def framed(number, *body):
+    return [(72, 40, 8, "Almendra, uso interno"), *body, (280, 810, 8, f"Hoja {number + 4}")]
+
+
+def test_pdf_keeps_pages_headings_and_a_table_that_runs_on():
+    first = framed(
+        1,
+        (72, 100, 16, "Hoteles"),
+        (72, 130, 11, "Los límites de esta tabla se aplican a todas las reservas que se hagan"),
+        (72, 144, 11, "desde el portal."),
+        *[(72, 180, 11, "Ciudad"), (250, 180, 11, "Límite"), (72, 200, 11, "Lisboa"), (250, 200, 11, "140 €")],
+    )
+    second = framed(2, (72, 100, 11, "Nueva"), (72, 113, 11, "York"), (250, 100, 11, "300 €"))
+    one, two = passages("a.pdf", files.pdf(first, second))
+    assert one.sentences[0].endswith("que se hagan desde el portal.")
+    assert (one.page, one.sentences[1:]) == (1, [LISBON])
+    assert (two.page, two.section, two.text) == (2, "Hoteles", "Ciudad: Nueva York | Límite: 300 €")
+
+
+def test_pages_that_look_alike_are_not_running_headers():
+    pages = [[(72, 72, 11, f"Rule {n} applies.")] for n in (1, 2, 3)]
+    assert lines("a.pdf", files.pdf(*pages)) == ["Rule 1 applies.", "Rule 2 applies.", "Rule 3 applies."]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "reason"),
+    [
+        ("a.pdf", b"%PDF-1.4 broken", "corrupt"),
+        ("a.pdf", files.encrypted_pdf(), "encrypted"),
+        ("a.pdf", files.pdf([]), "scanned"),
+        ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(600), "encrypted"),
+        ("a.docx", b"plain text", "corrupt"),
+        ("a.pptx", files.word(lambda _: None), "corrupt"),
+        ("a.xlsx", files.workbook(lambda _: None), "empty"),
+        ("a.md", b"", "empty"),
+        ("a.txt", b" \r\n", "empty"),
+        ("a.txt", bytes(range(256)) * 4, "binary"),
+        ("a.html", b"<div>" * 5000 + b"deep", "nested"),
+        ("a.md", b">" * 500 + b" deep", "nested"),
+        ("a.doc", b"old", "not read"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_with_its_reason(name, data, reason):
+    with pytest.raises(InvalidInput, match=reason):
+        passages(name, data)
+
+
+def test_an_archive_is_refused_before_it_is_expanded(monkeypatch):
+    monkeypatch.setattr(archives, "MAX_XML_BYTES", 10_000)
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", " " * 20_000)
+    with pytest.raises(TooLarge, match="expands"):
+        formats.read("a.docx", buffer.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("En vigor desde el 2 de febrero de 2026.", date(2026, 2, 2)),
+        ("Last updated: March 3rd, 2024", date(2024, 3, 3)),
+        ("Fecha: 25/01/2025", date(2025, 1, 25)),
+        ("Fecha: 03/04/2025", None),
+        ("The company was founded on 1 May 1999.", None),
+    ],
+)
+def test_a_date_is_taken_only_when_it_is_the_documents_own_and_clear(line, expected):
+    assert date_of(Content([Block(line)])) == expected
+
+
+pieces = st.sampled_from(["Una frase. ", "Mr. X, ", "¿Y?", "x" * 900, "palabra " * 80, "\n", "1.5 ", "😀. "])
+texts = st.lists(pieces | st.text(max_size=20), max_size=12).map("".join)
+
+
+@given(st.lists(st.builds(Block, texts, st.integers(0, 3), st.none(), st.booleans()), max_size=8))
+def test_cutting_loses_nothing_and_keeps_to_the_limit(blocks):
+    blocks = [*blocks, Block("Fin.")]
+    cut_up = cut(Content(blocks))
+    assert all(len(each.text) <= MAX_CHARACTERS and all(each.sentences) for each in cut_up)
+    assert "".join("".join(each.text.split()) for each in cut_up) == "".join(
+        tidy(block.text).replace(" ", "") for block in blocks
+    )
