@@ -102,15 +102,16 @@ def _tool(name: str, draft: type[BaseModel], read: Callable[[Any, Job], Awaitabl
 
 def _choices(job: Job) -> list[str]:
     """What is left for a small model to choose from."""
-    writes = [name for name in job.writes if name in DRAFTS]
-    allowed, last = writes or list(READS), job.state.get("tool")
-    if last in allowed and _continues(job):
+    writes, last = [name for name in job.writes if name in DRAFTS], job.state.get("tool")
+    likely = [name for name in job.likely if name in (*READS, *writes)]
+    if last == "check_leave" and "request_leave" in writes and job.follows and likely[:1] in ([], ["request_leave"]):
+        return ["request_leave"]
+    if last in (*READS, *writes) and _continues(job) and not (last in READS and likely[:1] and likely[0] in writes):
         return [str(last)]
-    likely = [name for name in job.likely if name in allowed]
     # Where the plan allows no write, a wish for time off is still worth checking.
     if not writes and job.likely[:1] == ("request_leave",):
         return ["check_leave"]
-    return likely[:1] or allowed
+    return likely[:1] or writes or list(READS)
 
 
 def _continues(job: Job) -> bool:

@@ -37,6 +37,7 @@ UNSENT = Phrase(
     "The request that I proposed has not reached the HR system: you have yet to confirm it.",
     "La solicitud que te propuse no ha llegado a Recursos Humanos: falta que la confirmes.",
 )
+LEFT = Phrase("All right, I have requested nothing.", "De acuerdo, no he pedido nada.")
 _RELATIVE_YEARS = {"next year": 1, "año que viene": 1, "próximo año": 1, "año próximo": 1, "año siguiente": 1}
 
 
@@ -44,7 +45,7 @@ class Step(BaseModel):
     more: bool = Field(False, description="True only if you will call another tool after this one.")
 
     def ends(self, job: Job) -> bool:
-        return not (self.more or job.writes)
+        return not (self.more or (job.writes and job.profile == "large"))
 
 
 class About(Step):
@@ -75,8 +76,8 @@ class Reads:
 
     async def leave_balance(self, draft: BalanceDraft, job: Job) -> Outcome:
         """The days that an employee has left, with those pending and carried over."""
-        asked = not (job.writes and draft.person is None)
-        other = await said_person(self.system, job, "leave_balance", draft.person) if asked else None
+        mine = _before_request(draft, job) and draft.person is None
+        other = None if mine else await said_person(self.system, job, "leave_balance", draft.person)
         query = BalanceQuery(employee=other.email if other else None)
         found = {one.year: one for one in (await self.system.read("leave_balance", query, Balances, job)).years}
         years = [draft.year] if draft.year else _said_years(job)
@@ -118,7 +119,7 @@ class Reads:
         check = await self.system.read("check_leave", find_query(job, draft.when, "check_leave"), Check, job)
         facts = [statements.cost(check, job.language)] if check.charges else []
         # A request that follows says what stands in its way, as its question.
-        if not (check.obstacles and "request_leave" in job.writes):
+        if not (check.obstacles and _before_request(draft, job)):
             facts.append(fact(statements.verdict(check, job.language), job.language))
             if check.alternatives:
                 facts.append(fact(statements.alternatives(check, job.language), job.language))
@@ -128,9 +129,6 @@ class Reads:
     async def _to_decide(self, job: Job) -> list[Fact]:
         found = await self.system.requests(StatusQuery(to_decide=True), job)
         return [statements.requests(TO_DECIDE(job.language), found, job.language)] if found else []
-
-
-LEFT = Phrase("All right, I have requested nothing.", "De acuerdo, no he pedido nada.")
 
 
 def refuses_offer(job: Job) -> bool:
@@ -143,6 +141,10 @@ def wish_after(check: Check) -> Wish:
     """What "book it" or "the second one" will mean next."""
     wish = Wish(length=check.days or None) if check.obstacles else Wish.of(check, check.days)
     return wish.model_copy(update={"options": check.alternatives})
+
+
+def _before_request(step: Step, job: Job) -> bool:
+    return "request_leave" in job.writes and not step.ends(job)
 
 
 def _kept(job: Job, tool: str) -> State:

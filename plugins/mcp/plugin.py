@@ -65,15 +65,17 @@ class McpPlugin(Plugin):
             return Question(text=error.say(job.language), state={**job.state, "tool": forms[0].name})
 
     def _choices(self, job: Job) -> list[Form]:
-        writes = [name for name in job.writes if name in self._forms]
-        allowed = writes or [name for name in self._forms if name in self._reads]
-        if job.profile == "small":
-            last = job.state.get("tool") if job.follows else None
-            likely = [name for name in job.likely if name in allowed]
-            if last in allowed and ("asked" in job.state or self._forms[str(last)].sources(job).says_anything):
-                likely = [str(last)]
-            allowed = likely[:1] or allowed
-        return [self._forms[name] for name in allowed]
+        allowed = [name for name in self._forms if name in self._reads or name in job.writes]
+        likely, last = [name for name in job.likely if name in allowed], job.state.get("tool") if job.follows else None
+        if job.profile == "large":
+            return [self._forms[name] for name in allowed]
+        if last in allowed:
+            form = self._forms[str(last)]
+            if "asked" in job.state or (not job.writes and form.sources(job).says_anything):
+                return [form]
+        # A write that the plan allows though the examples do not suggest it has none of its own.
+        unranked = [name for name in allowed if name in job.writes and name not in likely]
+        return [self._forms[name] for name in ([likely[0], *unranked] if likely else allowed)]
 
     async def _propose(self, form: Form, job: Job, call: Call) -> Outcome | None:
         """A read that takes the same arguments, such as a quote before a booking, is shown with the card."""
