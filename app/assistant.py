@@ -16,7 +16,7 @@ from app.store.memory import RECALLED_EPISODES, Memories
 from app.store.messages import Messages
 from app.store.runs import Runs
 from app.team.budget import Budget
-from app.team.contracts import Conversation, Plan
+from app.team.contracts import Conversation, Plan, Task
 from app.team.roster import Roster
 from app.team.turn import Turn, Watcher
 from plugins.base import Caller, Finding, new_id
@@ -58,6 +58,19 @@ class Assistant:
         if messages := await self.messages.undelivered(caller.id):
             await self.messages.mark_delivered([message.id for message in messages])
         return answer.model_copy(update={"messages": messages})
+
+    async def respond(self, caller: Caller, message_id: str, choice: int, *, run_id: str | None = None) -> Answer:
+        """Turn one of a message's choices, counted from 0, into a proposal. No model is involved."""
+        choices = dict(enumerate((await self.messages.get(caller.id, message_id)).choices))
+        tool, arguments = choices.get(choice, ("", {}))
+        if not (name := next((name for name, post in self.roster.specialists.items() if tool in post.writes), None)):
+            raise InvalidInput(f"Message {message_id} has no choice {choice}. Ask in your own words instead.")
+        text = f"{tool}: {', '.join(f'{field} {value}' for field, value in arguments.items())}"
+        reason = "The employee chose it."
+        task = Task(id="t1", specialist=name, goal=text, reason=reason, writes=(tool,), call=(tool, arguments))
+        turn = await self._turn(caller, text, None, run_id)
+        turn.language = caller.language
+        return await self._begin(turn) or await self.runner().run(turn, Plan(tasks=(task,)))
 
     async def plan(self, caller: Caller, text: str, conversation_id: str | None = None) -> Plan:
         """What `ask` would set out to do. Nothing runs and nothing is stored."""

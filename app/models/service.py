@@ -3,7 +3,8 @@
 import json
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, TypeVar
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, InstanceOf, ValidationError
 from semantic_kernel.connectors.ai import PromptExecutionSettings
@@ -26,13 +27,17 @@ from plugins.base import Profile, Schema, schema_of
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
-class ShapedSettings(PromptExecutionSettings):
-    """Asks for one JSON value instead of a tool call."""
+@dataclass(frozen=True)
+class _Shaping:
+    """Travels in a request's settings, and asks for one JSON value instead of a tool call."""
 
     agent: str
-    shape: str
-    schema_: Schema
-    parent: int | None = None
+    shape: Offer
+    parent: int | None
+
+    def __deepcopy__(self, memo: object) -> Self:
+        # Settings are copied for every call, and a schema is slow to copy.
+        return self
 
 
 class ChatService(ChatCompletionClientBase):
@@ -65,7 +70,7 @@ class ChatService(ChatCompletionClientBase):
         history = ChatHistory()
         history.add_system_message(instructions)
         history.add_user_message(request)
-        settings = ShapedSettings(agent=agent, shape=shape.__name__, schema_=schema, parent=parent)
+        settings = PromptExecutionSettings(shaping=_Shaping(agent, Offer(shape.__name__, "", schema), parent))
         for _ in range(RETRIES + 1):
             (reply,) = await self.get_chat_message_contents(history, settings)
             try:
@@ -83,10 +88,10 @@ class ChatService(ChatCompletionClientBase):
         self, chat_history: ChatHistory, settings: PromptExecutionSettings
     ) -> list[ChatMessageContent]:
         messages = [wire for message in chat_history.messages for wire in _wire(message, self.profile)]
-        if not isinstance(settings, ShapedSettings):
+        if (shaping := settings.extension_data.get("shaping")) is None:
             return [await self._choose_tool(messages)]
-        body = self.model.request(messages, shape=Offer(settings.shape, "", settings.schema_))
-        completion = await self._metered(body, settings.agent, settings.parent)
+        body = self.model.request(messages, shape=shaping.shape)
+        completion = await self._metered(body, shaping.agent, shaping.parent)
         return [ChatMessageContent(role=AuthorRole.ASSISTANT, content=completion.text)]
 
     async def _choose_tool(self, messages: list[Message]) -> ChatMessageContent:

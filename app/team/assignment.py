@@ -73,7 +73,11 @@ class Assignment:
             raise Misconfigured(f"The specialist {toolbox.name} has no tools. Give it some in the team file.")
         desk = self.desk = self._desk(redraft)
         with bound(DESK, desk):
-            if toolbox.post.autonomy == "low" and toolbox.post.sequence:
+            if self.task.call:
+                tool, arguments = self.task.call
+                await self.specialist.call(tool, desk.tools[tool].arguments.model_validate(arguments))
+                desk.outcome = desk.outcome or Nothing()
+            elif toolbox.post.autonomy == "low" and toolbox.post.sequence:
                 await self._open_sequence(desk)
             else:
                 await self._begin(desk)

@@ -39,6 +39,9 @@ _POINTS_BACK = re.compile(
 _DICTATES = re.compile(r"\b(?:that|saying|to say|que|diciendo(?:le)?)\b\s+\w|:\s")
 _WAITS = re.compile(r"^(?:(?:and|y) )?(?:then|luego|despues|once|when|after|cuando|una vez)\b")
 _CONTINUES = re.compile(r"^(?:and|y|what about|how about|mejor|instead|actually|rather|now|ahora)\b|\binstead$")
+_STANDING = re.compile(
+    r"^(?:remember (?:that )?i|recuerda que|acuerdate de que|from now on|a partir de ahora|de ahora en adelante)\b"
+)
 _EACH = re.compile(r"\b(?:each|every|cada|todas las|todos los|all (?:the|our))\b")
 
 
@@ -81,6 +84,11 @@ class Clause:
     @property
     def continues(self) -> bool:
         return bool(_CONTINUES.search(self._plain))
+
+    @property
+    def standing(self) -> bool:
+        """Whether it says outright that it is meant for the future."""
+        return bool(_STANDING.search(self._plain))
 
     @property
     def each(self) -> bool:

@@ -26,6 +26,8 @@ class Task(Record):
     focus: str | None = None
     review: str | None = None
     """What a critic should check."""
+    call: tuple[str, State] | None = None
+    """A tool and its arguments that the employee chose with a button, so that no model is needed."""
     optional: bool = False
     """Nobody asked for this task, so its absence is no gap in the answer."""
     tried: tuple[str, ...] = ()

@@ -14,6 +14,7 @@ from plugins.base import Record, narrow
 
 CLEAR = 0.45
 """A clause that scores less does not stand alone, and a message that scores less is not small talk."""
+NEAR = 0.15
 CLOSE_CALL = 0.04
 FOLLOW_UP_WORDS = 7
 FULL_QUESTION_WORDS = 5
@@ -28,6 +29,8 @@ class Choice(Record):
 async def plan(situation: Situation, read: Sequence[Read], service: ChatService) -> Plan:
     parts = _joined(situation, read)
     clause, reading = parts[0]
+    if len(parts) == 1 and clause.standing:
+        return Plan(reply="remember")
     if len(parts) == 1 and reading.confidence >= CLEAR:
         kind, name, _ = reading.best
         if kind == "reply" and not (name == "confirm" and _accepts_offer(situation)):
@@ -40,7 +43,21 @@ async def plan(situation: Situation, read: Sequence[Read], service: ChatService)
             situation, clause, reading, service
         )
         tasks.append(_linked(task.model_copy(update={"id": f"t{len(tasks) + 1}"}), clause, tasks))
-    return Plan(tasks=tuple(tasks))
+    seconds = (_second_opinion(situation, task, reading) for task, (_, reading) in zip(tasks, parts, strict=True))
+    return Plan(tasks=(*tasks, *filter(None, seconds)))
+
+
+def _second_opinion(situation: Situation, task: Task, reading: Reading) -> Task | None:
+    """A question that may be about the rules is also put to the fallback, which says nothing if it finds nothing."""
+    scores, fallback = dict(reading.ranked("specialist")), situation.roster.fallback
+    if (
+        fallback is None
+        or fallback == task.specialist
+        or task.follows
+        or scores[task.specialist] - scores[fallback] > NEAR
+    ):
+        return None
+    return Task(id=f"{task.id}b", specialist=fallback, goal=task.goal, reason="It is nearly as likely.", optional=True)
 
 
 def writes(situation: Situation, reading: Reading) -> bool:
@@ -139,7 +156,14 @@ async def _task(situation: Situation, clause: Clause, reading: Reading, service:
     reason = f"It resembles this specialist's example requests (score {score:.2f})."
     if score < CLEAR / 2 and roster.fallback:
         name, reason = roster.fallback, "It resembles no example, so the fallback takes it."
-    elif len(close := [other for other, its_score in ranked if score - its_score < CLOSE_CALL]) > 1:
+    elif (
+        len(
+            close := [
+                other for other, its_score in ranked if score - its_score < CLOSE_CALL and other != roster.fallback
+            ]
+        )
+        > 1
+    ):
         name = await _choose(situation, clause.text, close, service)
         reason = f"The model chose it among {' and '.join(close)}."
     likely = reading.tools(name)

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from plugins.language.words import words
 
 # Chosen by leave-one-out accuracy on the shipped examples.
-SHARPNESS = 1.5
-SPELLING_WEIGHT = 1.0
-RIDGE = 0.3
+SHARPNESS = 2.5
+SPELLING_WEIGHT = 0.35
+RIDGE = 0.15
 TOOL_MARGIN = 0.2
 MAX_LIKELY = 3
 

@@ -28,10 +28,10 @@ class Schedule:
     """Inputs from outside this plan: from before an approval, or from the team above."""
     reports: dict[str, Report] = field(default_factory=dict)
     _heirs: dict[str, list[str]] = field(default_factory=dict)
-    _order: list[str] = field(init=False)
+    _planned: list[Task] = field(init=False)
 
     def __post_init__(self) -> None:
-        self._order = [task.id for task in self.waiting]
+        self._planned = list(self.waiting)
 
     def ready(self) -> Iterator[tuple[Task, tuple[Finding, ...]]]:
         """Take each task whose needs are met, with its inputs. One that cannot do without them is closed instead."""
@@ -47,14 +47,16 @@ class Schedule:
         task = report.task
         self.reports[task.id] = report
         added = self._parts(report) or self._handoff(report)
-        self._heirs[task.id] = [heir.id for heir in added]
+        self._heirs.setdefault(task.id, [heir.id for heir in added])
         self.waiting += added
         return added
 
     @property
     def final(self) -> list[Report]:
         """In the plan's order, with each task that was passed on replaced by what came of it."""
-        return [leaf for task_id in self._order for report in self._outcome(task_id) for leaf in report.leaves()]
+        inherited = {heir for heirs in self._heirs.values() for heir in heirs}
+        tasks = (task for task in self._planned if task.id not in inherited)
+        return [leaf for task in tasks for report in self._outcome(task.id) for leaf in report.leaves()]
 
     @property
     def rest(self) -> Rest | None:
@@ -85,7 +87,9 @@ class Schedule:
         later = [heir for heir_id in self._heirs.get(task_id, ()) for heir in self._outcome(heir_id)]
         if report.ending == "nothing" and not any(heir.ending in ("done", "gave_up") for heir in later):
             return [report]  # its own reason says more than the fallback's
-        return later or [report]
+        # An optional task that has inherited this one was asked for after all.
+        asked = {"optional": report.task.optional}
+        return [heir.model_copy(update={"task": heir.task.model_copy(update=asked)}) for heir in later] or [report]
 
     def _proposals(self, task_id: str) -> list[Proposal]:
         ids = (held for report in self._outcome(task_id) for leaf in report.leaves() for held in leaf.proposals)
@@ -128,8 +132,8 @@ class Schedule:
         named = (report.handoff, self.roster.fallback)
         if not (heir := next((name for name in named if name in self.roster.specialists and name not in tried), None)):
             return []
-        busy = [*self.waiting, *(other.task for other in self.reports.values())]
-        if any((other.specialist, other.goal) == (heir, task.goal) for other in busy):
+        if twin := next((t for t in self._planned if (t.specialist, t.goal) == (heir, task.goal)), None):
+            self._heirs[task.id] = [twin.id] if twin.optional else []
             return []
         reason = f"{task.specialist} passed it on."
         return [_reading(task, id=f"{task.id}h", specialist=heir, reason=reason, tried=tried, follows=False, likely=())]

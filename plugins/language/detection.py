@@ -14,6 +14,10 @@ does did have can could would should will i my you your it its we our they this 
 thanks thank bye please yes show tell give send email book make help today tomorrow days week month last next about
 good policy meeting leave spend list from by instead company cancel"""
 _VOCABULARY: dict[Language, frozenset[str]] = {"es": frozenset(_SPANISH.split()), "en": frozenset(_ENGLISH.split())}
+_SPELLING: dict[Language, re.Pattern[str]] = {
+    "es": re.compile(r"[ñáéíóú]|(?:[ao]s?|cion|dad|[aei]r)\b"),
+    "en": re.compile(r"th|sh|ph|[wk]|([efopst])\1|(?:ing|tion|ed|[a-z][tgpfmyhc]s?)\b"),
+}
 _ENOUGH_WORDS = 12
 
 
@@ -23,5 +27,10 @@ def detect(text: str, default: Language) -> Language:
     spanish, english = (sum(word in _VOCABULARY[language] for word in opening) for language in ("es", "en"))
     spanish += 2 * bool(re.search("[¿¡]", text))
     if spanish == english:
-        return "es" if re.search("[ñáéíóú]", text) and not english else default
+        common = " ".join(
+            word for n, word in enumerate(text[:400].split()) if "@" not in word and (n == 0 or word.islower())
+        )
+        spanish, english = (len(_SPELLING[language].findall(common.lower())) for language in ("es", "en"))
+    if spanish == english:
+        return default
     return "es" if spanish > english else "en"
