@@ -160,7 +160,7 @@ def _bare(match: re.Match[str], today: date, past: bool) -> Mention:
 
 # The first pattern to claim a stretch of text keeps it.
 _PATTERNS: list[tuple[str, Reader]] = [
-    (rf"{_LEAD}(?P<year>\d{{4}})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)", _spoken),
+    (rf"{_LEAD}(?P<year>\d{{4}})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)(?:t(?=\d))?", _spoken),
     (rf"{_LEAD}(?P<day>\d\d?)(?P<mark>[/.-])(?P<month>\d\d?)(?P=mark)(?P<year>20\d\d|(?<=/)\d\d)\b", _numeric),
     (
         rf"{_LEAD}(?!24/7)(?P<day>\d\d?)/(?P<month>\d\d?)\b(?! (?:de |of an? )?(?:dia|day|hora|hour)){_NO_COUNT}",

@@ -40,7 +40,6 @@ _BETWEEN = re.compile(r"\b(?:entre|between)(?: las?)? $")
 _COUNTS = re.compile(
     rf"[ -](?:{UNIT}|min\w*|hours?|hora|personas|people|euros?|reuniones|meetings|de (?!la\b|manana\b|hoy\b))"
 )
-_ISO_JOINT = re.compile(r"(?<=\d{4}-\d\d-\d\d)t(?=\d\d:)")
 
 _PLACES = {
     "America/Mexico_City": "mexico|mexico city|ciudad de mexico|cdmx",
@@ -80,7 +79,7 @@ def find_times(text: str, *, join: bool = True, half: str | None = None) -> list
     Blank out dates first, or their numbers may be taken for hours. `half` ("a" or "p") settles hours that do not say.
     Without `join`, "from 10 to 12" is two times.
     """
-    matches = list(_CLOCK.finditer(_ISO_JOINT.sub(" ", plain(text))))
+    matches = list(_CLOCK.finditer(plain(text)))
     clocks: list[Clock] = []
     while matches:
         match = matches.pop(0)

@@ -79,7 +79,7 @@ class OfficeAction(Action[Draft, Write]):
         self.rules.check(write, caller, now, language)
 
     async def review(self, arguments: Write, caller: Caller, now: datetime) -> datetime | None:
-        self.check(arguments, caller, now, caller.language)
+        self.check(arguments, caller, now, "en")
         return lapses(arguments) if isinstance(arguments, Meeting) else None
 
     @contextmanager

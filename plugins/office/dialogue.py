@@ -14,14 +14,14 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from plugins.base import Foreign, Job, Nothing, Outcome, Question, Record, State
+from plugins.base import Finding, Foreign, Job, Nothing, Outcome, Question, Record, State
 from plugins.language.phrases import Language, Phrase
 from plugins.language.words import mentions, words
 
 T = TypeVar("T")
 
-# Marks the findings that quote mail, which nothing may be taken from.
-MAIL_FINDING = "mail-"
+# Marks evidence that is someone's mail, so that a reply to one sender never carries another's words.
+MAIL_EVIDENCE = "mail-"
 # A longer reply that does not answer the question is a new request.
 SHORT_REPLY = 5
 
@@ -92,7 +92,7 @@ class Dialogue:
             reply = thread.asked, unicodedata.normalize("NFC", job.words[-1]).strip()
             return cls(job, thread.model_copy(update={"replies": (*thread.replies, reply)}))
         inputs = tuple(
-            Input(statement=f.statement, typed=f.author == "code", mail=f.id.startswith(MAIL_FINDING))
+            Input(statement=f.statement, typed=f.author == "code", mail=_cites_mail(f))
             for f in job.inputs
             if f.status == "verified"
         )
@@ -177,6 +177,10 @@ def pick(reply: str, labels: Sequence[str]) -> list[int]:
 
 
 _FILLER = set(words("the one from in of on at to with i mean please el la los las de del en a al con que es por favor"))
+
+
+def _cites_mail(finding: Finding) -> bool:
+    return any(evidence_id.startswith(MAIL_EVIDENCE) for evidence_id in finding.evidence)
 
 
 def _digest(text: str) -> str:

@@ -128,10 +128,12 @@ def _has(event: Event, party: Party) -> bool:
 async def the_event(text: str, when: When, desk: Desk) -> Event:
     """One event, or one occurrence of a series."""
     found, fitted = await matching_events(text, when, desk)
+    shown = [one.removeprefix("event ") for one in desk.talk.thread.shown if one.startswith("event ")]
+    if shown and not when.days and (index := rank(text)) is not None:
+        found = [event for event in found if event.id in shown[index : index + 1]]
+    elif not when.days:
+        found = [event for event in found if event.id in shown] or found
     found = [event for event in found if event.end > desk.talk.now]
-    shown = [event for event in found if f"event {event.id}" in desk.talk.thread.shown]
-    if shown and not when.days:
-        found = shown if (index := rank(text)) is None else shown[index : index + 1]
     if not found:
         raise Interrupted(Nothing(reason=NO_EVENT(desk.language)))
     if NEXT.search(plain(text)) or (len(found) == 1 and (fitted or when.clocks)):

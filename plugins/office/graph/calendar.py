@@ -1,7 +1,9 @@
 """Calendars on Graph. Every write here is safe to repeat."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from msgraph.generated.models.attendee import Attendee
@@ -20,12 +22,14 @@ from msgraph.generated.users.item.events.item.cancel.cancel_post_request_body im
 from msgraph.graph_service_client import GraphServiceClient
 
 from plugins.base import Attempt, Caller
-from plugins.base.errors import Unavailable
+from plugins.base.errors import ConserjeError, Unavailable
 from plugins.office.entra import CALENDAR
 from plugins.office.graph import shapes
-from plugins.office.graph.connection import GraphPart, configured
+from plugins.office.graph.connection import GraphPart, Request, Throttled, configured
 from plugins.office.records import Event, Schedule
 from plugins.office.writes import Meeting
+
+T = TypeVar("T")
 
 PAGE = 100
 # Graph's limits on one request for schedules.
@@ -80,23 +84,45 @@ class GraphCalendar(GraphPart):
         return next(iter([item.id async for item in items]), None)
 
     async def create(self, meeting: Meeting, attempt: Attempt) -> str:
+        async def happened() -> bool:
+            return await self.created(attempt) is not None
+
         event = _new_event(meeting, attempt.key)
-        made = await self.connection.once(attempt.caller, CALENDAR, lambda graph: graph.me.events.post(event))
+        made = await self._write(attempt.caller, lambda graph: graph.me.events.post(event), happened)
         if made is None or made.id is None:
             raise Unavailable("Microsoft Graph did not confirm the event. Try again shortly.")
         return made.id
 
     async def move(self, caller: Caller, event: Event, start: datetime, end: datetime) -> None:
+        async def happened() -> bool:
+            now = await self.event(caller, event.id)
+            return now is not None and (now.start, now.end) == (start, end)
+
         zone = caller.zone if event.all_day else None
         change = GraphEvent(start=shapes.to_graph(start, zone), end=shapes.to_graph(end, zone))
-        await self.connection.once(caller, CALENDAR, lambda graph: graph.me.events.by_event_id(event.id).patch(change))
+        await self._write(caller, lambda graph: graph.me.events.by_event_id(event.id).patch(change), happened)
 
     async def cancel(self, caller: Caller, event: Event) -> None:
+        async def happened() -> bool:
+            return await self.event(caller, event.id) is None
+
         async def request(graph: GraphServiceClient) -> None:
             item = graph.me.events.by_event_id(event.id)
             await (item.cancel.post(CancelPostRequestBody()) if event.attendees or event.room else item.delete())
 
-        await self.connection.once(caller, CALENDAR, request)
+        await self._write(caller, request, happened)
+
+    async def _write(self, caller: Caller, request: Request[T], happened: Callable[[], Awaitable[bool]]) -> T:
+        """A 429 ought to mean that nothing was done. Look anyway, if Graph allows it."""
+        try:
+            return await self.connection.once(caller, CALENDAR, request)
+        except Throttled as error:
+            done = False
+            with suppress(ConserjeError):
+                done = await happened()
+            if done:
+                raise Unavailable("Graph refused the change, yet the calendar shows it.") from error
+            raise
 
 
 def _event(item: GraphEvent, caller: Caller) -> Event:

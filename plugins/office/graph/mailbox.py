@@ -81,8 +81,9 @@ class GraphMailbox(GraphPart):
 
     async def trace(self, attempt: Attempt) -> str | None:
         if not attempt.notes.get("sending"):
-            if sent := await self.sent(attempt):
-                return sent
+            with suppress(ConserjeError):
+                if sent := await self.sent(attempt):
+                    return sent
             raise NoEffect("The mail was interrupted before it was sent. Approve it again.")
         for look in range(LOOKS):
             await asyncio.sleep(self.connection.pause if look else 0)
