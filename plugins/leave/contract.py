@@ -86,6 +86,7 @@ class StatusQuery(Message):
 
 class CalendarQuery(Period):
     employee: Text | None = None
+    everyone: bool = False
 
 
 class CheckQuery(Span):
@@ -159,6 +160,8 @@ class Absence(Span):
 
 class Calendar(Message):
     absences: tuple[Absence, ...]
+    everyone: bool = False
+    """It covers the whole company, which only HR is given."""
 
 
 class Charge(Message):

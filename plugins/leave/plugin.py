@@ -12,6 +12,7 @@ from plugins.base import (
     Briefing,
     Call,
     Example,
+    Foreign,
     Job,
     Nothing,
     Outcome,
@@ -41,6 +42,11 @@ SERVER_TOOLS = (*DRAFTS, "find_people")
 
 SHORT_FOLLOW_UP = 7
 REPLY_TOKENS = 24
+_OTHER_LEAVE = frozenset(
+    words("sick illness maternity paternity parental unpaid jury bereavement sabbatical")
+    + words("baja enfermo enferma enfermedad incapacidad maternidad paternidad lactancia excedencia")
+)
+_HOLIDAY = frozenset(words("holiday holidays vacation pto annual vacaciones"))
 CHOICES = (
     Example("How much holiday do I have left?", "leave_balance", {}),
     Example("¿Hay respuesta a mi solicitud?", "leave_status", {}),
@@ -75,6 +81,8 @@ class LeavePlugin(Plugin):
             if tuple(job.writes) == ("request_leave",):
                 await _survey(job, call)
             return Briefing(request=_request(job))
+        if _other_leave(job):
+            return Foreign()
         choices = _choices(job)
         if len(choices) > 1:
             offers = {name: narrow(DRAFTS[name], **dict.fromkeys(DRAFTS[name].model_fields)) for name in choices}
@@ -112,6 +120,12 @@ def _choices(job: Job) -> list[str]:
     if not writes and job.likely[:1] == ("request_leave",):
         return ["check_leave"]
     return likely[:1] or writes or list(READS)
+
+
+def _other_leave(job: Job) -> bool:
+    """Sick days resemble holidays closely enough to be routed here, and must not be paid for with them."""
+    said = set(words(job.goal))
+    return bool(said & _OTHER_LEAVE and not said & _HOLIDAY)
 
 
 def _continues(job: Job) -> bool:

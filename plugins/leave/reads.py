@@ -107,9 +107,9 @@ class Reads:
         """Who in the employee's team is away. It never says why."""
         period = _period(job, draft.when)
         other = await said_person(self.system, job, "team_calendar", draft.person)
-        query = CalendarQuery(**dict(period), employee=other.email if other else None)
+        query = CalendarQuery(**dict(period), employee=other.email if other else None, everyone=not _own_team(job))
         found = await self.system.read("team_calendar", query, Calendar, job)
-        shown = statements.absences(found.absences, period, other, job.language)
+        shown = statements.absences(found, period, other, job.language)
         return stated([shown], final=draft.ends(job), state=_kept(job, "team_calendar"))
 
     async def check_leave(self, draft: CheckDraft, job: Job) -> Outcome:
@@ -145,6 +145,10 @@ def wish_after(check: Check) -> Wish:
 
 def _before_request(step: Step, job: Job) -> bool:
     return "request_leave" in job.writes and not step.ends(job)
+
+
+def _own_team(job: Job) -> bool:
+    return bool({"team", "equipo", "department", "departamento"} & set(words(own_words(job))))
 
 
 def _kept(job: Job, tool: str) -> State:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from plugins.base import Evidence, Figure, Finding, State, Stated, Table
 from plugins.language.phrases import Language, Phrase
 from plugins.leave import wording
-from plugins.leave.contract import Absence, Balance, Check, Period, Person, Request
+from plugins.leave.contract import Balance, Calendar, Check, Period, Person, Request
 
 Fact = tuple[Finding, Evidence]
 
@@ -29,9 +29,11 @@ _BY = Phrase(" by {name}.", " por {name}.")
 _COMMENT = Phrase(" Comment: “{text}”", " Comentario: «{text}»")
 _REQUEST_COLUMNS = Phrase("Request|Employee|Dates|Days|State", "Solicitud|Persona|Fechas|Días|Estado")
 _MORE = Phrase(" (the first {shown} of {count})", " (las primeras {shown} de {count})")
-_AWAY = Phrase("Absences in your team {dates}", "Ausencias en tu equipo {dates}")
+_TEAM = Phrase("your team", "tu equipo")
+_COMPANY = Phrase("the company", "la empresa")
+_AWAY = Phrase("Absences in {scope} {dates}", "Ausencias en {scope} {dates}")
 _AWAY_ONE = Phrase("{name}'s absences {dates}", "Ausencias de {name} {dates}")
-_NOBODY = Phrase("Nobody in your team is on leave {dates}.", "Nadie de tu equipo está de vacaciones {dates}.")
+_NOBODY = Phrase("Nobody in {scope} is on leave {dates}.", "Nadie de {scope} está de vacaciones {dates}.")
 _PRESENT = Phrase("{name} has no leave {dates}.", "{name} no tiene vacaciones {dates}.")
 _ABSENCE_COLUMNS = Phrase("Who|Dates|State", "Quién|Fechas|Estado")
 _COST = Phrase("Leave {dates} takes {charges}.", "Las vacaciones {dates} descuentan {charges}.")
@@ -97,9 +99,10 @@ def requests(title: str, found: Sequence[Request], language: Language) -> Fact:
     return _tabled(title, _REQUEST_COLUMNS, rows, language)
 
 
-def absences(found: Sequence[Absence], period: Period, who: Person | None, language: Language) -> Fact:
-    values = {"name": who and who.name, "dates": wording.dates(period, language)}
-    if not found:
+def absences(calendar: Calendar, period: Period, who: Person | None, language: Language) -> Fact:
+    scope = (_COMPANY if calendar.everyone else _TEAM)(language)
+    values = {"name": who and who.name, "dates": wording.dates(period, language), "scope": scope}
+    if not (found := calendar.absences):
         return fact((_PRESENT if who else _NOBODY)(language, **values), language)
     states = {True: wording.STATES["approved"](language), False: wording.STATES["pending"](language)}
     rows = [(one.name, wording.brief_dates(one, language), states[one.approved]) for one in found]

@@ -6,15 +6,18 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from plugins.base import Attempt, Job
-from plugins.base.errors import Refused, Unavailable
+from plugins.base.errors import Forbidden, Refused, Unavailable
 from plugins.leave import wording
 from plugins.leave.contract import Failure, Message, Request, Requests, StatusQuery
 from plugins.mcp.client import UNCERTAIN, Client, Result
 
 Reply = TypeVar("Reply", bound=Message)
 
+# A server gives these only after finding no earlier write under the key.
+_ON_THE_MERITS = ("rules", "settled", "started", "own_request")
 
-class Denied(Exception):
+
+class Denied(Forbidden):
     """The HR system would not answer. The message is for the employee, in their language."""
 
 
@@ -37,8 +40,12 @@ class System:
         result = await self.client.write(tool, version, change.model_dump(mode="json"), attempt)
         return self._written(tool, result, attempt)
 
-    async def repeat(self, tool: str, change: Message, attempt: Attempt) -> Request:
-        return self._written(tool, await self.client.repeat(tool, change.model_dump(mode="json"), attempt), attempt)
+    async def repeat(self, tool: str, change: Message, attempt: Attempt) -> Request | None:
+        """None when the answer says nothing of the first try."""
+        result = await self.client.repeat(tool, change.model_dump(mode="json"), attempt)
+        if result.failed and result.error.get("code") not in _ON_THE_MERITS:
+            return None
+        return self._written(tool, result, attempt)
 
     def _written(self, tool: str, result: Result, attempt: Attempt) -> Request:
         if result.failed:

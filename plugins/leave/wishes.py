@@ -62,6 +62,8 @@ class Wish(Record):
     """Some time from `first` to `last`. Otherwise all of it or, with no `last`, from `first` on."""
     length: Decimal | None = None
     """In working days."""
+    weeks: bool = False
+    """The length was given in weeks, which a public holiday does not prolong."""
     half: Half | None = None
     options: tuple[Span, ...] = ()
     """Dates that were offered, by number."""
@@ -107,7 +109,8 @@ def find_query(job: Job, quoted: str | None, tool: str) -> CheckQuery:
         text = job.words[-1] if job.words else ""
     asking = _Asking(job, tool)
     try:
-        return asking.query(_read(text, earlier, asking))
+        wish = _read(text, earlier, asking)
+        return asking.query(wish.model_copy(update={"weeks": _in_weeks(text, wish, earlier)}))
     except ValidationError as error:
         raise asking.about(TOO_FAR, Wish()) from error
 
@@ -122,6 +125,7 @@ class _Asking:
         return Unclear(Question(text=phrase(language, options=options), state=wish.state(self.tool, asked=True)))
 
     def query(self, wish: Wish) -> CheckQuery:
+        wish = _whole_weeks(wish, self.job.now.date())
         if wish.first is None:
             raise self.about(WHEN, wish)
         if wish.length and wish.length != HALF_DAY and wish.length % 1:
@@ -191,6 +195,24 @@ def _dated(text: str, days: DayRange, length: Decimal | None, earlier: Wish) -> 
 def _resized(wish: Wish, length: Decimal, half: Half | None) -> Wish:
     last = wish.last if wish.window else wish.first if length == HALF_DAY else None
     return Wish(first=wish.first, last=last, window=wish.window, length=length, half=half if length < 1 else None)
+
+
+def _in_weeks(text: str, wish: Wish, earlier: Wish) -> bool:
+    if length := find_length(text):
+        return length.unit == "week" and length.count % 1 == 0
+    return earlier.weeks and wish.length == earlier.length
+
+
+def _whole_weeks(wish: Wish, today: date) -> Wish:
+    """Weeks within a longer time start on its first Monday to come."""
+    if not (wish.weeks and wish.length and wish.first and (wish.window or wish.last is None)):
+        return wish
+    first = wish.first
+    if wish.last and wish.last - first > WEEK:
+        first = max(first, today + timedelta(days=1))
+        first += timedelta(days=-first.weekday() % 7)
+    first, last = _weekdays(Wish(first=first, last=first + WEEK * int(wish.length / 5) - timedelta(days=1)))
+    return Wish(first=first, last=last)
 
 
 def _weekdays(wish: Wish) -> tuple[date, date]:

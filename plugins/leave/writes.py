@@ -45,8 +45,9 @@ class Write(Action[Draft, Exact]):
     async def execute(self, arguments: Exact, attempt: Attempt) -> Receipt:
         return self.receipt(await self.system.write(self.name, self.version, self._sent(arguments), attempt), attempt)
 
-    async def reconcile(self, arguments: Exact, attempt: Attempt) -> Receipt:
-        return self.receipt(await self.system.repeat(self.name, self._sent(arguments), attempt), attempt)
+    async def reconcile(self, arguments: Exact, attempt: Attempt) -> Receipt | None:
+        request = await self.system.repeat(self.name, self._sent(arguments), attempt)
+        return self.receipt(request, attempt) if request else None
 
     def _sent(self, arguments: Exact) -> Message:
         return self.sends.model_validate(arguments.model_dump())

@@ -75,7 +75,9 @@ class Writer(Action[BaseModel, BaseModel]):
     async def reconcile(self, arguments: BaseModel, attempt: Attempt) -> Receipt | None:
         if not self._idempotent:
             return None
-        return self._receipt(await self._client.repeat(self.name, arguments.model_dump(mode="json"), attempt), attempt)
+        result = await self._client.repeat(self.name, arguments.model_dump(mode="json"), attempt)
+        # An error now does not prove that the first try failed.
+        return None if result.failed else self._receipt(result, attempt)
 
     def _receipt(self, result: Result, attempt: Attempt) -> Receipt:
         if result.failed:

@@ -6,7 +6,10 @@ from plugins.base.errors import ConserjeError
 from tests.leave.conftest import FRIDAY, MANAGER
 from tests.support.team import Harness, call, claim, plan, task
 
-NOTICE = "Las vacaciones se piden con al menos 2 días naturales de antelación"
+NOTICE = (
+    "Las vacaciones se piden con al menos 2 días naturales de antelación, a través de Conserje, y las aprueba el "
+    "responsable directo."
+)
 
 
 @pytest.fixture
@@ -26,7 +29,8 @@ async def ask(team, text, tool, conversation=None, *, user="employee@example.com
 
 async def requests(pool):
     rows = await pool.fetch(
-        "SELECT first_day::text, state FROM hr.requests WHERE email = 'employee@example.com' AND first_day > $1 ORDER BY id",
+        "SELECT first_day::text, state FROM hr.requests "
+        "WHERE email = 'employee@example.com' AND first_day > $1 ORDER BY id",
         FRIDAY.date(),
     )
     return [tuple(row) for row in rows]
@@ -56,7 +60,7 @@ async def test_a_vague_wish_gets_policy_balance_cover_and_a_card_that_a_second_t
     assert (card.id, card.arguments["first_day"], card.arguments["last_day"]) == (
         second.proposals[0].id,
         "2026-12-14",
-        "2026-12-28",
+        "2026-12-25",
     )
     with pytest.raises(ConserjeError):
         await team.approve(first.proposals[0])
@@ -90,9 +94,9 @@ async def test_confirming_is_not_approval_and_a_new_conversation_learns_the_mana
     number = (await team.approve(card)).receipt.reference
     assert "pendiente de aprobación" in (await ask(team, "¿Me lo han aprobado?", "leave_status")).answer
 
-    (offered,) = [one for one in await team.pending(MANAGER) if one.arguments["decision"] == "approve"] or (
-        await ask(team, f"Aprueba la {number}", "decide_leave", user=MANAGER, decision="approve")
-    ).proposals
+    manager = await team.caller(MANAGER)
+    (message,) = await team.assistant.messages.undelivered(manager.id)
+    (offered,) = (await team.assistant.respond(manager, message.id, 0)).proposals
     await team.approve(offered, user=MANAGER)
     answer = await ask(team, "¿Me lo han aprobado?", "leave_status")
     assert answer.findings[0].statement.startswith(f"La solicitud {number}")
@@ -110,6 +114,31 @@ async def test_who_is_out_never_says_why(team, pool):
     assert len(away) == 4
     everything = answer.model_dump_json() + str(await team.trace(answer))
     assert all(name in answer.answer and note not in everything for name, note in away)
+
+
+async def test_book_block_and_tell_are_three_cards_decided_one_by_one(team, pool):
+    checked = await ask(team, "Would 1 to 3 March work?", "check_leave")
+    team.model.says(
+        "supervisor",
+        plan(
+            task("leave", "Book it", writes=["request_leave"], follows=True),
+            task("actions", "block my calendar", writes=["create_event"], needs=[1]),
+            task("actions", "tell my manager", writes=["send_mail"], needs=[1]),
+        ),
+    )
+    mail = call("send_mail", to=["my manager"], subject="Leave", body="I have asked for some days off.")
+    team.model.says("leave", call("request_leave"))
+    team.model.always("actions", lambda request: mail if "send_mail" in request.tools else call("create_event"))
+    answer = await team.ask("Book it, block my calendar and tell my manager", checked)
+    cards = {card.tool: card for card in answer.proposals}
+    assert "2027-03-01" in str(cards["create_event"].arguments)
+    assert cards["send_mail"].arguments["to"] == [MANAGER]
+
+    assert (await team.approve(cards["request_leave"])).state == "done"
+    assert (await team.reject(cards["create_event"])).state == "rejected"
+    assert [card.tool for card in await team.pending()] == ["send_mail"]
+    assert (await team.approve(cards["send_mail"])).state == "done"
+    assert await requests(pool) == [("2027-03-01", "pending")]
 
 
 async def test_a_small_model_is_not_even_asked_for_a_plain_question(resources):

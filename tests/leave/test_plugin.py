@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.base import Briefing, Nothing, Question
+from plugins.base import Briefing, Foreign, Nothing, Question
 from plugins.base.errors import InvalidInput, Refused
 from plugins.leave.wishes import Unclear, find_query
 from tests.leave.conftest import COLLEAGUE, FRIDAY, HR, MANAGER
@@ -41,7 +41,9 @@ WISHES = {
     ("quiero dos días", "el jueves"): "2026-12-17 2026-12-18",
     ("vacaciones en marzo", "3"): "2027-03-01 2027-03-03",
     ("a partir del 8 de marzo", "hasta el 10 de marzo"): "2027-03-08 2027-03-10",
-    ("tres días la semana que viene", "mejor dos semanas"): "2026-12-14 2026-12-28",
+    ("tres días la semana que viene", "mejor dos semanas"): "2026-12-14 2026-12-25",
+    ("una semana en abril",): "2027-04-05 2027-04-09",
+    ("two weeks", "from 22 March"): "2027-03-22 2027-04-02",
     ("tres días la semana que viene", "mejor desde el miércoles"): "2026-12-16 2026-12-18",
     ("tres días la semana que viene", "mejor solo el jueves"): "2026-12-17 2026-12-17",
     ("el 30 de febrero", "el 26 de febrero"): "2027-02-26 2027-02-26",
@@ -186,6 +188,18 @@ async def test_other_dates_alone_continue_the_same_question(talk):
     conversation = talk()
     await conversation.say("who is out today?", "team_calendar")
     assert (await conversation.say("and next week?", "check_leave", follows=True)).calls == ["team_calendar"]
+
+
+async def test_sick_leave_is_never_taken_from_the_holidays(talk):
+    assert isinstance((await talk().say("I need a sick day on Tuesday", REQUEST)).outcome, Foreign)
+    assert isinstance((await talk().say("¿cuántos días de paternidad me quedan?", "leave_balance")).outcome, Foreign)
+    assert (await talk().say("my son is sick, so I want a vacation day on Tuesday", REQUEST)).prepared
+
+
+async def test_only_hr_sees_the_whole_company(talk):
+    assert "in the company" in (await talk(HR).say("who is away?", "team_calendar")).text
+    assert "in your team" in (await talk(HR).say("who in my team is away?", "team_calendar")).text
+    assert "in your team" in (await talk(MANAGER).say("who is away?", "team_calendar")).text
 
 
 PIECES = (

@@ -77,16 +77,19 @@ class Desk:
         return Requests(requests=tuple(found[:MAX_REQUESTS]), truncated=len(found) > MAX_REQUESTS)
 
     async def team_calendar(self, query: CalendarQuery) -> Calendar:
-        """Who is away in the caller's team, or whether one person is. Never why."""
+        """Who is away in the caller's team (for HR, the company), or whether one person is. Never why."""
+        everyone = query.everyone and self.in_hr and not query.employee
         if query.employee:
             member = await self.store.member(query.employee)
             if member is None or not (self.in_hr or self._close(member)):
                 raise Refusal("forbidden", "You can see only your own team's absences.")
             emails = [member.email]
+        elif everyone:
+            emails = [member.email for member in await self.store.members() if member.active]
         else:
             led = await self.store.reports(self.me.email)
             emails = [self.me.email, *(led or [*await self.store.reports(self.me.manager), self.me.manager or ""])]
-        return Calendar(absences=tuple(await self.store.absences(emails, query)))
+        return Calendar(absences=tuple(await self.store.absences(emails, query)), everyone=everyone)
 
     async def check_leave(self, query: CheckQuery) -> Check:
         """What some dates would cost the caller, what stands in their way, and the nearest that work."""
