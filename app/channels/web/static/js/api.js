@@ -1,0 +1,78 @@
+// Every route that the page uses.
+
+import { file, json, path } from "./http.js";
+
+const RECONNECT_MS = 2000;
+const get = (url) => json("GET", url);
+const post = (url, body = {}, headers = {}) => json("POST", url, body, headers);
+const remove = (url) => json("DELETE", url);
+
+export const me = () => get("/api/me");
+export const switchUser = (email) => post("/api/session", { email });
+export const signOut = () => post("/auth/logout");
+export const readiness = () => get("/readyz");
+
+export const conversations = () => get("/api/conversations");
+export const conversation = (id) => get(path`/api/conversations/${id}`);
+export const deleteConversation = (id) => remove(path`/api/conversations/${id}`);
+export const ask = (text, id, key) => post("/api/jobs", { text, conversation_id: id }, { "Idempotency-Key": key });
+export const stop = (id) => post(path`/api/jobs/${id}/stop`);
+
+export const run = (id) => get(path`/api/runs/${id}`);
+export const rate = (id, helpful, comment) => post(path`/api/runs/${id}/feedback`, { helpful, comment });
+export const dispute = (id, note) => post(path`/api/runs/${id}/dispute`, { note });
+export const source = (id, n) => get(path`/api/runs/${id}/citations/${n}`);
+export const original = (id, n) => file(path`/api/runs/${id}/citations/${n}/original`);
+export const exported = (id, n, format) => file(path`/api/runs/${id}/citations/${n}/export?format=${format}`);
+
+export const approvals = () => get("/api/approvals");
+export const proposal = (id) => get(path`/api/approvals/${id}`);
+export const approve = (id) => post(path`/api/approvals/${id}/approve`);
+export const reject = (id) => post(path`/api/approvals/${id}/reject`);
+export const edit = (id, changes) => post(path`/api/approvals/${id}/edit`, { changes });
+export const settle = (id, happened) => post(path`/api/approvals/${id}/settle`, { happened });
+
+export const notifications = () => get("/api/notifications");
+export const markRead = () => post("/api/notifications/read");
+export const choose = (id, index) => post(path`/api/notifications/${id}/choices/${index}`);
+
+export const escalations = () => get("/api/escalations");
+export const replyToEscalation = (id, text) => post(path`/api/escalations/${id}/reply`, { text });
+export const closeEscalation = (id) => post(path`/api/escalations/${id}/close`);
+
+export const memories = () => get("/api/memory");
+export const remember = (text) => post("/api/memory", { text });
+export const forget = (id) => remove(path`/api/memory/${id}`);
+export const forgetAll = () => remove("/api/memory");
+
+export const mail = (folder, limit) => get(path`/api/${folder}?limit=${limit}`);
+export const calendar = (days) => get(path`/api/calendar?days=${days}`);
+
+/** The job once it has ended, or null if `signal` aborts first. It outlasts a lost connection or replica. */
+export async function follow(id, watcher, signal) {
+  while (!signal.aborted) {
+    const job = (await stream(id, watcher, signal)) ?? (await get(path`/api/jobs/${id}`).catch(unlessPassing));
+    if (job && !["queued", "running"].includes(job.state)) return signal.aborted ? null : job;
+    await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
+  }
+  return null;
+}
+
+/** EventSource reconnects by itself after a drop, but gives up on an error status, and does not say which. */
+function stream(id, watcher, signal) {
+  const events = new EventSource(path`/api/jobs/${id}/events`);
+  return new Promise((resolve) => {
+    signal.addEventListener("abort", () => resolve(null));
+    events.addEventListener("open", () => watcher.connected(true));
+    events.addEventListener("step", ({ data }) => watcher.add(JSON.parse(data)));
+    events.addEventListener("end", ({ data }) => resolve(JSON.parse(data)));
+    events.addEventListener("error", () => {
+      watcher.connected(false);
+      if (events.readyState === EventSource.CLOSED) resolve(null);
+    });
+  }).finally(() => events.close());
+}
+
+function unlessPassing(error) {
+  if (!error.passing) throw error;
+}

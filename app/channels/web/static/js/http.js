@@ -1,0 +1,43 @@
+// Requests to this server. Every failure becomes a `Failure`, with a message that can be shown.
+
+import { t } from "./language/words.js";
+
+export class Failure extends Error {
+  constructor(message, status = 0) {
+    super(message);
+    this.status = status;
+  }
+
+  /** Where to sign in, if that is the remedy. It leads back to this view. */
+  get signIn() {
+    return this.status === 401 ? `/auth/login?next=${encodeURIComponent(`/${location.hash}`)}` : null;
+  }
+
+  /** Whether the same request may work later. */
+  get passing() {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+}
+
+/** A template tag that keeps each value within its own part of the path. */
+export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
+
+export async function send(method, url, body, headers = {}) {
+  const content = body && { body: JSON.stringify(body), headers: { "Content-Type": "application/json", ...headers } };
+  const response = await fetch(url, { method, ...content }).catch(unreachable);
+  if (response.ok) return response;
+  const reply = await response.json().catch(() => null);
+  throw new Failure(reply?.error?.message ?? t("serverFailed", { status: response.status }), response.status);
+}
+
+export async function json(...request) {
+  const response = await send(...request);
+  return response.status === 204 ? null : response.json().catch(unreachable);
+}
+
+/** Fetched rather than linked to, so that a refusal is shown and not saved as the file. */
+export const file = async (url) => (await send("GET", url)).blob().catch(unreachable);
+
+function unreachable() {
+  throw new Failure(t("unreachable"));
+}

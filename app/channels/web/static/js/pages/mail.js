@@ -1,0 +1,48 @@
+// The local office's inbox and outbox, where an approved mail can be seen to arrive.
+
+import * as api from "../api.js";
+import { nothing } from "../controls.js";
+import { h } from "../dom.js";
+import { isToday, moment, time } from "../language/formats.js";
+import { named, t } from "../language/words.js";
+import { listing } from "./listing.js";
+
+const LATEST = 100;
+
+export function mailPage(_, folder) {
+  const sent = folder === "sent";
+  const tab = (href, label, current) => h("a", { href, "aria-current": current ? "page" : null }, label);
+  return listing(t("mail"), t("aboutMail"), async () => {
+    const messages = (await api.mail(sent ? "outbox" : "inbox", LATEST)).reverse();
+    return [
+      h(
+        "nav.tabs",
+        { "aria-label": t("folders") },
+        tab("#/mail", t("inbox"), !sent),
+        tab("#/mail/sent", t("sent"), sent),
+      ),
+      messages.length
+        ? h(
+            "ul.card.rows",
+            messages.map((message) => row(message, sent)),
+          )
+        : nothing("mail", t("noMail")),
+    ];
+  });
+}
+
+function row({ from, to, cc, subject, body, at, unread }, sent) {
+  const summary = h(
+    "summary",
+    h("span", h("strong", sent ? to.join(", ") : from), unread && !sent && h("span.pill.good", t("unread"))),
+    h("small", isToday(at) ? time(at) : moment(at)),
+    h("span.subject.faint", subject),
+  );
+  const people = [
+    [t("from"), from],
+    [named("argument", "to"), to.join(", ")],
+    [named("argument", "cc"), cc.join(", ")],
+  ];
+  const fields = people.filter(([, value]) => value).map(([label, value]) => [h("dt", label), h("dd", value)]);
+  return h("li.mail", h("details", summary, h("div.stack", h("dl.fields", fields), h("p.written", body))));
+}
