@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from app.local.sample.staff import DEFAULT_USER, staff
 from app.settings import Settings
 from app.store.people import People
+from app.wiring import azure
 from app.wiring.resources import Resources, open_store
 from app.wiring.runtime import Runtime
 from plugins.base import Caller, Progress, silent
@@ -67,15 +68,42 @@ class Installation:
 @asynccontextmanager
 async def open_installation(settings: Settings, progress: Progress = silent) -> AsyncIterator[Installation]:
     async with AsyncExitStack() as stack:
-        runtime = await stack.enter_async_context(Runtime(settings, progress))
+        identity = azure.identity(settings)
+        if settings.insights_connection:
+            from app import insights
+
+            stack.callback(insights.start(settings.insights_connection, identity and identity.blocking).flush)
+        runtime = await stack.enter_async_context(_runtime(settings, identity, progress))
         url = await runtime.database_url()
+        password = azure.database_password(url, identity)
         resources = Resources(
             settings=settings,
             database_url=url,
-            pool=await stack.enter_async_context(open_store(url)),
+            database_password=password,
+            pool=await stack.enter_async_context(open_store(url, password)),
             embedder=runtime.embedder,
             ranker=runtime.ranker,
+            azure_credential=identity,
             progress=progress,
             stack=stack,
         )
         yield Installation(resources, runtime)
+
+
+@asynccontextmanager
+async def _runtime(
+    settings: Settings, identity: azure.AzureIdentity | None, progress: Progress
+) -> AsyncIterator[Runtime]:
+    """With Foundry's embedder, where a deployment is named. Like any remote one, it comes with no ranker."""
+    foundry = azure.foundry(settings, identity)
+    if not foundry or not settings.embedding_model or settings.embedding_url:
+        async with Runtime(settings, progress) as runtime:
+            yield runtime
+        return
+    remote = settings.model_copy(update={"embedding_url": foundry.inference_url})
+    async with Runtime(remote, progress) as runtime:
+        runtime.embedder = embedder = foundry.embedder(settings.embedding_model)
+        try:
+            yield runtime
+        finally:
+            await embedder.close()

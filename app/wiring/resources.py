@@ -25,6 +25,8 @@ def utc_now() -> datetime:
 class Resources:
     settings: Settings
     database_url: str
+    database_password: Callable[[], Awaitable[str]] | None = None
+    """Where the URL holds none. Pass it to any connection that is opened outside the pool."""
     pool: Pool
     embedder: Embedder
     ranker: Ranker | None = None
@@ -50,8 +52,8 @@ class Resources:
 
 
 @asynccontextmanager
-async def open_store(url: str) -> AsyncIterator[Pool]:
-    pool = await open_pool(url, setting="CONSERJE_DATABASE_URL")
+async def open_store(url: str, password: Callable[[], Awaitable[str]] | None = None) -> AsyncIterator[Pool]:
+    pool = await open_pool(url, setting="CONSERJE_DATABASE_URL", password=password)
     try:
         await migrate(pool, "store", MIGRATIONS)
         yield pool
