@@ -8,6 +8,7 @@ from typing import Any
 
 from app.models.chat import ChatModel, Completion, ToolCall
 from app.results import Usage
+from app.wiring.installation import Installation
 
 
 @dataclass
@@ -33,3 +34,8 @@ class RecordedModel(ChatModel):
             with self.path.open("a", encoding="utf-8") as file:
                 file.write(json.dumps(kept) + "\n")
         return reply
+
+
+def recorded(installation: Installation, path: Path | None) -> RecordedModel:
+    model, name = installation.models.specialist, installation.resources.settings.model or "the default model"
+    return RecordedModel(model.connect, model.profile, model.reasoning_effort, name=name, path=path)

@@ -1,5 +1,8 @@
 """The parts of a request that are someone else's work: mailing the figure, or setting it against a policy."""
 
+import re
+from dataclasses import replace
+
 from plugins.data.terms import Meaning, Term
 
 
@@ -50,17 +53,22 @@ def _without_comparison(clause: list[Term]) -> list[Term]:
         return clause
     if not any(term.cue("compare") and (not term.cue("filler") or _has_limit(clause)) for term in clause):
         return clause
-    kept = []
-    for before, term in zip([None, *clause], clause, strict=False):
-        threshold = term.text[0].isdigit() and not term.period and before is not None and before.cue("compare", "limit")
-        if term.cue("compare", "limit", "most", "least") or threshold:
-            term = Term(term.text, term.start, term.end, [Meaning("cue", "compared")], None, term.opens_clause)
-        kept.append(term)
+    kept, comparing = [], False
+    for term in clause:
+        threshold = comparing and _is_amount(term)
+        comparing = comparing or bool(term.cue("compare", "limit"))
+        neutral = threshold or term.cue("compare", "limit", "most", "least")
+        kept.append(replace(term, meanings=[Meaning("cue", "compared")]) if neutral and not term.substantive else term)
     return clause if _bounds_rows(clause) else kept
 
 
 def _has_limit(clause: list[Term]) -> bool:
-    return any(term.cue("limit") or (term.text[0].isdigit() and not term.period) for term in clause)
+    return any(term.cue("limit") or _is_amount(term) for term in clause)
+
+
+def _is_amount(term: Term) -> bool:
+    """A shorter number may be part of a date that could not be read."""
+    return not term.period and bool(re.fullmatch(r"[\d.,]{3,}", term.text))
 
 
 def _bounds_rows(clause: list[Term]) -> bool:

@@ -11,7 +11,7 @@ from plugins.data.selection import SelectArguments
 from plugins.language.periods import DAY
 from plugins.language.words import mentions
 
-SMALL_SQL_CHARACTERS = 600
+SMALL_SQL_CHARACTERS = 450
 SMALL_SQL_TOKENS = 220
 GLOSSARY_ENTRIES = 6
 LARGE_METRICS = 25
@@ -59,7 +59,7 @@ def small_query(inquiry: Inquiry, links: Links) -> Briefing:
     schema = narrow(SelectArguments, sql={"type": "string", "maxLength": SMALL_SQL_CHARACTERS})
     lines = [
         "Tables:",
-        outline.brief(links, inquiry.question),
+        outline.brief(links),
         *_notes(inquiry, links),
         f"Question: {inquiry.question}",
     ]

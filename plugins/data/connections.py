@@ -116,6 +116,10 @@ async def _admit(connection: Any) -> None:
             f"The role in CONSERJE_DATA_URL {power}. Use one that can only read: CREATE ROLE conserje_reader LOGIN "
             "PASSWORD '…'; GRANT SELECT ON ALL TABLES IN SCHEMA public TO conserje_reader."
         )
-    # In binary form a month would become 30 days, and 3.8 would become 3.799999952.
+    await use_exact_types(connection)
+
+
+async def use_exact_types(connection: Any) -> None:
+    """In binary form a month would become 30 days, and 3.8 would become 3.799999952."""
     for name, decoder in (("interval", str), ("float4", float)):
         await connection.set_type_codec(name, schema="pg_catalog", encoder=str, decoder=decoder, format="text")

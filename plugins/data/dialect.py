@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 from sqlglot import exp
 from sqlglot.dialects.postgres import Postgres
 from sqlglot.errors import ErrorLevel, ParseError, SqlglotError
+from sqlglot.generators.postgres import PostgresGenerator
 from sqlglot.parsers.postgres import PostgresParser
 
 from plugins.data.errors import BadQuery, QueryRefused
@@ -18,6 +19,10 @@ class _Parser(PostgresParser):
     # sqlglot would translate the functions that it knows, which hides their names and can change their meaning.
     FUNCTIONS: ClassVar[dict[str, Any]] = {}
     FUNCTION_PARSERS: ClassVar[dict[str, Any]] = {name: PostgresParser.FUNCTION_PARSERS[name] for name in _OWN_SYNTAX}
+
+
+class _Generator(PostgresGenerator):
+    MULTI_ARG_DISTINCT = True  # or string_agg(DISTINCT a, b) would become one argument
 
 
 def parse(sql: str) -> exp.Expr:
@@ -49,7 +54,9 @@ def _statements(sql: str) -> list[exp.Expr | None]:
 
 def write(tree: exp.Expr) -> str:
     try:
-        return tree.sql("postgres", comments=False, normalize_functions=False, unsupported_level=ErrorLevel.RAISE)
+        return _Generator(
+            dialect=Postgres(), comments=False, normalize_functions=False, unsupported_level=ErrorLevel.RAISE
+        ).generate(tree)
     except RecursionError:
         raise QueryRefused(_NESTED) from None
     except (SqlglotError, ValueError) as error:

@@ -8,6 +8,7 @@ from plugins.data.asides import without_asides
 from plugins.data.candidates import Candidates, candidates
 from plugins.data.compiler import Compiler
 from plugins.data.likeness import Likeness
+from plugins.data.linking import kindred
 from plugins.data.reader import Gap, Reader
 from plugins.data.request import Filter, Memory, Request
 from plugins.data.terms import Lexicon, Meaning, Term, stem
@@ -15,8 +16,8 @@ from plugins.data.values import Values
 from plugins.language.periods import Calendar
 from plugins.language.words import mentions
 
-SAME_VALUE = 0.8
-SAME_METRIC = 0.6
+SAME_VALUE = 0.84
+SAME_METRIC = 0.75
 FEW_VALUES = 60
 MAX_TERMS = 200
 _CONTINUES = ("and", "y", "what about", "how about", "que tal", "que hay de", "now", "ahora")
@@ -187,7 +188,7 @@ class Inquiry:
         for term in [
             term for gap, term in self.read(self.candidates().metrics[:1])[1] if gap == "thing" and not term.known
         ]:
-            if not (alike := self.partial_names(term)) and not term.text[0].isupper():
+            if not (alike := self.partial_names(term)) and not term.text[0].isupper() and not kindred(term.folded):
                 (scores,) = await likeness.between([term.text], list(names))
                 alike = list({names[name] for name, score in zip(names, scores, strict=True) if score >= SAME_VALUE})
             if len(alike) == 1 and not any(m.name == alike[0].name for t in self.terms for m in t.of("value")):

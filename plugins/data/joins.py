@@ -40,6 +40,8 @@ def _key(table: Relation) -> str | None:
     name = table.key[1].lower()
     usual = ["id", f"{name}_id", f"{name.removesuffix('s')}_id"]
     usual += [] if "_" in name else [f"{name[0]}id", f"{name}_name", f"{name}_code"]
+    # The first column of course_offering, if it is offering_id.
+    usual += [column for column in list(table.columns)[:1] if column == f"{name.rpartition('_')[2]}_id"]
     primary = [column.name for column in table.columns.values() if column.primary]
     return next((column for column in (*primary, *usual) if column in table.columns), None)
 

@@ -10,7 +10,7 @@ _RESERVED = frozenset(
     leading left like limit localtime localtimestamp natural not notnull null offset on only or order outer overlaps
     placing primary references returning right select session_user similar some symmetric system_user table tablesample
     then to trailing true union unique user using values variadic verbose when where window with
-    alter delete drop insert update""".split()  # noqa: SIM905
+    alter delete drop insert update""".split()
 )
 
 

@@ -7,7 +7,6 @@ from plugins.data.joins import Join
 from plugins.data.linking import Links
 from plugins.data.names import literal, quote
 from plugins.data.schema import Column, Relation
-from plugins.language.words import mentions
 
 NARROW_TABLE = 7
 SMALL_CATEGORY = 12
@@ -20,7 +19,7 @@ _TYPES = {
 }
 
 
-def brief(links: Links, question: str) -> str:
+def brief(links: Links) -> str:
     """For a small model, which reads slowly and is led astray by whatever it is shown."""
     keys = _between(links.tables, links.joins)
     joining = {place for join in keys for place in ((join.table, join.column), (join.parent, join.key))}
@@ -31,10 +30,9 @@ def brief(links: Links, question: str) -> str:
         shown = {*wanted, *(column.name for column in others[: max(NARROW_TABLE - len(wanted), 3)])}
         lines.append(f"{table.sql}({', '.join(quote(name) for name in table.columns if name in shown)})")
     lines += [f"Join: {_condition(join)}" for join in keys]
-    for (name, column), values in links.values.items():
-        named = [value for value in values if len(value) > 2 and mentions(question, value)]
-        if named and column and any(table.name == name for table in links.tables):
-            lines.append(f"Value: {quote(name, column)} = {' or '.join(map(literal, named[:4]))}")
+    for (name, column), values in links.named.items():
+        if column and any(table.name == name for table in links.tables):
+            lines.append(f"Value: {quote(name.rpartition('.')[2], column)} = {' or '.join(map(literal, values[:4]))}")
     return "\n".join(lines)
 
 
@@ -64,7 +62,9 @@ def _table(table: Relation, links: Links) -> str:
         values = links.values.get((table.name, column.name), [])
         relevant = (table.name, column.name) in links.columns
         text = f"{quote(column.name)} {_TYPES.get(column.type, column.type)}"
-        if values and len(values) <= SMALL_CATEGORY and (relevant or sum(map(len, values)) < 80):
+        if len(values) > SMALL_CATEGORY and (named := links.named.get((table.name, column.name))):
+            text += f" has {', '.join(map(literal, named))}"
+        elif values and len(values) <= SMALL_CATEGORY and (relevant or sum(map(len, values)) < 80):
             text += f" in ({', '.join(map(literal, values))})"
         elif values and relevant:
             text += f" like {literal(values[0])}"

@@ -31,8 +31,8 @@ from plugins.data.selection import SelectArguments, Selection
 from plugins.data.values import Values
 
 TABLES_SHOWN = {"small": 4, "large": 8}
-LEAST_COVERAGE = 0.45
-"""The share of a question's words that must be found in the schema before a small model is asked."""
+LEAST_COVERAGE = 0.5
+"""A small model is asked only when more than this share of a question's words is found in the schema."""
 IGNORABLE_WORDS = 2
 OPTIONS_OFFERED = 8
 
@@ -70,35 +70,26 @@ class DataPlugin(Plugin):
 
     async def _by_metric(self, inquiry: Inquiry, call: Call) -> Briefing | Outcome | None:
         """For a small model. None leaves the question to free SQL."""
-        found = inquiry.candidates()
-        if any(gap == "policy" for gap, _ in inquiry.read(found.metrics[:1])[1]):
+        if _about_rules(inquiry):
             return Foreign()
         await inquiry.translate(self._likeness)
         found = inquiry.candidates()
         request, gaps = inquiry.read(found.metrics if found.together else found.metrics[:1])
-        kinds = {gap for gap, _ in gaps}
-        if question := self._about_names(inquiry, request, gaps) or (
-            kinds <= {"time", "word", "logic"} and found.together and about_dates(inquiry, request, gaps)
-        ):
+        kinds, unknown = {gap for gap, _ in gaps}, any(not term.known for _, term in gaps)
+        if question := _about_names(inquiry, request, gaps):
             return question
-        unknown = [term for _, term in gaps if not term.known]
+        if found.together and "thing" not in kinds and (question := about_dates(inquiry, request, gaps)):
+            return question
         if found.named and not found.together and not unknown:
             return briefings.choice_of_metric(inquiry, found.metrics)
-        if kinds - {"word"} or len(gaps) > IGNORABLE_WORDS:
+        if kinds - {"word"} or len(gaps) > IGNORABLE_WORDS or not found.metrics:
             return None
         if found.together:
             return await call("metric", MetricArguments(metric=found.metrics[0]))
-        if found.named or (metrics := await inquiry.resembling(found.metrics, self._likeness)):
-            return briefings.choice_of_metric(inquiry, found.metrics if found.named else metrics)
+        if metrics := found.metrics if found.named else await inquiry.resembling(found.metrics, self._likeness):
+            return briefings.choice_of_metric(inquiry, metrics)
         labels = [inquiry.compiler.metrics[name].label(inquiry.job.language) for name in found.metrics]
         return None if unknown else _ask(inquiry, labels, request.but(metrics=(), guessed=False))
-
-    def _about_names(self, inquiry: Inquiry, request: Request, gaps: Gaps) -> Question | None:
-        for gap, term in gaps:
-            if gap == "thing" and len(names := inquiry.partial_names(term)) > 1:
-                ignored = tuple(word for word in request.ignored if word != term.text)
-                return _ask(inquiry, [name.value for name in names], request.but(ignored=ignored))
-        return None
 
     async def _by_query(self, job: Job, inquiry: Inquiry) -> Briefing | Outcome:
         links = (await self._selection(job)).links
@@ -108,7 +99,7 @@ class DataPlugin(Plugin):
         gaps = inquiry.read(found.metrics[:1])[1] if found.metrics else []
         if absent := [term.text for gap, term in gaps if gap == "thing" and term.folded in links.unlinked]:
             return Nothing(reason=wording.UNKNOWN(job.language, words=wording.quoted(absent, job.language)))
-        if not links.tables or links.coverage < LEAST_COVERAGE:
+        if not links.tables or (links.coverage <= LEAST_COVERAGE and len(links.unlinked) > 1):
             return Foreign()
         return briefings.small_query(inquiry, links)
 
@@ -144,15 +135,33 @@ class DataPlugin(Plugin):
                 known.append((term.text, (table, column)))
             for meaning in term.of("metric"):
                 known += [(term.text, (part.table or "", None)) for part in catalog.parts(meaning.name).values()]
-        linker = Linker(self._values, self._likeness)
-        return await linker.link(
-            inquiry.question, job.caller, inquiry.compiler.tables, TABLES_SHOWN[job.profile], known
-        )
+        linker = Linker(self._values, self._likeness, job.caller, inquiry.compiler.tables)
+        undated = inquiry.question
+        for term in (term for term in inquiry.terms if term.period):
+            undated = undated.replace(term.text, " ")
+        return await linker.link(undated, TABLES_SHOWN[job.profile], known)
 
     async def may_read(self, caller: Caller, evidence: Evidence) -> bool | None:
         """A table that is no longer on offer takes its old results with it."""
         tables = await self._database.tables(caller)
         return None if all(name in tables for name in evidence.source.split(", ")) else False
+
+
+def _about_rules(inquiry: Inquiry) -> bool:
+    """Whether it uses the catalog's words to ask about something else: "who approves expenses?"."""
+    found = inquiry.candidates()
+    kinds = {gap for gap, _ in inquiry.read(found.metrics[:1])[1]}
+    dated = any(term.period for term in inquiry.terms) or inquiry.memory.request is not None
+    asks = any(term.cue("how_much", "amount", "count", "average", "list") or term.of("value") for term in inquiry.terms)
+    return "policy" in kinds or (kinds == {"word"} and not dated and not (asks and found.named))
+
+
+def _about_names(inquiry: Inquiry, request: Request, gaps: Gaps) -> Question | None:
+    for gap, term in gaps:
+        if gap == "thing" and len(names := inquiry.partial_names(term)) > 1:
+            ignored = tuple(word for word in request.ignored if word != term.text)
+            return _ask(inquiry, [name.value for name in names], request.but(ignored=ignored))
+    return None
 
 
 def _ask(inquiry: Inquiry, options: Sequence[str], request: Request) -> Question:

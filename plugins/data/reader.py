@@ -8,6 +8,7 @@ from typing import Literal
 
 from plugins.data.candidates import most_rows
 from plugins.data.compiler import Compiler
+from plugins.data.linking import kindred
 from plugins.data.request import GRAINS, Bound, Filter, Order, Request
 from plugins.data.terms import Meaning, Term, stem, tokens
 from plugins.language.period_words import NUMBERS
@@ -15,7 +16,7 @@ from plugins.language.period_words import NUMBERS
 DEFAULT_TOP = 10
 MAX_TOP = 1000
 _HARMLESS = ("filler", "company", "and", "how_much", "amount", "which", "by", "show", "compared")
-_BEFORE_A_THING = frozenset("on in of at with from the en de del con el la los las al".split())  # noqa: SIM905
+_BEFORE_A_THING = re.compile("on|in|of|at|with|from|by|per|the|en|de|del|con|por|cada|el|la|los|las|al")
 _ORDERS: dict[str, Order] = {
     "most": "most",
     "largest": "most",
@@ -52,9 +53,15 @@ class Reader:
             top=top,
             rows=rows,
             compared=any(term.cue("compared", "compare") and not term.cue("filler") for term in self.terms),
-            guessed=any(term.cue("guess") for term in self.terms) or _crossed(filters) or most_rows(self.terms),
+            guessed=self._ambiguous(filters, by),
         )
         return request, [(gap, term) for gap, term in self._gaps() if not (rows and self._heading(term))]
+
+    def _ambiguous(self, filters: Sequence[Filter], by: tuple[str, ...]) -> bool:
+        # With two lists, which value goes with which is a guess; "average spend per person" may average their totals.
+        crossed = sum(len(each.values) > 1 for each in filters) > 1
+        of_totals = bool(by) and "average" in self._kinds() and self._supported("month")
+        return crossed or of_totals or most_rows(self.terms) or any(term.cue("guess") for term in self.terms)
 
     def _heading(self, term: Term) -> bool:
         """Whether it names a column that the list has anyway."""
@@ -190,7 +197,8 @@ class Reader:
         for index, term in enumerate(self.terms):
             implied = term.cue(*(f"by_{grain}" for grain in GRAINS))
             name = next((m.name for m in term.of("dimension")), None) or term.cue(*GRAINS) or (implied or "")[3:]
-            if not name or (index in self._used and not self._identifies(name)):
+            counted = self._beside(index, -1).cue("most", "least") and term.of("table")
+            if not name or (index in self._used and (counted or not self._identifies(name))):
                 continue
             before = self._near(index, -1, "and")
             asked = implied or term.cue("who") or before in by or self._beside(index, -1).cue("by", "which")
@@ -249,7 +257,10 @@ class Reader:
         if any(term.cue("how_much", "amount", "count") for term in self.terms):
             return False
         nouns = [index for index, term in enumerate(self.terms) if term.of("table") and term.folded.endswith("s")]
-        shown = any(term.cue("show") for term in self.terms)
+        shown = any(term.cue("show") for term in self.terms) or any(
+            term.folded in ("all", "todos", "todas") and self._beside(index, 1).of("table")
+            for index, term in enumerate(self.terms)
+        )
         return any(shown or (index and self.terms[index - 1].cue("which")) for index in nouns)
 
     def _gaps(self) -> Iterator[tuple[Gap, Term]]:
@@ -270,19 +281,19 @@ class Reader:
             return "logic"
         before = [other.folded for other in self.terms[max(index - 2, 0) : index]]
         named = term.text[0].isupper() and not term.opens_sentence
-        thing = bool(before) and before[-1] in _BEFORE_A_THING and before[0] not in ("for", "para")
-        return "thing" if named or thing or self._qualifies(index) else "word"
+        thing = bool(before) and _BEFORE_A_THING.fullmatch(before[-1]) and before[0] not in ("for", "para")
+        return "thing" if named or thing or self._qualifies(index) or self._other_subject(term) else "word"
+
+    def _other_subject(self, term: Term) -> bool:
+        """Such as "revenue", in a question that is being read as spend."""
+        subject = {stem(word) for name in self.metrics for word in tokens(self.compiler.metrics[name].label.en)}
+        return bool(kindred(term.folded)) and not kindred(term.folded) & subject
 
     def _qualifies(self, index: int) -> bool:
         """A participle beside the rows' name, as in "rejected expenses" or "gastos rechazados"."""
         word = self.terms[index].folded
         step = 1 if word.endswith("ed") or word.startswith("un") else -1 if re.search("[ai]d[oa]s$", word) else 0
         return bool(step and 0 <= index + step < len(self.terms) and self.terms[index + step].of("table"))
-
-
-def _crossed(filters: Sequence[Filter]) -> bool:
-    """With two lists, which value goes with which is a guess."""
-    return sum(len(each.values) > 1 for each in filters) > 1
 
 
 def _decimal(term: Term) -> Decimal | None:

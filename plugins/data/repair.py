@@ -59,6 +59,9 @@ def _spelling(name: str, table: Relation) -> str | None:
 
     alike = [column for column in table.columns if column.lower() == name.lower()]
     alike = alike or [column for column in table.columns if bare(column) == bare(name)]
+    alike = alike or [
+        column for column in table.columns if len(name) > 3 and "_" not in column and column.endswith(name)
+    ]
     return alike[0] if len(alike) == 1 else None
 
 
@@ -69,11 +72,13 @@ class _Select:
     def mend(self) -> None:
         for number, join in enumerate(self.select.args.get("joins", ())[:], 1):
             self._mend_join(join, list(self.sources)[:number])
-        outputs = {each.alias for each in self.select.expressions if each.alias}
+        outputs = {each.alias: each.this for each in self.select.expressions if each.alias}
         for column in list(self._columns()):
-            in_ordering = column.find_ancestor(exp.Order, exp.Group, exp.Select) is not self.select
-            if not (column.name in outputs and not column.table and in_ordering):
+            clause = column.find_ancestor(exp.Order, exp.Group, exp.Having, exp.Select)
+            if column.table or column.name not in outputs or clause is self.select:
                 self._mend_column(column)
+            elif isinstance(clause, exp.Having) and not self._holders(column):
+                column.replace(outputs[column.name].copy())
         for column in self._columns():
             self._mend_values(column)
 
@@ -88,7 +93,12 @@ class _Select:
         on, alias = join.args.get("on"), join.this.alias_or_name
         if not isinstance(on, exp.EQ) or not all(isinstance(side, exp.Column) for side in (on.left, on.right)):
             return
-        sides = [(self.sources[a].name, c.name) for c in on.find_all(exp.Column) for a in self._holders(c)[:1]]
+        sides = [
+            (self.sources[a].name, c.name)
+            for c in on.find_all(exp.Column)
+            for a in self._holders(c)[:1]
+            if a in (*earlier, alias)
+        ]
         keys = [{(key.table, key.column), (key.parent, key.key)} for key in self.links.joins]
         if len(sides) == 2 and (set(sides) in keys or sides[0][1] == sides[1][1] != "id"):
             return
@@ -149,12 +159,15 @@ class _Select:
         return [(aliases[table.name], column)] if route else []
 
     def _mend_values(self, column: exp.Column) -> None:
-        """A value in the wrong case, or without its accents, becomes the stored one."""
+        """A value in the wrong case, or without its accents, becomes the stored one; and 1 becomes true."""
         if not isinstance(column.parent, exp.EQ | exp.NEQ | exp.In) or not (holders := self._holders(column)):
             return
-        stored = self.links.values.get((self.sources[holders[0]].name, column.name), [])
-        for text in column.parent.find_all(exp.Literal):
-            if text.is_string and text.name not in stored:
+        table = self.sources[holders[0]]
+        stored = self.links.values.get((table.name, column.name), [])
+        for text in list(column.parent.find_all(exp.Literal)):
+            if table.columns[column.name].type == "boolean" and text.name in ("0", "1"):
+                text.replace(exp.Boolean(this=text.name == "1"))
+            elif text.is_string and text.name not in stored:
                 text.set("this", next((value for value in stored if fold(value) == fold(text.name)), text.name))
 
 
@@ -168,7 +181,13 @@ def _aggregates(node: exp.Expr) -> bool:
 
 
 def _complete_grouping(select: exp.Select) -> None:
-    grouped = list(select.args["group"].expressions) if select.args.get("group") else []
+    grouped = (
+        [each for each in select.args["group"].expressions if not _aggregates(each)] if select.args.get("group") else []
+    )
+    if grouped:
+        select.args["group"].set("expressions", list(grouped))
+    elif select.args.get("group") and select.args["group"].expressions:
+        select.set("group", None)
     ordering = select.args["order"].expressions if select.args.get("order") else []
     if not (grouped or any(map(_aggregates, [*select.expressions, *ordering]))):
         return

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import pairwise
 from typing import Literal, Self
 
 from pydantic import ValidationError
 
 from plugins.base import Record, State
-from plugins.language.periods import Period
+from plugins.language.periods import DAY, Period
 
 GRAINS = ("day", "week", "month", "quarter", "year")
 MAX_READINGS = 12
@@ -65,9 +66,16 @@ class Request(Shape):
     def readings(self, additive: frozenset[str]) -> list[Reading]:
         """A reading for each metric and period, and for each of several values named side by side."""
         shape = {name: getattr(self, name) for name in Shape.model_fields}
-        wholes = [Reading(metric=m, period=p, **shape) for m in self.metrics for p in self.periods or (None,)]
+        wholes = [Reading(metric=m, period=p, **shape) for m in self.metrics for p in self._spans(m in additive)]
         parts = [part for whole in wholes for part in self._apart(whole, whole.metric in additive)]
         return parts if len(parts) <= MAX_READINGS else wholes
+
+    def _spans(self, additive: bool) -> tuple[Period | None, ...]:
+        """July and August are also wanted together."""
+        adjoining = all(a.last and a.last + DAY == b.first for a, b in pairwise(self.periods))
+        if len(self.periods) > 1 and adjoining and additive and not (self.compared or self.rows or self.by):
+            return (Period(self.periods[0].first, self.periods[-1].last), *self.periods)
+        return self.periods or (None,)
 
     def _apart(self, whole: Reading, additive: bool) -> Iterator[Reading]:
         several = next((each for each in self.filters if len(each.values) > 1 and not each.exclude), None)

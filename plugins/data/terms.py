@@ -141,7 +141,9 @@ class Lexicon:
                 exact, written = tuple(folded[first:end]), text[word.start : words[end - 1].end]
                 own = self._stemmed.get(tuple(stems[first:end]), []) + self._exact.get(exact, [])
                 own += self._cased.get(written, []) if first else []
+                acronym = written.isupper() and len(written) in (2, 3) and written != "OK" and not text.isupper()
                 grammar = [] if any(m.kind == "value" for m in own) else cues().get(exact, [])
+                grammar = [m for m in grammar if not (acronym and m.name == "filler")]  # "IT" is not "it"
                 if own or grammar:
                     yield Term(written, word.start, words[end - 1].end, own + grammar)
 

@@ -73,7 +73,7 @@ RULES = [
     ("part", rf"(?P<n>[1-4])(?P<part>[qt]){_YEAR}?"),
     ("part", rf"(?P<year>{_FOUR_DIGITS}|fy ?\d\d)[ -](?P<part>[qth])(?P<n>[1-4])"),
     ("part", rf"(?P<n>{'|'.join(ORDINALS)}) (?P<part>{_PART})(?:{_YEAR}| (?P<current>del ano|of the year))?"),
-    ("part", rf"(?P<n>last|final|ultimo) (?P<part>{_PART}){_YEAR}"),
+    ("part", rf"(?P<n>last|final|ultimo) (?P<part>{_PART})(?:{_YEAR}| (?P<current>del ano|of the year))"),
     ("whole_year", rf"(?:{YEARLY} (?:de )?|fy)?{_FOUR_DIGITS}|fy ?\d\d"),
     ("relative", rf"(?P<step>{_STEP}) (?:full |complete )?(?P<unit>{_UNIT})"),
     (

@@ -72,7 +72,7 @@ async def seed(pool: Pool, today: date) -> None:
         await connection.copy_records_to_table(
             "expenses",
             schema_name="company",
-            columns="department_id employee_id spent_on category concept supplier amount status".split(),  # noqa: SIM905
+            columns="department_id employee_id spent_on category concept supplier amount status".split(),
             records=list(_expenses(first, today)),
         )
         await connection.execute("ANALYZE company.expenses, company.employees, company.departments")

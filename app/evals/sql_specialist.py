@@ -1,0 +1,60 @@
+"""The data specialist on its own: the team's real agent and filters, with no supervisor before it."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from app.models.chat import ChatModel
+from app.models.service import ChatService
+from app.store.proposals import Proposals
+from app.team.assignment import Assignment
+from app.team.budget import Budget
+from app.team.contracts import Report, Task
+from app.team.drafting import Drafting
+from app.team.roster import Limits
+from app.team.specialist import Specialist, Toolbox
+from app.team.turn import TURN, Turn, bound
+from app.wiring.plugins import load_roster
+from app.wiring.resources import Resources
+from plugins.base import Caller, Evidence, Plugin, new_id
+from plugins.base.errors import Misconfigured, Unavailable
+from plugins.language.phrases import Language
+
+NAME = "data"
+LIMITS = Limits(seconds=900)  # a slow machine must not count as a wrong answer
+
+
+@dataclass(frozen=True)
+class Work:
+    report: Report
+    evidence: list[Evidence]
+    model_calls: int
+
+
+class Alone:
+    def __init__(self, resources: Resources, plugin: Plugin, model: ChatModel) -> None:
+        async def build() -> Plugin:
+            return plugin
+
+        post = load_roster(resources.settings.model_copy(update={"team": None})).specialists[NAME]
+        self._clock, self._service = resources.clock, ChatService.over(model)
+        drafting = Drafting(Proposals(resources.pool), timedelta())
+        self._specialist = Specialist.around(Toolbox(NAME, post, build, self._service, drafting, {}))
+
+    async def ask(self, caller: Caller, question: str, language: Language = "en") -> Work:
+        turn = Turn(
+            run_id=new_id(),
+            conversation_id=new_id(),
+            caller=caller,
+            text=question,
+            language=language,
+            now=self._clock().astimezone(caller.zone),
+            budget=Budget(LIMITS),
+        )
+        task = Task(id="question", specialist=NAME, goal=question, reason="evaluation")
+        with bound(TURN, turn):
+            entry = turn.board.add("task", "supervisor", task)
+            report = await Assignment(self._specialist, self._service, turn, task, (), entry).run()
+        if broken := next((error for error in turn.errors if isinstance(error, Misconfigured | Unavailable)), None):
+            raise broken
+        cited = [turn.board.evidence(key) for finding in report.findings for key in finding.evidence]
+        return Work(report, cited, turn.budget.model_calls)

@@ -1,0 +1,139 @@
+"""One seeded sample company for the whole folder, and small companies of the tests' own."""
+
+import asyncio
+import secrets
+from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import UTC, datetime
+from urllib.parse import urlsplit
+
+import asyncpg
+import pytest
+
+from app.settings import Settings
+from app.wiring import data
+from app.wiring.resources import Resources, open_store
+from tests.support.embedder import WordEmbedder
+from tests.support.jobs import job
+from tests.support.postgres import new_database
+
+NOW = datetime(2026, 11, 18, 10, tzinfo=UTC)
+EMPLOYEE, MANAGER, FINANCE, HR = (f"{name}@example.com" for name in ("employee", "manager", "finance", "hr"))
+
+
+@asynccontextmanager
+async def opened(url, home, **settings):
+    async with open_store(url) as pool, AsyncExitStack() as stack:
+        settings = Settings(home=home, database_url=url, **settings)
+        yield Resources(
+            settings=settings, database_url=url, pool=pool, embedder=WordEmbedder(), stack=stack, clock=lambda: NOW
+        )
+
+
+@pytest.fixture(scope="session")
+def sample_url(server_url):
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        stack = AsyncExitStack()
+        yield runner.run(stack.enter_async_context(new_database(server_url)))
+        runner.run(stack.aclose())
+
+
+@pytest.fixture
+async def sample(sample_url, tmp_path):
+    async with opened(sample_url, tmp_path) as resources:
+        yield resources
+
+
+@pytest.fixture
+async def company(sample):
+    return await data.database(sample)
+
+
+class Desk:
+    """Gives the plugin tasks as the team does, and keeps what it leaves for a follow-up."""
+
+    def __init__(self, plugin):
+        self.plugin, self.state, self.job = plugin, {}, None
+
+    async def ask(self, goal, user=EMPLOYEE, **fields):
+        self.job = job(goal, user, now=NOW, state=self.state, **fields)
+        return self._kept(await self.plugin.begin(self.job, self._call))
+
+    async def call(self, name, **arguments):
+        """The model's call, on the task last given."""
+        tool = await self._tool(name)
+        return self._kept(await tool.run(tool.arguments(**arguments), self.job))
+
+    async def _tool(self, name):
+        return next(tool for tool in await self.plugin.tools() if tool.name == name)
+
+    async def _call(self, name, arguments):
+        return await (await self._tool(name)).run(arguments, self.job)
+
+    def _kept(self, outcome):
+        self.state = getattr(outcome, "state", None) or self.state
+        return outcome
+
+
+@pytest.fixture
+async def desk(sample):
+    return Desk(await data.build(sample))
+
+
+SHOP = """
+CREATE SCHEMA sales; CREATE SCHEMA archive;
+CREATE TYPE sales.tier AS ENUM ('gold', 'plain');
+CREATE TABLE sales.customer (id int PRIMARY KEY, name text, country text, tier sales.tier, owner_email text, vip boolean);
+CREATE TABLE sales.invoice (
+    id int PRIMARY KEY, customer_id int REFERENCES sales.customer, issued date, total numeric(10, 2), items int);
+CREATE TABLE archive.invoice (id int, total numeric(10, 2));
+CREATE TABLE "Odd Name" ("Some Column" text, "order" int);
+CREATE TABLE secret (word text);
+CREATE VIEW sales.big_invoice AS SELECT * FROM sales.invoice WHERE total > 50;
+COMMENT ON COLUMN sales.invoice.total IS 'Including tax';
+INSERT INTO sales.customer VALUES (1, 'Ada', 'Perú', 'gold', 'employee@example.com', true),
+    (2, 'O''Neil', 'Ireland', 'plain', 'manager@example.com', false), (3, '=1+1', 'Perú', 'plain', NULL, false);
+INSERT INTO sales.invoice VALUES (1, 1, '2026-01-10', 100.10, 3), (2, 1, '2026-04-02', 20.20, 2),
+    (3, 2, '2026-04-03', 60.00, 2), (4, NULL, '2025-04-03', NULL, 1);
+INSERT INTO "Odd Name" VALUES ('x', 1);
+GRANT USAGE ON SCHEMA sales, archive TO {role};
+GRANT SELECT ON ALL TABLES IN SCHEMA sales, archive TO {role};
+GRANT SELECT ON "Odd Name" TO {role};
+"""
+
+
+class Shop:
+    """Another company's database, with a plain read-only role."""
+
+    def __init__(self, owner, owner_url, role, stack, state_url, home):
+        self.owner, self.owner_url, self.role = owner, owner_url, role
+        self._stack, self._state_url, self.home = stack, state_url, home
+        place = urlsplit(owner_url)
+        self.url = place._replace(netloc=f"{role}:secret@{place.netloc.rpartition('@')[2]}").geturl()
+
+    async def resources(self, catalog=None, **settings):
+        if catalog:
+            settings["data_catalog"] = self.home / "catalog.toml"
+            settings["data_catalog"].write_text(catalog, encoding="utf-8")
+        settings = {"data_url": self.url, "data_shared": "" if catalog else "*", **settings}
+        return await self._stack.enter_async_context(opened(self._state_url, self.home, **settings))
+
+    async def database(self, catalog=None, **settings):
+        return await data.database(await self.resources(catalog, **settings))
+
+    async def desk(self, catalog=None, **settings):
+        return Desk(await data.build(await self.resources(catalog, **settings)))
+
+
+@pytest.fixture
+async def shop(server_url, sample_url, tmp_path):
+    role = f"test_reader_{secrets.token_hex(6)}"
+    async with AsyncExitStack() as stack:
+        server = await asyncpg.connect(server_url)
+        stack.push_async_callback(server.close)
+        await server.execute(f"CREATE ROLE {role} LOGIN PASSWORD 'secret'")
+        stack.push_async_callback(server.execute, f"DROP ROLE {role}")
+        url = await stack.enter_async_context(new_database(server_url))
+        owner = await asyncpg.connect(url)
+        stack.push_async_callback(owner.close)
+        await owner.execute(SHOP.format(role=role))
+        yield Shop(owner, url, role, stack, sample_url, tmp_path)

@@ -1,0 +1,133 @@
+"""Free SQL, and a database with no catalog or with a drafted one."""
+
+from decimal import Decimal
+
+import pytest
+
+from app.local.sample.staff import employee
+from plugins.base import Foreign, Nothing, Retry
+from plugins.base.errors import Misconfigured
+from plugins.data.catalog import load_catalog
+from plugins.data.compiler import check_catalog
+from plugins.data.draft import draft_catalog
+
+SALES = {"data_shared": "sales.*"}
+MENDED = {
+    "SELECT customer_name FROM customers WHERE vip = 1": [["Ada"]],
+    "SELECT c.total FROM customer c JOIN invoice i ON c.id = i.id WHERE c.country = 'ireland'": [["60.00"]],
+    "SELECT country, sum(total) FROM invoice ORDER BY 2 DESC LIMIT 1": [["Perú", "120.30"]],
+    "SELECT name, count(*) AS n FROM customer JOIN invoice ON customer_id = customer.id HAVING n > 1": [["Ada", 2]],
+    "SELECT id FROM invoice ORDER BY total DESC LIMIT 1": [[1]],
+    "SELECT round(sum(items) / count(*), 1) FROM invoice WHERE YEAR(issued) = 2026": [["2.3"]],
+}
+
+
+async def test_the_model_is_shown_only_what_bears_on_the_question(shop):
+    desk = await shop.desk(**SALES)
+    request = (await desk.ask("Which customers in peru have invoices from last quarter?")).request
+    assert "Join: invoice.customer_id = customer.id" in request
+    assert "customer.country = 'Perú'" in request
+    assert ">= '2026-07-01' and < '2026-10-01'" in request
+    assert "invoice" not in (await desk.ask("Which customers are gold?")).request
+    assert "Including tax" in (await desk.ask("What do invoices total?", profile="large")).request
+    assert isinstance(await desk.ask("Who wrote Don Quijote?"), Foreign)
+
+
+async def test_a_weak_model_s_slips_are_mended_and_the_query_that_ran_is_cited(shop):
+    desk = await shop.desk(**SALES)
+    for sql, rows in MENDED.items():
+        await desk.ask("invoice totals by customer country")
+        outcome = await desk.call("select", sql=sql)
+        assert [list(row) for row in outcome.evidence[0].rows] == rows, outcome.evidence[0].sql
+        assert outcome.findings[0].status == "inferred"
+
+
+async def test_repairs_are_limited(desk):
+    await desk.ask("What is the median expense?")
+    outcomes = [await desk.call("select", sql=sql) for sql in ("DELETE FROM expenses", "SELECT 42", "SELECT (")]
+    assert [type(outcome) for outcome in outcomes] == [Retry, Retry, Nothing]
+
+
+async def test_free_sql_says_when_row_security_narrowed_it(desk):
+    await desk.ask("What is the median expense?")
+    assert (
+        "only what you may see"
+        in (await desk.call("select", sql="SELECT max(amount) FROM expenses")).findings[0].statement
+    )
+    hidden = await desk.call("select", sql="SELECT count(*) FROM expenses WHERE department_id = 3")
+    assert "rows that you may see" in hidden.reason
+
+
+async def test_values_of_hidden_rows_are_not_shown_to_the_model(shop):
+    await shop.owner.execute(
+        """ALTER TABLE sales.customer ENABLE ROW LEVEL SECURITY; CREATE POLICY one ON sales.customer USING (id = 1)"""
+    )
+    desk = await shop.desk(**SALES)
+    request = (await desk.ask("customers by country", profile="large")).request
+    assert "Perú" in request
+    assert "Ireland" not in request
+    assert (
+        "only what you may see"
+        in (await desk.call("select", sql="SELECT count(*) FROM customer")).findings[0].statement
+    )
+
+
+async def test_with_nothing_shared_the_remedy_is_named(shop):
+    with pytest.raises(Misconfigured, match="CONSERJE_DATA_SHARED"):
+        await (await shop.desk(data_shared="")).ask("How many customers are there?")
+
+
+async def test_a_drafted_catalog_works_as_it_is_and_shares_nothing_new(shop):
+    draft = await draft_catalog(await shop.database(data_shared="customer, sales.invoice"))
+    database, caller = await shop.database(draft), employee().caller
+    await check_catalog(database, caller)
+    assert set(await database.tables(caller)) == {"customer", "sales_invoice"}
+    named = draft.replace(
+        'sql = "sum(total)"\ndate = "issued"\nwords = []', 'sql = "sum(total)"\ndate = "issued"\nwords = ["sales"]'
+    )
+    desk = await shop.desk(named)
+    [top] = (await desk.ask("top 2 countries by sales in 2026")).findings
+    assert (top.status, top.table.rows) == ("verified", (("Perú", "120.30"), ("Ireland", "60.00")))
+    assert (await desk.ask("sales to O'Neil")).findings[0].figures[0].value == Decimal("60.00")
+
+
+FISCAL = """
+fiscal_year_starts = 4
+[tables.invoice]
+source = "sales.invoice"
+shared = true
+[metrics.sales]
+label = "Sales"
+table = "invoice"
+sql = "sum(total)"
+date = "issued"
+"""
+
+
+async def test_the_fiscal_year_shapes_periods_and_breakdowns(shop):
+    desk = await shop.desk(FISCAL)
+    assert (await desk.ask("sales this fiscal year")).findings[0].figures[0].value == Decimal("80.20")
+    years = (await desk.ask("sales by year")).findings[0].table.rows
+    assert years == (("1 Apr 2025 – 31 Mar 2026", "100.10"), ("1 Apr 2026 – 31 Mar 2027", "80.20"))
+
+
+async def test_a_catalog_that_does_not_fit_the_database_is_reported(shop):
+    with pytest.raises(Misconfigured, match=r"'sales' does not fit.*amount"):
+        await check_catalog(await shop.database(FISCAL.replace("total", "amount")), employee().caller)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("= 4", "= 13", "fiscal_year_starts"),
+        ("= 4", "=", "Cannot read"),
+        ("sum(total)", "sum(", "metrics.sales.sql"),
+        ('table = "invoice"', 'table = "bill"', "'bill' is not among the tables"),
+        ("shared = true", 'shared = true\ngroups = ["hr"]', "shared table cannot"),
+        ("shared", "shard", "tables.invoice.shard"),
+    ],
+)
+def test_a_mistake_in_a_catalog_is_named_with_its_place(tmp_path, old, new, complaint):
+    (path := tmp_path / "catalog.toml").write_text(FISCAL.replace(old, new))
+    with pytest.raises(Misconfigured, match=complaint):
+        load_catalog(path)
