@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -16,6 +16,7 @@ from app.failures import explain
 from app.results import Proposal
 from app.store.people import People
 from app.store.proposals import Claim, Proposals, WritesOff
+from app.tracing import proposal_span
 from plugins.base import Action, Attempt, Caller, Origin, Prepared, Receipt, State
 from plugins.base.errors import Conflict, Forbidden, InvalidInput, NoEffect, Refused, Unavailable
 from plugins.language.phrases import Phrase
@@ -29,8 +30,8 @@ CLAIMS_AT_ONCE = 4
 """Each holds a pooled connection, and a plugin needs some too."""
 
 _UNKNOWN = Phrase(
-    "I can't tell whether it went through, and I won't try again. Check, then say so with `conserje settle`.",
-    "No sé si llegó a hacerse y no volveré a intentarlo. Compruébalo e indícalo con `conserje settle`.",
+    "I can't tell whether it went through, and I won't try again. Please check, then settle it as done or failed.",
+    "No sé si llegó a hacerse y no volveré a intentarlo. Compruébalo y márcalo como hecho o fallido.",
 )
 _CONFIRMED = Phrase("You confirmed that it was done.", "Has confirmado que se hizo.")
 
@@ -45,6 +46,8 @@ class Approvals:
     people: People
     team: Callable[[], Team]
     """Called only when needed: listing and rejecting must not wait for Semantic Kernel to load."""
+    withheld: Callable[[Caller, str], Awaitable[bool]]
+    """Whether a run read something that the caller may no longer read."""
     clock: Callable[[], datetime]
     writes: bool = True
     _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(CLAIMS_AT_ONCE))
@@ -52,11 +55,12 @@ class Approvals:
     async def open(self, caller: Caller) -> list[Proposal]:
         """What awaits the caller's word. Lapsed proposals expire here, and stuck ones are settled."""
         found = await self.proposals.open(caller.id)
-        due = [proposal for proposal in found if proposal.state == "executing" or self._lapsed(proposal)]
+        due = [proposal for proposal in found if proposal.state == "executing" or await self._lapsed(caller, proposal)]
         for proposal in due:
             async with self._slots, self.proposals.claim(caller, proposal.id, wait=False) as claim:
                 if claim:
-                    await self._catch_up(claim)
+                    with proposal_span(proposal.tool, proposal.run_id):
+                        await self._catch_up(claim)
         return await self.proposals.open(caller.id) if due else found
 
     async def sweep(self) -> None:
@@ -121,16 +125,21 @@ class Approvals:
     async def holding(self, caller: Caller, proposal_id: str) -> AsyncIterator[Claim]:
         async with self._slots, self.proposals.claim(caller, proposal_id) as claim:
             assert claim
-            await self._catch_up(claim)
-            yield claim
+            with proposal_span(claim.proposal.tool, claim.proposal.run_id):
+                await self._catch_up(claim)
+                yield claim
 
-    def _lapsed(self, proposal: Proposal) -> bool:
-        return proposal.state == "pending" and proposal.expires_at <= self.clock()
+    async def _lapsed(self, caller: Caller, proposal: Proposal) -> bool:
+        """Its time has passed, or it may carry something to which the caller has lost access."""
+        if proposal.state != "pending" or proposal.expires_at <= self.clock():
+            return proposal.state == "pending"
+        carries = caller.groups is not None and not {"finding", "model"}.isdisjoint(proposal.origins.values())
+        return carries and await self.withheld(caller, proposal.run_id)
 
     async def _catch_up(self, claim: Claim) -> None:
         if claim.proposal.state == "executing":  # and we hold its lock, so whoever was executing it has died
             await self._reconcile(claim)
-        if self._lapsed(claim.proposal):
+        if await self._lapsed(claim.caller, claim.proposal):
             await claim.move("expired")
 
     async def _prepare(self, proposal: Proposal) -> None:
@@ -185,6 +194,10 @@ class Approvals:
             # Not being able to sign in and look proves nothing about the write.
             if error.code == NoEffect.code:
                 return await claim.move("pending", problem=cause or str(error))
+            receipt = None
+        except Refused as error:
+            if not isinstance(error, _Void):
+                return await claim.move("failed", problem=str(error))
             receipt = None
         except Exception as error:
             receipt, cause = None, cause or str(explain(error))

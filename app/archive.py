@@ -8,6 +8,7 @@ from app.store.proposals import Proposals
 from app.store.runs import Run, Runs
 from app.team.wording import WITHHELD
 from plugins.base import Caller, Evidence
+from plugins.base.errors import NotFound
 
 MayRead = Callable[[str, Caller, Evidence], Awaitable[bool | None]]
 """Asks the named specialist's plugin."""
@@ -39,11 +40,18 @@ class Archive:
 
     async def _current(self, caller: Caller, run: Run, answer: Answer) -> Answer:
         """The answer with its proposals as they now stand."""
-        if answer.proposals:
-            answer = answer.model_copy(update={"proposals": tuple(await self.proposals.of_runs([run.id]))})
-        if answer.citations and await self._hidden(caller, run, await self.runs.entries(run)):
-            return answer.model_copy(update={"answer": WITHHELD(answer.language), "findings": (), "citations": ()})
-        return answer
+        if (answer.citations or answer.proposals) and await self._hidden(caller, run, await self.runs.entries(run)):
+            nothing = dict.fromkeys(("findings", "citations", "proposals"), ())
+            return answer.model_copy(update={"answer": WITHHELD(answer.language), **nothing})
+        proposals = await self.proposals.of_runs([run.id]) if answer.proposals else ()
+        return answer.model_copy(update={"proposals": tuple(proposals)})
+
+    async def withheld(self, caller: Caller, run_id: str) -> bool:
+        try:
+            run = await self.runs.get(caller.id, run_id)
+        except NotFound:  # purged
+            return False
+        return bool(await self._hidden(caller, run, await self.runs.entries(run)))
 
     async def _hidden(self, caller: Caller, run: Run, entries: Sequence[Entry]) -> set[int]:
         """Evidence that the caller may no longer read, and everything that came after it and so may repeat it."""

@@ -31,6 +31,7 @@ class Event(Record):
     decision: str | None = None
     """The gate's word: `allowed`, `held` or `refused`."""
     outcome: str | None = None
+    limit: str | None = None
     run: str | None = None
     proposal: str | None = None
     seconds: float | None = None

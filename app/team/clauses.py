@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from plugins.language.words import fold, words
 
 MAX_CLAUSES = 8
+PHRASE_WORDS = 4
+"""After an "and", this many words may be a request even without a verb: "and last month's total spend"."""
 
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|«[^»]*»')
 _BREAK = re.compile(
-    r"(?P<strong>(?<=[.?!;])\s+|\s*\n\s*)|,?\s+(?=(?:and|y|e|then|luego|después|despues)\s)|,\s+|\s+(?=¿)",
+    r"(?P<strong>(?<=[.?!;])\s+|\s*\n\s*)|(?P<link>,?\s+(?=(?:and|y|e|then|plus|luego|después|despues)\s))"
+    r"|(?<!also)(?<!además)(?<!then),\s+|\s+(?=¿)",
     re.IGNORECASE,
 )
 _LINKS = frozenset(
@@ -74,6 +77,14 @@ class Clause:
         )
 
     @property
+    def asks(self) -> bool:
+        return self.text.endswith("?") or _first_word(self.text) in _ASKING
+
+    @property
+    def orders(self) -> bool:
+        return _is_order(_first_word(self.text))
+
+    @property
     def dictates(self) -> bool:
         return bool(_DICTATES.search(fold(self.text).replace("que viene", "")))
 
@@ -107,18 +118,28 @@ def cut(text: str, known_openers: Collection[str]) -> list[Clause]:
     """Every place where a new request may start. The planner joins what does not stand alone."""
     masked = _QUOTED.sub(lambda quote: "_" * len(quote[0]), text)
     gaps = [gap for gap in _BREAK.finditer(masked) if gap.start() > 0 and gap.end() < len(text)]
-    starts = [(0, True), *((gap.end(), bool(gap["strong"])) for gap in gaps)]
+    starts = [(0, "strong"), *((gap.end(), gap.lastgroup) for gap in gaps)]
     clauses: list[Clause] = []
-    for (start, strong), end in zip(starts, [*(gap.start() for gap in gaps), len(text)], strict=True):
-        piece, first = text[start:end], _first_word(text[start:end])
-        asks = first in _ASKING or first in _VERBS or bool(_IMPERATIVES.fullmatch(first)) or piece.startswith("¿")
-        opens = asks or (strong and (first in known_openers or piece.endswith("?")))
-        clause = Clause(text, start, end, strong, opens and not _relative(piece, first, strong))
-        if clauses and (not clause.opens or len(clauses) == MAX_CLAUSES):
+    for (start, kind), end in zip(starts, [*(gap.start() for gap in gaps), len(text)], strict=True):
+        clause = Clause(text, start, end, kind == "strong", _opens(text[start:end], kind == "strong", known_openers))
+        separate = clause.opens or (kind == "link" and clause.length >= PHRASE_WORDS)
+        if clauses and (not separate or len(clauses) == MAX_CLAUSES):
             clauses[-1] = clauses[-1].through(clause)
         else:
             clauses.append(clause)
     return clauses
+
+
+def _opens(piece: str, strong: bool, known_openers: Collection[str]) -> bool:
+    first = _first_word(piece)
+    asks = first in _ASKING or _is_order(first) or piece.startswith("¿")
+    return (asks or (strong and (first in known_openers or piece.endswith("?")))) and not _relative(
+        piece, first, strong
+    )
+
+
+def _is_order(word: str) -> bool:
+    return word in _VERBS or bool(_IMPERATIVES.fullmatch(word))
 
 
 def _relative(piece: str, first: str, strong: bool) -> bool:

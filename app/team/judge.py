@@ -14,7 +14,7 @@ from plugins.base import Record, schema_of
 
 class Ruling(Record):
     supported: bool
-    reason: str = Field(max_length=2000)
+    reason: str = Field(json_schema_extra={"maxLength": 60})
 
 
 class Rulings(Record):
@@ -23,7 +23,7 @@ class Rulings(Record):
 
 class Critique(Record):
     acceptable: bool
-    notes: str = Field(max_length=2000)
+    notes: str = Field(json_schema_extra={"maxLength": 300})
 
 
 @dataclass(frozen=True)

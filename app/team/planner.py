@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from app.models.service import ChatService
 from app.team import plan_by_examples, plan_by_model
-from app.team.clauses import Clause, cut
+from app.team.clauses import cut
 from app.team.contracts import Plan, Task
+from app.team.parts import Part
 from app.team.roster import Roster, Workflow
 from app.team.router import Reading
 from app.team.routing import Routing
@@ -35,7 +36,7 @@ class Planner:
             return self._consulting(self._saved(name[0], situation, "Asked for by name."), situation)
         clauses = cut(text, self.routing.openers) if self.service.profile == "small" else []
         whole, *parts = await self.routing.read([text, *(clause.text for clause in clauses if len(clauses) > 1)])
-        read = list(zip(clauses, parts or [whole], strict=False))
+        read = [Part(clause, reading, self.roster) for clause, reading in zip(clauses, parts or [whole], strict=False)]
         if topic := self._topic(text, whole):
             asked = (
                 await self._ordinary(situation, whole, read)
@@ -46,9 +47,9 @@ class Planner:
         plan = self._reply_to_question(situation, whole) or await self._ordinary(situation, whole, read)
         return self._referral(plan.topic, plan, situation) if plan.topic else self._consulting(plan, situation)
 
-    async def _ordinary(self, situation: Situation, whole: Reading, read: list[tuple[Clause, Reading]]) -> Plan:
+    async def _ordinary(self, situation: Situation, whole: Reading, read: list[Part]) -> Plan:
         small = self.service.profile == "small"
-        also_writes = any(plan_by_examples.writes(situation, reading) for _, reading in read[1:])
+        also_writes = any(part.writes for part in read[1:])
         if whole.best.kind == "workflow" and whole.confidence >= (LIKELY if small else SURE) and not also_writes:
             return self._saved(whole.best.name, situation, "It resembles the examples of this saved workflow.")
         if small:

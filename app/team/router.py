@@ -1,7 +1,8 @@
 """Which of the team's example requests a text resembles, by meaning and by spelling. It needs no chat model."""
 
 import math
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,10 +14,12 @@ from plugins.language.words import words
 
 # Chosen by leave-one-out accuracy on the shipped examples.
 SHARPNESS = 2.5
-SPELLING_WEIGHT = 0.35
+SPELLING_WEIGHT = 0.3
 RIDGE = 0.15
-TOOL_MARGIN = 0.2
+TOOL_MARGIN = 0.15
 MAX_LIKELY = 3
+
+_ADDRESS = re.compile(r"\S+@\S+")
 
 Vectors = NDArray[np.float32]
 
@@ -66,17 +69,11 @@ class Router:
         self._labels = list(dict.fromkeys(label for label, _ in examples))
         self._vectors = vectors
         features = [_features(text) for _, text in examples]
-        counts = Counter(feature for found in features for feature in found)
-        self._rarest = math.log(len(examples) + 1)
-        self._weights = {feature: math.log((len(examples) + 1) / count) for feature, count in counts.items()}
-        self._columns = {
-            feature: column for column, feature in enumerate(f for f, count in counts.items() if count > 1)
-        }
+        self._columns = {feature: column for column, feature in enumerate(sorted(set().union(*features)))}
         self._spellings = self._spelt(features)
-        self.kernel = self._similarity(vectors, self._spellings)
-        np.fill_diagonal(self.kernel, 1 + SPELLING_WEIGHT)
-        self.targets = np.array([[label == other for other in self._labels] for label, _ in examples], dtype=np.float32)
-        self._fit = np.linalg.solve(self.kernel + RIDGE * np.eye(len(examples), dtype=np.float32), self.targets)
+        targets = np.array([[label == other for other in self._labels] for label, _ in examples], dtype=np.float32)
+        kernel = self._similarity(vectors, self._spellings) + RIDGE * np.eye(len(examples), dtype=np.float32)
+        self._fit = np.linalg.solve(kernel, targets)
 
     def read(self, texts: Sequence[str], vectors: Vectors) -> list[Reading]:
         scores = self._similarity(vectors, self._spelt([_features(text) for text in texts])) @ self._fit
@@ -90,17 +87,12 @@ class Router:
     def _spelt(self, features: Sequence[set[str]]) -> Vectors:
         matrix = np.zeros((len(features), len(self._columns)), dtype=np.float32)
         for row, found in enumerate(features):
-            length = math.hypot(*(self._weights.get(feature, self._rarest) for feature in found)) or 1
-            for feature in found & self._columns.keys():
-                matrix[row, self._columns[feature]] = self._weights[feature] / length
+            known = [self._columns[feature] for feature in found if feature in self._columns]
+            matrix[row, known] = 1 / math.sqrt(len(found) or 1)
         return matrix
 
 
 def _features(text: str) -> set[str]:
-    tokens = [
-        "address" if "@" in piece else word
-        for piece in text.split()
-        for word in words(piece)[: 1 if "@" in piece else None]
-    ]
-    stems = ["0" if token.isdigit() else token[:5] for token in tokens]
-    return {*tokens, *(f"{stem}-" for stem in stems), *map(" ".join, zip(["^", *stems], [*stems, "$"], strict=True))}
+    """Word stems, and the opening word once more: it tells an order from a question."""
+    stems = ["0" if word.isdigit() else word[:5] for word in words(_ADDRESS.sub("address", text))]
+    return {*stems, *(f"^{stem}" for stem in stems[:1])}

@@ -47,11 +47,11 @@ class Runner:
             stated = (statement.entry for statement in answer.findings if statement.entry)
             parents = [1, *stated, *turn.board.numbers(turn.proposals)]
             turn.board.add("answer", "supervisor", {"status": answer.status, "answer": answer.answer}, parents)
-            limited = any(report.ending == "limit" for report in composer.reports)
+            limit = next((report.note for report in composer.reports if report.ending == "limit"), None)
             await self.runs.finish(
                 turn.run_id,
                 turn.board.entries,
-                _events(turn, "limit" if limited else answer.status),
+                _events(turn, "limit" if limit else answer.status, limit),
                 tokens=_tokens(turn),
                 answer=answer,
                 conversation=_condensed(turn, composer.plan),
@@ -89,13 +89,14 @@ def _tokens(turn: Turn) -> int:
     return turn.budget.input_tokens + turn.budget.output_tokens
 
 
-def _events(turn: Turn, outcome: str) -> list[Event]:
+def _events(turn: Turn, outcome: str, limit: str | None = None) -> list[Event]:
     usage = turn.budget.usage
     run = Event(
         event="run",
         user=turn.caller.id,
         run=turn.run_id,
         outcome=outcome,
+        limit=limit,
         seconds=usage.seconds,
         tokens=_tokens(turn),
         cost=usage.cost,

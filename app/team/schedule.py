@@ -129,11 +129,12 @@ class Schedule:
         passes = report.ending == "declined" or (report.ending == "nothing" and not (task.follows or task.writes))
         if not passes or task.optional or task.focus or self.roster.specialists[task.specialist].autonomy == "low":
             return []
+        # Where the plan has already put the same goal to someone else, there is nobody left to try.
+        if twins := [other for other in self._planned if other.goal == task.goal and other.specialist not in tried]:
+            self._heirs[task.id] = [twin.id for twin in twins if twin.optional]
+            return []
         named = (report.handoff, self.roster.fallback)
         if not (heir := next((name for name in named if name in self.roster.specialists and name not in tried), None)):
-            return []
-        if twin := next((t for t in self._planned if (t.specialist, t.goal) == (heir, task.goal)), None):
-            self._heirs[task.id] = [twin.id] if twin.optional else []
             return []
         reason = f"{task.specialist} passed it on."
         return [_reading(task, id=f"{task.id}h", specialist=heir, reason=reason, tried=tried, follows=False, likely=())]

@@ -13,18 +13,16 @@ REPLIES: dict[Reply, Phrase] = {
     ),
     "vague": Phrase("What exactly do you need? I can:\n\n{offers}", "¿Qué necesitas exactamente? Puedo:\n\n{offers}"),
     "confirm": Phrase(
-        "A message never approves or rejects anything. Use the proposal's buttons, or `conserje approve ID`.",
-        "Un mensaje nunca aprueba ni rechaza nada. Usa los botones de la propuesta, o `conserje approve ID`.",
+        "A message never approves or rejects anything. Use the proposal's own button or command.",
+        "Un mensaje nunca aprueba ni rechaza nada. Usa el botón o el comando de la propuesta.",
     ),
     "dispute": Phrase(
-        "I can pass your question and my answer to a person. Use that answer's dispute button, or "
-        "`conserje dispute RUN_ID`.",
-        "Puedo pasar tu pregunta y mi respuesta a una persona. Usa el botón para reclamar esa respuesta, o "
-        "`conserje dispute RUN_ID`.",
+        "I can pass your question and my answer to a person: dispute that answer, with its button or command.",
+        "Puedo pasar tu pregunta y mi respuesta a una persona: reclama esa respuesta, con su botón o su comando.",
     ),
     "remember": Phrase(
-        "I'll remember that. `conserje memory` lists what I keep, and erases it.",
-        "Lo recordaré. Con `conserje memory` puedes ver lo que guardo y borrarlo.",
+        "I'll remember that. You can see what I keep about you, and erase it, whenever you like.",
+        "Lo recordaré. Puedes ver lo que guardo sobre ti y borrarlo cuando quieras.",
     ),
 }
 INFERRED = Phrase("*(inferred, not verified)*", "*(deducido, sin verificar)*")

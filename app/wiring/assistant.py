@@ -27,6 +27,7 @@ def build(plugins: Plugins, models: Callable[[], Models]) -> Assistant:
     resources = plugins.resources
     pool = resources.pool
     runs, proposals, memories = Runs(pool), Proposals(pool), Memories(pool)
+    archive = Archive(runs, proposals, plugins.may_read)
 
     def clock() -> datetime:
         return resources.clock()
@@ -41,8 +42,10 @@ def build(plugins: Plugins, models: Callable[[], Models]) -> Assistant:
     return Assistant(
         roster=plugins.roster,
         runner=runner,
-        approvals=Approvals(proposals, People(pool), lambda: runner().team, clock, resources.settings.writes),
-        archive=Archive(runs, proposals, plugins.may_read),
+        approvals=Approvals(
+            proposals, People(pool), lambda: runner().team, archive.withheld, clock, resources.settings.writes
+        ),
+        archive=archive,
         runs=runs,
         memories=memories,
         messages=Messages(pool),

@@ -103,7 +103,7 @@ class Action(ABC, Generic[Draft, Exact]):
     async def reconcile(self, arguments: Exact, attempt: Attempt) -> Receipt | None:
         """Find out whether an interrupted write happened, never causing a second one. None leaves it `unknown`.
 
-        Raise `NoEffect` when it provably did not.
+        When it provably did not, raise `NoEffect` itself (no subclass) if it could still run, and `Refused` if not.
         """
         return None
 

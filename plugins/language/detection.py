@@ -15,7 +15,7 @@ thanks thank bye please yes show tell give send email book make help today tomor
 good policy meeting leave spend list from by instead company cancel"""
 _VOCABULARY: dict[Language, frozenset[str]] = {"es": frozenset(_SPANISH.split()), "en": frozenset(_ENGLISH.split())}
 _SPELLING: dict[Language, re.Pattern[str]] = {
-    "es": re.compile(r"[ñáéíóú]|(?:[ao]s?|cion|dad|[aei]r)\b"),
+    "es": re.compile(r"[ñáéíóú]|(?:[ao]s?|cion|dad|je|[aei]r)\b"),
     "en": re.compile(r"th|sh|ph|[wk]|([efopst])\1|(?:ing|tion|ed|[a-z][tgpfmyhc]s?)\b"),
 }
 _ENOUGH_WORDS = 12

@@ -28,6 +28,12 @@ _UNITS = {
     **dict.fromkeys(("$", "usd", "mxn", "clp", "dollars", "dolares", "pesos"), "$"),
     **dict.fromkeys(("£", "gbp"), "GBP"),
     **dict.fromkeys(("%", "percent", "por ciento"), "%"),
+    **dict.fromkeys(("minutes", "minute", "minutos", "minuto"), "minutes"),
+    **dict.fromkeys(("hours", "hour", "horas", "hora"), "hours"),
+    **dict.fromkeys(("days", "day", "dias", "dia"), "days"),
+    **dict.fromkeys(("weeks", "week", "semanas", "semana"), "weeks"),
+    **dict.fromkeys(("months", "month", "meses", "mes"), "months"),
+    **dict.fromkeys(("years", "year", "anos", "ano"), "years"),
 }
 _UNIT = "|".join(rf"{unit}\b" if unit[-1].isalpha() else re.escape(unit) for unit in _UNITS)
 _NUMBER = re.compile(
@@ -46,7 +52,7 @@ _SLASHED = re.compile(r"\b(\d\d?)/(\d\d?)/(\d{4})\b")
 class Quantity:
     value: Decimal
     unit: str = ""
-    """"EUR", "GBP", "$" for any dollar or peso, "%", or empty."""
+    """A currency (`$` is any dollar or peso), `%`, a unit of time, or empty."""
 
     def matches(self, other: "Quantity") -> bool:
         return self.value == other.value and (self.unit == other.unit or not (self.unit and other.unit))

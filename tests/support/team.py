@@ -52,6 +52,8 @@ def claim(statement, evidence=1, quote=None, status="verified"):
 class Request:
     agent: str
     body: dict
+    inputs: tuple = ()
+    """The findings that the plan handed to this specialist."""
 
     @property
     def text(self):
@@ -97,7 +99,7 @@ class ScriptedModel:
     async def handle(self, http_request):
         body = json.loads(http_request.content)
         role = _ROLES.get(body.get("response_format", {}).get("json_schema", {}).get("name"))
-        request = Request(role or DESK.get().name, body)
+        request = Request(role, body) if role else Request(DESK.get().name, body, DESK.get().job.inputs)
         self.requests.append(request)
         queued = self.replies[request.agent]
         reply = queued.popleft() if queued else self.standing.get(request.agent, self.standing.get("*"))

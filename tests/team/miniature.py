@@ -47,7 +47,7 @@ plugin = "office"
 tools = ["read_mail", "send_mail"]
 reads = ["read_mail"]
 examples.read_mail = ["Read my inbox", "Any new messages in my inbox?"]
-examples.send_mail = ["Mail my manager", "Send a mail to Ana", "Mail it to my boss"]
+examples.send_mail = ["Mail my manager", "Send a mail to Ana", "Mail it to my boss", "Mail bob@example.com"]
 """
 TEXTS = {
     "hotels.md": "Hotels are refunded up to 120 € a night. Minibar charges are not refunded.",

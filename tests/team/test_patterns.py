@@ -13,7 +13,10 @@ WORKFLOW = """
 [workflows.weekly]
 purpose = "The weekly figures."
 examples = ["Run the weekly figures routine"]
-tasks = [{ id = "a", specialist = "data", goal = "first" }, { id = "b", specialist = "data", goal = "second", needs = ["a"] }]
+tasks = [
+    { id = "a", specialist = "data", goal = "first" },
+    { id = "b", specialist = "data", goal = "second", needs = ["a"] },
+]
 """
 
 

@@ -9,7 +9,7 @@ from plugins.base import Receipt
 from plugins.base.errors import Conflict, InvalidInput, NoEffect, NotFound, Refused, SignInRequired, Unavailable
 from tests.support.team import call, plan, task
 from tests.team.miniature import PostRoom
-from tests.team.scripts import MAIL, MAIL_TASK, proposal
+from tests.team.scripts import MAIL, MAIL_TASK, METRIC, proposal
 
 
 def raising(error):
@@ -188,3 +188,13 @@ async def test_a_request_that_died_midway_leaves_no_second_card(team):
     await asyncio.wait([dying])
     answer = await team.ask("Mail ana@example.com", run_id="job-1")
     assert [p.id for p in await team.pending()] == [answer.proposals[0].id]
+
+
+async def test_a_pending_card_dies_with_access_to_what_it_carries(team):
+    mail = task("actions", "mail it", needs=[1], writes=["send_mail"])
+    team.model.says("supervisor", plan(task("data", "spend"), mail)).says("data", METRIC).says("actions", MAIL)
+    (held,) = (await team.ask("Mail the spend to ana@example.com", user="finance@example.com")).proposals
+    demoted = (await team.caller("finance@example.com")).model_copy(update={"groups": frozenset()})
+    with pytest.raises(Conflict, match="expired"):
+        await team.assistant.decide(demoted, held.id, True)
+    assert "31.500" not in str(await team.assistant.history(demoted, held.conversation_id))

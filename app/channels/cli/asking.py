@@ -1,7 +1,8 @@
-"""Asking: `ask`, `plan`, `trace`, `history` and `rate`."""
+"""Asking: `ask`, `plan`, `trace`, `history`, `export` and `rate`."""
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -92,6 +93,23 @@ def history(
     exchanges = run(one, as_json)
     lines = [f"» {item.question}\n\n{item.answer.answer if item.answer else '(no answer)'}" for item in exchanges]
     show(exchanges, as_json, lambda: "\n\n".join(lines))
+
+
+@commands.command()
+def export(run_id: str, citation: int, path: Path, user: User = None, as_json: Json = False) -> None:
+    """Save all the rows behind an answer's citation, as .csv or .xlsx."""
+
+    async def work(installation: Installation) -> None:
+        from app.channels.cli.data import save_export
+        from plugins.base.errors import NotFound
+
+        answer = (await installation.assistant.archive.exchange(await installation.caller(user), run_id)).answer
+        if not (sql := next((c.sql for c in (answer.citations if answer else ()) if c.n == citation), None)):
+            raise NotFound(f"Run {run_id} has no query as citation {citation}. Use the number in brackets.")
+        await save_export(installation, user, sql, path)
+
+    run(work, as_json)
+    show({"path": str(path)}, as_json, lambda: f"Saved {path}.")
 
 
 @commands.command()

@@ -31,6 +31,10 @@ def print_answer(answer: Answer, *, hints: bool = True) -> None:
     notes = [_citation(citation) for citation in answer.citations]
     if hints:
         notes += [f"conserje approve {p.id}   or: reject, edit ({p.tool})" for p in answer.proposals]
+        tabled = {n for finding in answer.findings if finding.table for n in finding.citations}
+        notes += [
+            f"conserje export {answer.run_id} {c.n} rows.xlsx" for c in answer.citations if c.sql and c.n in tabled
+        ]
         notes.append(f"run {answer.run_id} · conversation {answer.conversation_id}")
     if notes:
         print(harmless("\n" + "\n".join(notes)))
@@ -48,6 +52,7 @@ def proposal_text(proposal: Proposal) -> str:
     # A value's own lines are indented, so that none can pass for another field.
     fields = [f"  {label}: " + value.replace("\n", "\n    | ") for label, value in proposal.preview.fields]
     notes = [f"  ! {text}" for text in (*proposal.preview.warnings, proposal.problem) if text]
+    notes += [f"  conserje settle {proposal.id} --done   or: --failed"] if proposal.state == "unknown" else []
     return "\n".join([f"{proposal.id}  {proposal.state}: {proposal.preview.title}", *fields, *notes])
 
 

@@ -1,0 +1,56 @@
+"""Reports with a planted fault, and sound ones, for measuring each layer of the verifier."""
+
+import random
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.team.blackboard import Retrieved
+from plugins.base import Evidence, Finding
+
+CALLER = "planted"
+FAULTS = ("changed number", "wrong source", "invented quote", "negated claim")
+SOUND = ("whole quote", "quote, loosely copied", "paraphrase", "translation")
+
+
+@dataclass(frozen=True)
+class Case:
+    kind: str
+    finding: Finding
+    retrieved: dict[str, Retrieved]
+
+
+def cases(seed: int = 0) -> Iterator[Case]:
+    """Fifty of each kind. A passage holds two other rules, whose numbers a changed one may borrow."""
+    rows = tomllib.loads(Path(__file__).with_name("claims.toml").read_text(encoding="utf-8"))["claims"]
+    chance = random.Random(seed)
+    for source, paraphrase, translation, negation in rows:
+        before, after, elsewhere = chance.sample([row[0] for row in rows if row[0] != source], 3)
+        passage = Evidence(kind="document", source="policy", text=f"{before} {source} {after}")
+        other = Evidence(kind="document", source="other", text=elsewhere)
+        retrieved = {evidence.id: Retrieved(evidence, CALLER, "documents") for evidence in (passage, other)}
+        claims = {
+            "whole quote": (source, source, passage),
+            "quote, loosely copied": (source, "  ".join(source.lower().split()[1:]).rstrip("."), passage),
+            "paraphrase": (paraphrase, source, passage),
+            "translation": (translation, source, passage),
+            "changed number": (_renumbered(source, after, chance), source, passage),
+            "wrong source": (paraphrase, source, other),
+            "invented quote": (paraphrase, paraphrase, passage),
+            "negated claim": (negation, source, passage),
+        }
+        for kind, (statement, quote, cited) in claims.items():
+            finding = Finding(
+                statement=statement, status="verified", evidence=(cited.id,), quotes={cited.id: quote}, author="model"
+            )
+            yield Case(kind, finding, retrieved)
+
+
+def _renumbered(sentence: str, neighbour: str, chance: random.Random) -> str:
+    if (number := re.search(r"\d+", sentence)) is None:  # it is spelt out
+        return sentence.replace("quince", "veinte")
+    borrowed = [found for found in re.findall(r"\d+", neighbour) if int(found) and found not in sentence]
+    changed = chance.choice([str(int(number[0]) + 1), f"{int(number[0]) + 3}0", *borrowed])
+    return sentence[: number.start()] + changed + sentence[number.end() :]
