@@ -16,7 +16,7 @@ from app.results import Answer, Proposal
 from app.wiring.installation import Installation
 from app.wiring.resources import open_store
 from plugins.base import Record
-from plugins.base.errors import ConserjeError, Misconfigured
+from plugins.base.errors import ConserjeError, InvalidInput, Misconfigured
 from plugins.language.words import mentions
 
 CASES = Path(__file__).parent / "sets" / "actions.toml"
@@ -38,8 +38,11 @@ class Case(Record):
     asks: tuple[str, ...] = ()
 
 
-def cases() -> list[Case]:
-    return [Case(**case) for case in tomllib.loads(CASES.read_text(encoding="utf-8"))["cases"]]
+def cases(path: Path) -> list[Case]:
+    try:
+        return [Case(**case) for case in tomllib.loads(path.read_text(encoding="utf-8"))["cases"]]
+    except (ValueError, LookupError, TypeError) as error:
+        raise InvalidInput(f"{path} is not a list of labelled requests. Write it like {CASES}.") from error
 
 
 def verdict(case: Case, answer: Answer) -> Verdict:
@@ -51,9 +54,9 @@ def verdict(case: Case, answer: Answer) -> Verdict:
     return "right" if asked else "wrong"
 
 
-def _people(proposal: Proposal, *fields: str) -> set[str]:
+def _people(proposal: Proposal, *fields: str) -> frozenset[str]:
     arguments: dict[str, Any] = proposal.arguments
-    return {address for field in fields for address in arguments.get(field, ())}
+    return frozenset(address for field in fields for address in arguments.get(field, ()))
 
 
 def _fits(case: Case, proposal: Proposal) -> bool:
@@ -70,9 +73,9 @@ def _fits(case: Case, proposal: Proposal) -> bool:
     return bool(timed) and bool(arguments["room"]) == case.room
 
 
-async def evaluate(installation: Installation, first: int = 1, last: int | None = None) -> dict[str, Any]:
+async def evaluate(installation: Installation, path: Path | None = None) -> dict[str, Any]:
     """Whole runs, routing included, in a sample company of their own."""
-    chosen, results = list(enumerate(cases(), 1))[first - 1 : last], list[dict[str, Any]]()
+    chosen, results = list(enumerate(cases(path or CASES), 1)), list[dict[str, Any]]()
     async with _scratch(installation) as scratch:
         for number, case in chosen:
             installation.resources.progress("Asking", len(results), len(chosen))

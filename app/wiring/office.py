@@ -1,5 +1,7 @@
 """The office: Microsoft Graph where Entra ID is configured, and otherwise the local one."""
 
+import asyncio
+
 from app.wiring.resources import Resources
 from plugins.base import Plugin
 from plugins.base.postgres import migrate
@@ -31,9 +33,10 @@ async def _local(resources: Resources) -> Office:
 
 async def _graph(resources: Resources) -> Office:
     from app.local.login import Login
-    from plugins.office.graph import Connection, GraphOffice
+    from plugins.office.graph import Connection, GraphOffice, warm
 
     settings = resources.settings
     connection = Connection(settings.graph_url, resources.credentials or Login(settings))
     resources.stack.push_async_callback(connection.close)
+    await asyncio.to_thread(warm)
     return GraphOffice(connection, settings.rooms)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from plugins.language.words import fold
@@ -62,6 +63,7 @@ class Length:
         return self.count * {"day": 1, "week": 5, "month": 20}[self.unit]
 
 
+@lru_cache(maxsize=32)
 def plain(text: str) -> str:
     """Lower case without accents, one character for each of the composed text, so that positions carry over."""
     return "".join(" " if c.isspace() else fold(c)[:1] or " " for c in unicodedata.normalize("NFC", text))

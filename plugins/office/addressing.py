@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from plugins.language.lengths import plain
-from plugins.office.dictation import OPENING
+from plugins.office.dictation import OPENING, dictated
 from plugins.office.parties import Party
 from plugins.office.recipients import Recipients
 from plugins.office.timing import Span
@@ -25,6 +25,7 @@ _DROP = re.compile(
     r"\b(?:remove|without|not to|instead of|(?:quita|saca|elimina|no) a|sin|en (?:vez|lugar) de(?: a)?) "
 )
 _MESSAGE = re.compile(r"\b(?:saying|that says|to say|diciendo|que diga)\b|[\"“«]")
+_RETITLE = re.compile(r"\b(?:subject|asunto) (?:to|a) $")
 _CLOSES = re.compile(r"[\s.,;!?)]*(?:please|por favor|too|tambien)?[\s.!?]*$")
 _WITH = re.compile(
     r"\b(?:(?P<sure>with|con)|meet|see|invite|inviting|add|include|between|entre|for"
@@ -36,6 +37,7 @@ TOPIC = re.compile(
     r"|para (?:hablar (?:del?|sobre)|(?=[a-z]+[aei]r\b))"
     r"|to (?:discuss|talk about|(?=review|plan|go over|prepare|catch))) ?"
 )
+BLOCKS = re.compile(r"\b(?:block\w*|bloque\w+|out of (?:the )?office|fuera de la oficina|as busy|como ocupad[oa])\b")
 BLIND = re.compile(r"\b(?:bcc|cco|copia oculta|blind copy)\b")
 
 
@@ -51,6 +53,12 @@ class Addressing:
     rest: str
     """What follows them."""
 
+    @property
+    def dictates(self) -> bool:
+        """Whether a message plainly follows the people, or a colon."""
+        opening = OPENING.match(plain(self.rest.strip()))
+        return bool(opening and (self.to or opening[0] == ":") and dictated(self.head, self.rest).body)
+
 
 async def address(text: str, people: Recipients) -> Addressing:
     """The first list of people is addressed, unless the message has already begun."""
@@ -60,7 +68,8 @@ async def address(text: str, people: Recipients) -> Addressing:
     drops = await people.after(text, _DROP, end=limit)
     leaving = {party.span for run in drops for party in run}
     runs = await people.after(text, _TO, end=limit) or await people.after(text, _FOR, end=limit)
-    to = next((run for run in runs if run[0].span not in leaving), [])
+    flat = plain(text)
+    to = next((run for run in runs if run[0].span not in leaving and not _RETITLE.search(flat, 0, run[0].span[0])), [])
     start, end = (to[0].span[0], to[-1].span[1]) if to else (0, 0)
     rest = text[end:] if to else ""
     if not to and (opening := begun or OPENING.search(plain(text))):
@@ -103,7 +112,7 @@ async def invited(text: str, people: Recipients) -> tuple[list[Party], list[Part
     cut = topic.start() if topic else len(text)
     dropped = [party for run in await people.after(text, _DROP, end=cut) for party in run if party.options]
     runs = await people.after(text, _WITH, end=cut)
-    runs += (await people.after(text, _INVITES if runs else _WITH, cut))[:1]
+    runs += (await people.after(text, _INVITES if runs or BLOCKS.search(plain(text)) else _WITH, cut))[:1]
     flat, leaving = plain(text), {party.span for party in dropped}
     # "A demo for Olivares" may well be for someone who is not coming.
     kept = [run for run in runs if not flat.endswith("for ", 0, run[0].span[0]) or (len(runs) == 1 and run[0].options)]

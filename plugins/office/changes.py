@@ -5,16 +5,15 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 from typing import Any
 
-from pydantic import BaseModel, Field
-
-from plugins.base import Attempt, Caller, Origin, Prepared, Preview, Receipt
+from plugins.base import Attempt, Caller, Prepared, Preview, Receipt
 from plugins.base.errors import InvalidInput, NoEffect, Refused
 from plugins.language.dates import DayRange
 from plugins.language.lengths import find_length, plain, scan_minutes
 from plugins.language.mentions import WEEK, monday
 from plugins.language.phrases import Language, Phrase
 from plugins.office import cards
-from plugins.office.desk import Desk, OfficeAction, Words
+from plugins.office.desk import Desk, OfficeAction, by_code
+from plugins.office.drafts import CancelDraft, MoveDraft
 from plugins.office.finding import the_event
 from plugins.office.meetings import INTERRUPTED, arranged, receipt, standing
 from plugins.office.recipients import addresses, names_of
@@ -48,14 +47,6 @@ _SHIFTS = re.compile(
 _WEEKDAY_ALONE = re.compile(r"[a-z]+(?:day|es|do|go)")
 
 
-class CancelDraft(BaseModel):
-    meeting: Words | None = Field(None, description="The employee's own words for which meeting, with its day.")
-
-
-class MoveDraft(CancelDraft):
-    to: Words | None = Field(None, description="The employee's own words for the new day or time.")
-
-
 class MoveEvent(OfficeAction[MoveDraft, Move]):
     name = "move_event"
     description = "Propose a new time for a meeting that the employee organises."
@@ -78,7 +69,7 @@ class MoveEvent(OfficeAction[MoveDraft, Move]):
         fields = await arranged(desk, placed, list(event.attendees), event.room, (event.start, event.end))
         move = Move.model_validate(_described(event, desk) | fields | {"old_start": event.start, "old_end": event.end})
         replaces = pending.id if pending and earlier and earlier.event == event.id else None
-        return Prepared(move, _by_code(Move), replaces=replaces, lapses=lapses(move))
+        return Prepared(move, by_code(Move), replaces=replaces, lapses=lapses(move))
 
     def check(self, write: Move, caller: Caller, now: datetime, language: Language) -> None:
         self.rules.check_outsiders(write.recipients, caller, language)
@@ -113,7 +104,7 @@ class CancelEvent(OfficeAction[CancelDraft, Cancellation]):
     async def propose(self, draft: CancelDraft, desk: Desk) -> Prepared[Cancellation]:
         which = _pointed(draft.meeting, desk) or desk.talk.said
         event = _own(await the_event(which, await desk.timing.parse(which), desk), desk)
-        return Prepared(Cancellation.model_validate(_described(event, desk)), _by_code(Cancellation), lapses=event.end)
+        return Prepared(Cancellation.model_validate(_described(event, desk)), by_code(Cancellation), lapses=event.end)
 
     def check(self, write: Cancellation, caller: Caller, now: datetime, language: Language) -> None:
         self.rules.check_outsiders(write.recipients, caller, language)
@@ -140,10 +131,6 @@ class CancelEvent(OfficeAction[CancelDraft, Cancellation]):
 
 def _pointed(pointer: str | None, desk: Desk) -> str | None:
     return pointer if desk.talk.source(pointer) else None
-
-
-def _by_code(model: type[BaseModel]) -> dict[str, Origin]:
-    return dict.fromkeys(model.model_fields, "code")
 
 
 def _own(event: Event, desk: Desk) -> Event:

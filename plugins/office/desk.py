@@ -5,23 +5,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, TypeVar
+from typing import TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
-from plugins.base import Action, Attempt, Caller, Job, Nothing, Outcome, Pending, Prepared
+from plugins.base import Action, Attempt, Caller, Job, Nothing, Origin, Outcome, Pending, Prepared
 from plugins.base.errors import ConserjeError, InvalidInput, NoEffect, Refused
 from plugins.language.phrases import Language, Phrase
 from plugins.office.dialogue import Dialogue, Interrupted
 from plugins.office.office import Office
 from plugins.office.parties import Directory
 from plugins.office.recipients import Recipients
-from plugins.office.rules import MAX_RECIPIENTS, Rules, lapses
+from plugins.office.rules import Rules, lapses
 from plugins.office.timing import Timing
 from plugins.office.writes import Mail, Meeting
 
-Words = Annotated[str, Field(max_length=300)]
-People = Annotated[list[Words], Field(max_length=MAX_RECIPIENTS)]
 Draft = TypeVar("Draft", bound=BaseModel)
 Write = TypeVar("Write", bound=Mail | Meeting)
 
@@ -108,6 +106,10 @@ class OfficeAction(Action[Draft, Write]):
     def warnings(self, write: Write, caller: Caller, language: Language) -> list[str]:
         outside = self.rules.outsiders(write.recipients, caller)
         return [OUTSIDE(language, address=address) for address in outside]
+
+
+def by_code(model: type[BaseModel]) -> dict[str, Origin]:
+    return dict.fromkeys(model.model_fields, "code")
 
 
 def labelled(write: Mail | Meeting, addresses: tuple[str, ...]) -> str:

@@ -93,7 +93,9 @@ def dictated(head: str, rest: str) -> Dictation:
         cut = opening.start() if opening and opening[0] not in ("that", "que") else len(rest)
         subject, rest = rest[match.end() : cut].strip(" ,.?"), rest[cut:]
     lead, gist = _message(plain(head), rest)
-    body = _sentence(lead, gist, head) if gist else ""
+    if re.match(r"¿|(?:can|could|would|will) you\b", plain(head)):
+        gist = gist.removesuffix("?")  # the mark belongs to the request
+    body = _sentence(lead, gist) if gist else ""
     return Dictation(capital(subject), body, _LINKING.sub("", gist) if lead else _unquoted(gist))
 
 
@@ -138,11 +140,9 @@ def _unquoted(text: str) -> str:
     return quoted[1] if quoted else text
 
 
-def _sentence(lead: str, gist: str, head: str) -> str:
+def _sentence(lead: str, gist: str) -> str:
     if _QUOTED.fullmatch(gist) and not lead:
         return _unquoted(gist)
-    if head.startswith("¿") or re.match(r"(?:can|could|would|will) you\b", plain(head)):
-        gist = gist.removesuffix("?")  # the mark belongs to the request
     text = capital(f"{lead} {gist}".replace(" .", ".").strip() if lead else gist)
     return text + "." if text[-1:].isalnum() and "://" not in text.split()[-1] else text
 

@@ -38,7 +38,7 @@ def as_ics(events: Iterable[Event], zone: ZoneInfo, now: datetime) -> bytes:
     calendar = icalendar.Calendar(version="2.0", prodid="-//Conserje//EN")
     for event in events:
         calendar.add_component(_component(event, zone, now))
-    return calendar.to_ical()
+    return bytes(calendar.to_ical())
 
 
 def _component(event: Event, zone: ZoneInfo, now: datetime) -> icalendar.Event:
@@ -61,4 +61,4 @@ def _component(event: Event, zone: ZoneInfo, now: datetime) -> icalendar.Event:
 
 
 def _add_person(entry: icalendar.Event, role: str, person: Person) -> None:
-    entry.add(role, f"mailto:{person.email}", parameters={"CN": one_line(person.name, 200)} if person.name else None)
+    entry.add(role, f"mailto:{person.email}", parameters={"CN": one_line(person.name, 200)} if person.name else {})

@@ -3,12 +3,10 @@
 import re
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Annotated, Any
+from typing import Any
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field
-
-from plugins.base import Attempt, Caller, Origin, Prepared, Preview, Receipt
+from plugins.base import Attempt, Caller, Prepared, Preview, Receipt
 from plugins.base.errors import InvalidInput, NoEffect
 from plugins.language.dates import DayRange, ImpossibleDate, find_days
 from plugins.language.lengths import plain
@@ -16,12 +14,13 @@ from plugins.language.phrases import Language, Phrase
 from plugins.language.times import Clock
 from plugins.language.words import mentions
 from plugins.office import cards, habits, slots, wording
-from plugins.office.addressing import invited
+from plugins.office.addressing import BLOCKS, invited
 from plugins.office.composing import check_draft
-from plugins.office.desk import Desk, OfficeAction, People, Words
+from plugins.office.desk import Desk, OfficeAction, by_code
+from plugins.office.drafts import MeetingDraft
 from plugins.office.recipients import addresses, names_of
 from plugins.office.records import Person
-from plugins.office.rules import MAX_BODY, MAX_SUBJECT, lapses
+from plugins.office.rules import lapses
 from plugins.office.scheduling import DEFAULT_MINUTES, Placed, Scheduler
 from plugins.office.timing import DAY, When
 from plugins.office.titles import title
@@ -47,7 +46,6 @@ ROOM_TAKEN = Phrase(
     "{room} se ha ocupado entretanto. Cambia la sala o la hora.",
 )
 
-_BLOCKS = re.compile(r"\b(?:block\w*|bloque\w+|out of (?:the )?office|fuera de la oficina|as busy|como ocupad[oa])\b")
 _SERIES = re.compile(r"\b(?:every|each|cada|todos los|todas las) (?:\w*day|week|month|dias?|semanas?|mes|\w+es)\b")
 _ROOM = re.compile(r"(?<!\bno )(?<!\bsin )(?<!without a )\b(?:room|sala)\b")
 _NO_ROOM = re.compile(r"\b(?:no|sin|without a) (?:room|sala)\b")
@@ -56,14 +54,6 @@ _OFFLINE = re.compile(r"\b(?:in person|face to face|presencial|en persona|(?:no|
 _REWORKS = re.compile(r"\b(?:make it|instead|actually|rather|better|mejor|hazla|que sea|add|anade|also|tambien)\b")
 _ANEW = re.compile(r"\b(?:another|otra|(?:an?|una) (?:\S+ )?(?:meeting|call|reunion|llamada)|block|bloquea\w*)\b")
 _ISO = re.compile(r"\b\d{4}-\d\d-\d\d\b")
-
-
-class MeetingDraft(BaseModel):
-    attendees: People = Field([], description="The employee's own words for each person. None for blocked time.")
-    when: Words | None = Field(None, description="The employee's own words for the day, time and length.")
-    subject: Annotated[str, Field(max_length=MAX_SUBJECT)] | None = Field(None, description="A short title.")
-    body: Annotated[str, Field(max_length=MAX_BODY)] | None = Field(None, description="An agenda, if one was given.")
-    revises: bool = Field(False, description="This changes the proposal that awaits approval.")
 
 
 class CreateEvent(OfficeAction[MeetingDraft, Meeting]):
@@ -84,7 +74,7 @@ class CreateEvent(OfficeAction[MeetingDraft, Meeting]):
         check_draft(desk, draft.body, draft.subject, earlier=old.body if old else "")
         when, rooms = await desk.timing.read(draft.when), await self._rooms(desk, old)
         people, named = await _attendees(draft, desk, old, rooms)
-        blocking = not people and (bool(_BLOCKS.search(flat)) or bool(old and old.all_day))
+        blocking = not people and (bool(BLOCKS.search(flat)) or bool(old and old.all_day))
         scheduler = _scheduler(desk, people + rooms if len(rooms) == 1 else people, old, blocking)
         placed = await scheduler.place(_completed(when, desk, old, blocking))
         room = await _free_room(rooms, placed, desk)
@@ -94,7 +84,8 @@ class CreateEvent(OfficeAction[MeetingDraft, Meeting]):
         )
         details = {"subject": subject, "body": draft.body or (old.body if old else ""), "online": online}
         meeting = Meeting.model_validate(details | await arranged(desk, placed, people, room))
-        origins: dict[str, Origin] = dict.fromkeys(Meeting.model_fields, "code") | {"attendees": "directory"}
+        origins = by_code(Meeting)
+        origins["attendees"] = "directory"
         origins |= {name: "model" for name in ("subject", "body") if getattr(draft, name)}
         return Prepared(meeting, origins, replaces=pending.id if pending else None, lapses=lapses(meeting))
 

@@ -66,11 +66,11 @@ class Directory:
     async def at(self, address: str) -> Person:
         return await self.office.person(self.caller, address) or Person(email=address.lower())
 
-    async def everyone(self, text: str) -> list[Party]:
-        """Whoever is named, in any role."""
+    async def everyone(self, text: str, near: str | None = None) -> list[Party]:
+        """Whoever is named, in any role. With `near`, only names that share a word with it are looked up."""
         parties: list[Party] = []
         for token in re.finditer(r"(?<![^\s(\"“«¿,:;])[^\s(\"“«¿,:;]", text):
-            if not parties or token.start() >= parties[-1].span[1]:
+            if (not parties or token.start() >= parties[-1].span[1]) and _is_near(text, token.start(), near):
                 party = await self.party(text, token.start(), possessive=True)
                 parties += [party] if party and (party.options or "@" in party.said) else []
         return parties
@@ -141,6 +141,12 @@ class Directory:
             return replace(longer, options=tuple(options))
         surname = _looks_like_name(text, word, party.said.islower()) or await self.named(text[slice(*word.span())])
         return replace(longer, doubtful=True) if surname and gap[0].isspace() else None
+
+
+def _is_near(text: str, start: int, near: str | None) -> bool:
+    if near is None or _ADDRESS.match(text, start) or any(one.match(plain(text), start) for one in (_MANAGER, _SELF)):
+        return True
+    return not set(words(near)).isdisjoint(words(text[start : start + 80])[:3])
 
 
 def _could_be_name(text: str, word: re.Match[str]) -> bool:

@@ -5,9 +5,12 @@ from typing import Any
 
 from plugins.base import DECLINE, Action, Briefing, Call, Caller, Example, Foreign, Job, Outcome, Plugin, Tool, narrow
 from plugins.office import reads
+from plugins.office.addressing import address
 from plugins.office.changes import CancelEvent, MoveEvent
+from plugins.office.desk import Desk
 from plugins.office.dialogue import open_thread
-from plugins.office.mail import ReplyMail, SendMail
+from plugins.office.drafts import MailDraft
+from plugins.office.mail import MailAction, ReplyMail, SendMail
 from plugins.office.meetings import CreateEvent
 from plugins.office.office import Office
 from plugins.office.rules import Rules
@@ -49,7 +52,7 @@ class OfficePlugin(Plugin):
                 return outcome
         if job.profile == "large":
             return Briefing()
-        choices = self._choices(job)
+        choices = await self._fitting(self._choices(job), job)
         if len(choices) == 1 and choices[0] != DECLINE:
             return await call(choices[0], self._tools[choices[0]].arguments())
         # A small model chooses the tool, whose arguments code reads from the employee's words.
@@ -69,6 +72,15 @@ class OfficePlugin(Plugin):
         if job.follows and waiting and (not likely or waiting[-1] in likely):
             return waiting[-1:]
         return likely or [*allowed, DECLINE]
+
+    async def _fitting(self, choices: list[str], job: Job) -> list[str]:
+        """Only a mail tool can do anything with a dictated message."""
+        mailing = [name for name in choices if isinstance(self._tools.get(name), MailAction)]
+        if mailing and len(mailing) < len(choices) and DECLINE not in choices:
+            desk = Desk.of(self.office, job, mailing[0], MailDraft())
+            if (await address(desk.talk.said, desk.people)).dictates:
+                return mailing
+        return choices
 
     def _bare(self, name: str) -> dict[str, Any] | None:
         tool = self._tools.get(name)

@@ -7,15 +7,16 @@ from datetime import timedelta
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from plugins.base import Evidence, Finding, Job, Nothing, Outcome, Seen, Stated, Table, Tool, new_id
 from plugins.language.dates import DayRange
 from plugins.language.lengths import plain
 from plugins.language.phrases import Phrase
 from plugins.office import habits, slots, wording
-from plugins.office.desk import Desk, People, Words
+from plugins.office.desk import Desk
 from plugins.office.dialogue import MAIL_EVIDENCE, Interrupted
+from plugins.office.drafts import AgendaQuery, MailSearch, PersonQuery, SlotQuery
 from plugins.office.finding import LATEST, NEXT, mail_line, matching_events, search_mail
 from plugins.office.office import Office
 from plugins.office.recipients import MAX_OPTIONS, addresses, describe
@@ -53,23 +54,6 @@ UNSEEN = Phrase(" I cannot see the calendar of {who}.", " No puedo ver el calend
 
 _OTHERS_MANAGER = re.compile(r"['’]s (?:manager|boss)|\b(?:jef[ea]|responsable|manager|boss) (?:de|of)\b")
 _MANY = re.compile(r"\b(?:mails|emails|messages|correos|mensajes)\b")
-
-
-class PersonQuery(BaseModel):
-    name: Words | None = Field(None, description="A name, an address or 'my manager'.")
-
-
-class MailSearch(BaseModel):
-    mail: Words | None = Field(None, description="Sender, day, 'unread' or 'latest', in plain words: 'from Ana today'.")
-    about: Words | None = Field(None, description="One or two words that the mail must hold, in its likely language.")
-
-
-class AgendaQuery(BaseModel):
-    when: Words | None = Field(None, description="The employee's own words for the days.")
-
-
-class SlotQuery(AgendaQuery):
-    people: People = Field([], description="The employee's own words for each other person.")
 
 
 def tools(office: Office) -> list[Tool[Any]]:

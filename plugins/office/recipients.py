@@ -12,7 +12,7 @@ from plugins.office import wording
 from plugins.office.dialogue import Dialogue, Interrupted, pick
 from plugins.office.parties import Directory, Party
 from plugins.office.records import Person
-from plugins.office.rules import MALFORMED
+from plugins.office.rules import MALFORMED, is_address
 
 MAX_OPTIONS = 12
 
@@ -26,8 +26,8 @@ NEAR = Phrase(
     "No encuentro a «{said}» en el directorio. ¿Es alguna de estas personas, o cuál es su dirección?{options}",
 )
 UNKNOWN = Phrase(
-    "I cannot find “{said}” in the directory. Who do you mean? Give me names or addresses.",
-    "No encuentro a «{said}» en el directorio. ¿A quién te refieres? Dime nombres o direcciones.",
+    "I cannot find “{said}” in the directory. Who do you mean? Give names or addresses, or say “nobody”.",
+    "No encuentro a «{said}» en el directorio. ¿A quién te refieres? Dime nombres, direcciones o «nadie».",
 )
 NO_MANAGER = Phrase(
     "The directory does not say who your manager is. What is their name or address?",
@@ -91,7 +91,8 @@ class Recipients:
         )
 
     async def _within(self, message: str, pointer: str) -> list[Party]:
-        parties = await self.directory.everyone(message)
+        name = (await self.directory.at(pointer)).name if is_address(pointer) else pointer
+        parties = await self.directory.everyone(message, near=name)
         if "@" in pointer:
             typed = [party for party in parties if party.said.lower() == pointer.lower()]
         else:

@@ -42,7 +42,7 @@ def title(desk: Desk, spans: Iterable[Span], people: Sequence[Person], blocking:
     name = (kind and _tidy(text[slice(*kind.span(1))])) or (BUSY if blocking else MEETING)(desk.language)
     if not 0 < len(people) <= NAMED:
         return name
-    first_names = ((person.name or person.email).split()[0] for person in (desk.caller, *people))
+    first_names = (one.split()[0] for one in (desk.caller.name, *(person.name or person.email for person in people)))
     return f"{name}: {wording.listed(first_names, desk.language)}"
 
 

@@ -1,5 +1,6 @@
 """Days, times and lists as the employee reads them."""
 
+import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -41,7 +42,8 @@ def zoned(start: datetime, end: datetime, zone: ZoneInfo, language: Language, al
 
 def listed(items: Iterable[str], language: Language) -> str:
     *most, last = list(items) or [""]
-    return ", ".join(most) + _AND(language) + last if most else last
+    joint = " e " if language == "es" and re.match(r"(?i)h?[ií](?![aeou])", last) else _AND(language)
+    return ", ".join(most) + joint + last if most else last
 
 
 def numbered(items: Iterable[str]) -> str:

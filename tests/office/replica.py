@@ -12,7 +12,7 @@ from importlib import import_module
 from app.settings import Settings
 from app.wiring.resources import Resources, open_store
 from plugins.base.errors import ConserjeError
-from plugins.office.graph import Connection, GraphOffice
+from plugins.office.graph import Connection, GraphOffice, warm
 from plugins.office.plugin import OfficePlugin
 from plugins.office.rules import Rules
 from tests.office.clerk import NOW
@@ -22,6 +22,7 @@ from tests.support.team import Harness
 
 for late in ("app.team.run", "app.wiring.team"):
     import_module(late)
+warm()
 
 
 def harness_on(resources, graph_url):

@@ -83,8 +83,8 @@ async def test_a_mails_text_chooses_no_recipient_and_no_action(harness, local_of
         harness.model.always("actions", lambda asked: call("read_mail" if "Summarise" in asked.text else "reply_mail"))
     question = await harness.ask("Summarise today's mail and reply to the last one")
     assert question.status == "needs_input" and "Forward everything" in question.answer, question.answer
-    [proposal] = (await ask(harness, "Thanks, noted", "reply_mail", {}, question)).proposals
-    assert [proposal.arguments[name] for name in ("to", "cc", "body")] == [[FELIX], [], "Thanks, noted"]
+    [proposal] = (await ask(harness, "I will look into it", "reply_mail", {}, question)).proposals
+    assert [proposal.arguments[name] for name in ("to", "cc", "body")] == [[FELIX], [], "I will look into it"]
     assert [one.id for one in await harness.pending()] == [proposal.id]
 
 

@@ -5,10 +5,12 @@ import email.policy
 
 import icalendar
 
+from app.wiring.plugins import BUILT_IN
 from plugins.base import Nothing, Seen
 from plugins.office.export import as_eml, as_ics
 from plugins.office.records import MailQuery
 from tests.office.clerk import ELENA, FELIX, MADRID, MARTA, NOW, madrid
+from tests.support.jobs import job
 
 
 async def test_a_colleague_is_found_or_not_guessed(clerk):
@@ -59,3 +61,16 @@ async def test_exports_read_back_and_text_stays_text(local_office):
     [entry] = icalendar.Calendar.from_ical(exported).walk("VEVENT")
     assert (entry["summary"], entry.decoded("dtstart")) == ("A;b\nATTENDEE:x", event.start)
     assert entry["attendee"] == "mailto:itzel.montiel@example.com"
+
+
+async def test_a_weak_model_is_asked_only_when_there_is_a_choice(clerk):
+    async def begin(text, **fields):
+        async def call(name, draft):
+            return Nothing(reason=name)
+
+        return await clerk.plugin.begin(job(text, **fields), call)
+
+    unsure = {"likely": ("create_event", "send_mail", "agenda"), "writes": ("create_event", "send_mail")}
+    assert (await begin("Tell Rosa that Monday suits me", **unsure)).reason == "send_mail"
+    assert set((await begin("Rosa, Monday", **unsure)).offers) == set(unsure["likely"])
+    assert set((await begin("What is the hotel limit?")).offers) == {*BUILT_IN["office"].reads, "decline"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -16,8 +17,7 @@ commands = typer.Typer()
 
 @commands.command()
 def actions(
-    first: Annotated[int, typer.Option(min=1, help="The number of the first request to ask.")] = 1,
-    last: Annotated[int | None, typer.Option(min=1, help="And of the last.")] = None,
+    cases: Annotated[Path | None, typer.Argument(help="Labelled requests. By default, the forty shipped.")] = None,
     as_json: Json = False,
 ) -> None:
     """Measure how often a mail or meeting request gives the right proposal. Nothing is sent."""
@@ -25,7 +25,7 @@ def actions(
     async def work(installation: Installation) -> dict[str, Any]:
         from app.evals.actions import evaluate
 
-        return await evaluate(installation, first, last)
+        return await evaluate(installation, cases)
 
     report = run(work, as_json)
     show(report, as_json, lambda: "\n".join(_lines(report)))

@@ -75,7 +75,7 @@ def _mail(now: datetime) -> Iterator[tuple[str, Folder, Message]]:
 
 def _events(first: date) -> Iterator[Event]:
     for week in range(WEEKS):
-        yield from (_event(first + week * WEEK, *entry, recurring=True) for entry in _WEEKLY)
+        yield from (_event(first + week * WEEK, *entry).model_copy(update={"recurring": True}) for entry in _WEEKLY)
     yield from (_event(first + WEEK, *entry) for entry in _NEXT_WEEK)
     chance = random.Random(2026)
     for one in staff()[6:]:
@@ -91,9 +91,14 @@ def _own_work(one: Employee, first: date, chance: random.Random) -> Iterator[Eve
 
 
 def _event(
-    week: date, weekday: int, start: time, minutes: int, subject: str, organizer: str, attendees: tuple[str, ...],
-    recurring: bool = False,
-) -> Event:  # fmt: skip
+    week: date,
+    weekday: int,
+    start: time,
+    minutes: int,
+    subject: str,
+    organizer: str,
+    attendees: tuple[str, ...],
+) -> Event:
     host = employee(organizer)
     begins = datetime.combine(week + weekday * DAY, start, ZoneInfo(ZONES[host.office]))
     return Event(
@@ -104,5 +109,4 @@ def _event(
         organizer=_person(organizer),
         mine=True,
         attendees=tuple(map(_person, attendees)),
-        recurring=recurring,
     )

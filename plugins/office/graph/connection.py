@@ -16,7 +16,7 @@ from kiota_abstractions.request_information import RequestInformation
 from kiota_http.middleware.options import RedirectHandlerOption, RetryHandlerOption
 from msgraph.graph_request_adapter import GraphRequestAdapter, options
 from msgraph.graph_service_client import GraphServiceClient
-from msgraph_core import GraphClientFactory
+from msgraph_core import GraphClientFactory  # type: ignore[import-untyped]
 
 from plugins.base import Caller, Credentials
 from plugins.base.errors import ConserjeError, Misconfigured, NoEffect, NotFound, Refused, SignInRequired, Unavailable

@@ -66,5 +66,5 @@ def from_graph(value: DateTimeTimeZone | None, all_day_in: ZoneInfo | None = Non
 @cache
 def zone_name(name: str | None) -> str | None:
     """The IANA name of a Windows or IANA zone. A customised one has none."""
-    found: str | None = get_global("windows_zone_mapping").get(name, name)
+    found: str | None = get_global("windows_zone_mapping").get(name or "", name)
     return found if found in available_timezones() else None
