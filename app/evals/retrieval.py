@@ -94,7 +94,7 @@ async def _scratch(resources: Resources, folder: Path) -> AsyncIterator[Library]
         yield library
     finally:
         for document in await library.documents(None):
-            await library.shelf.remove(document)
+            await library.shelf.remove(document.key)
 
 
 async def _searched(library: Library, cases: Sequence[Case], top: int) -> list[tuple[Case, list[Match]]]:

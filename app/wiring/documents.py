@@ -69,6 +69,7 @@ async def _index(resources: Resources) -> Index:
         return await PostgresIndex.open(resources.pool)
 
     from azure.core.credentials import AzureKeyCredential
+
     from plugins.documents.index.azure import AzureIndex
 
     credential = AzureKeyCredential(settings.search_key) if settings.search_key else resources.azure_credential
@@ -100,7 +101,7 @@ class _Sample:
         async def remove() -> None:
             nonlocal removed
             for document in await self.shelf.catalog.under(SAMPLE_KEY):
-                await self.shelf.remove(document)
+                await self.shelf.remove(document.key)
             removed = True
 
         # Marking the seeding as done waits for one that is under way, and prevents any other.

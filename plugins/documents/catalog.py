@@ -5,7 +5,7 @@ A document changes in one transaction here. An index entry whose version is not 
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import date
 from functools import cached_property
@@ -22,6 +22,7 @@ from plugins.documents.vectors import Vectors, unpack
 
 ALL = ""
 """The term that every passage holds."""
+PAGE = 1_000
 ABANDONED_AFTER = "1 day"
 
 
@@ -82,6 +83,14 @@ class Catalog:
     async def under(self, prefix: str) -> list[Document]:
         return await self._documents("starts_with(key, $2)", prefix)
 
+    async def keys_under(self, prefix: str) -> AsyncIterator[str]:
+        """A page at a time, however many there are."""
+        sql = f"SELECT key FROM documents.versions WHERE {_CURRENT} AND starts_with(key, $2) AND key > $3 ORDER BY key"
+        last = ""
+        while rows := await self._pool.fetch(f"{sql} LIMIT {PAGE}", self.collection, prefix, last):
+            for row in rows:
+                yield (last := row["key"])
+
     async def readable(self, readers: Readers) -> list[Document]:
         return await self._documents("readers && $2", list(readers))
 
@@ -104,9 +113,9 @@ class Catalog:
         rows = await self._pool.fetch(sql, self.collection, versions, numbers, list(readers), recipe)
         return [_stored(row) for row in rows]
 
-    async def passages_of(self, document: Document, limit: int | None = None) -> list[Stored]:
-        sql = f"{_PASSAGES} WHERE {_CURRENT} AND version = $2 ORDER BY number LIMIT $3"
-        return [_stored(row) for row in await self._pool.fetch(sql, self.collection, document.version, limit)]
+    async def passages_of(self, document: Document, first: int = 0, limit: int | None = None) -> list[Stored]:
+        sql = f"{_PASSAGES} WHERE {_CURRENT} AND version = $2 AND number >= $3 ORDER BY number LIMIT $4"
+        return [_stored(row) for row in await self._pool.fetch(sql, self.collection, document.version, first, limit)]
 
     async def frequencies(self, terms: Collection[str]) -> dict[str, int]:
         sql = "SELECT term, passages FROM documents.frequencies WHERE collection = $1 AND term = ANY($2)"

@@ -1,11 +1,10 @@
 """What code can tell of documents that disagree: the same statement, with other numbers."""
 
 import re
-from decimal import Decimal
 
 from plugins.documents.finder import Found
 from plugins.documents.quotes import Quote
-from plugins.documents.terms import language_of, terms
+from plugins.documents.terms import language_of, numbers, terms
 from plugins.documents.vectors import SENTENCES
 from plugins.language.words import fold
 
@@ -14,23 +13,13 @@ SAME_WORDS = 0.6
 SAME_MEANING = 0.8
 SOME_WORDS = 0.35
 
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_THOUSANDS = re.compile(r"[.,](?=\d{3}(?!\d))")
 _NAME = re.compile(r"(?<=[^.!?|\n] )[A-ZÁÉÍÓÚÑ][a-záéíóúñü]{2,}")
-_SPELLED = {
-    word: Decimal(value)
-    for names in (
-        "two three four five six seven eight nine ten",
-        "dos tres cuatro cinco seis siete ocho nueve diez",
-    )
-    for value, word in enumerate(names.split(), start=2)
-}
 
 
 def rivals_of(quote: Quote, found: Found) -> list[Quote]:
     """From each other document, a sentence that gives the quoted one's rule another figure."""
     rivals: dict[str, Quote] = {}
-    for hit in found.hits[:PASSAGES] if _numbers(quote.text) else ():
+    for hit in found.hits[:PASSAGES] if numbers(quote.text) else ():
         if (id := hit.stored.document.id) != quote.stored.document.id and id not in rivals:
             sentences = (Quote(hit.stored, at, at) for at in range(len(hit.stored.passage.spans)))
             alike = [other for other in sentences if _same_statement(quote, other)]
@@ -39,14 +28,8 @@ def rivals_of(quote: Quote, found: Found) -> list[Quote]:
     return list(rivals.values())
 
 
-def _numbers(text: str) -> set[Decimal]:
-    digits = (_THOUSANDS.sub("", number).replace(",", ".") for number in _NUMBER.findall(text))
-    spelled = {_SPELLED[word] for word in re.findall("[a-z]+", fold(text)) if word in _SPELLED}
-    return {Decimal(number) for number in digits if number.count(".") < 2} | spelled
-
-
 def _agree(one: str, other: str) -> bool:
-    return _numbers(one) <= _numbers(other) or _numbers(other) <= _numbers(one)
+    return numbers(one) <= numbers(other) or numbers(other) <= numbers(one)
 
 
 def _same_statement(one: Quote, other: Quote) -> bool:

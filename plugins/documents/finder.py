@@ -1,6 +1,5 @@
 """Search, for one caller at a time. There is no way to ask without naming one."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,8 +8,9 @@ from plugins.base.errors import InvalidInput, TooLarge
 from plugins.documents.catalog import ALL, Stored
 from plugins.documents.index import Place, Query
 from plugins.documents.readers import Readers, identities
-from plugins.documents.scoring import Hit, Question, rarity, score, sentence_scores, weigh
+from plugins.documents.scoring import Hit, Question, question_from, rarity, score, sentence_scores
 from plugins.documents.shelf import Shelf
+from plugins.documents.synonyms import synonyms
 from plugins.documents.terms import terms
 
 MAX_QUESTION = 8_000
@@ -45,14 +45,14 @@ class Finder:
         return Found(question, await self._reranked(question, hits) if rerank else hits)
 
     async def _ask(self, text: str, readers: Readers) -> tuple[Question, Query]:
-        found = list(dict.fromkeys(terms(text)))
-        frequencies, vectors = await asyncio.gather(
-            self.shelf.catalog.frequencies(found), self.shelf.embedder.embed([text])
-        )
-        known = sorted((term for term in found if term in frequencies), key=frequencies.__getitem__)[:MAX_TERMS]
-        weights = {term: rarity(term, frequencies) for term in known}
-        query = Query(self.shelf.audience(readers), text, weights, frequencies, vectors[0])
-        return Question(text, vectors[0], weigh(found, frequencies)), query
+        others = synonyms(text)
+        asked = {term: others.get(term, frozenset()) for term in terms(text)}
+        frequencies = await self.shelf.catalog.frequencies(set(asked).union(*asked.values()))
+        [vector] = await self.shelf.embedder.embed([text])
+        known = sorted(frequencies.keys() - {ALL}, key=lambda term: (term not in asked, frequencies[term], term))
+        weights = {term: rarity([term], frequencies) for term in known[:MAX_TERMS]}
+        query = Query(self.shelf.audience(readers), text, weights, frequencies, vector)
+        return question_from(text, vector, asked, frequencies), query
 
     async def _nominated(self, query: Query) -> list[tuple[Stored, float | None]]:
         if ALL not in query.frequencies:

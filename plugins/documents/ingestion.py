@@ -1,6 +1,6 @@
 """One run of ingest: what goes in, for whom, and what comes out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -31,6 +31,11 @@ class Summary:
     failed: list[Failure] = field(default_factory=list)
     sample_removed: bool = False
 
+    def count(self, changed: bool, existed: bool) -> None:
+        self.added += not existed
+        self.updated += existed and changed
+        self.unchanged += not changed
+
 
 @dataclass
 class Ingestion:
@@ -38,6 +43,8 @@ class Ingestion:
     given: Readers | None
     default: Readers | None
     progress: Progress
+    take_out_sample: Callable[[], Awaitable[bool]] | None = None
+    """Called once a first file has proved readable, and before it is stored."""
     summary: Summary = field(default_factory=Summary)
 
     async def paths(self, roots: Sequence[Path]) -> None:
@@ -69,14 +76,18 @@ class Ingestion:
         old, readers = await self.shelf.current(key), None
         try:
             readers = self._readers(declared(), old.readers if old else None)
-            change = await self.shelf.put(key, source, data(), readers, progress)
-            setattr(self.summary, change, getattr(self.summary, change) + 1)
+            draft = await self.shelf.read(key, source, data(), readers, old)
         except InvalidInput as error:
             self.summary.failed.append(Failure(source, str(error)))
             if old and readers and readers != old.readers:
                 # The previous version stays, but not for those who have just lost the right to it.
                 with suppress(InvalidInput):
                     await self.shelf.redo(old, readers)
+            return
+        if draft:
+            await self._make_room()
+            await self.shelf.put(draft, progress)
+        self.summary.count(changed=draft is not None, existed=old is not None)
 
     def _readers(self, declared: Readers | None, previous: Readers | None) -> Readers:
         """A restriction is never lifted by leaving something out."""
@@ -86,11 +97,17 @@ class Ingestion:
         raise InvalidInput(NO_READERS)
 
     async def _drop_deleted(self, root: Path) -> None:
-        present = {printable(file) for file in files_in(root)}
-        for document in await self.shelf.catalog.under(printable(root).rstrip("/") + "/"):
-            if document.key not in present and is_gone(Path(document.key)):
-                await self.shelf.remove(document)
+        # The key of a file whose name is not valid text is not its path.
+        odd = {key for file in files_in(root) if (key := printable(file)) != file.as_posix()}
+        async for key in self.shelf.catalog.keys_under(printable(root).rstrip("/") + "/"):
+            if key not in odd and is_gone(Path(key)):
+                await self.shelf.remove(key)
                 self.summary.removed += 1
+
+    async def _make_room(self) -> None:
+        if take_out := self.take_out_sample:
+            self.take_out_sample = None
+            self.summary.sample_removed = await take_out()
 
     def _unreadable(self, error: OSError) -> None:
         reason = f"The folder cannot be opened ({error.strerror}). Check its permissions."

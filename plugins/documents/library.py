@@ -10,7 +10,7 @@ from plugins.base.errors import InvalidInput, Misconfigured, NotFound
 from plugins.documents.catalog import Document, Stored
 from plugins.documents.content import tidy
 from plugins.documents.finder import Finder, Found
-from plugins.documents.folders import files_in, printable, root_of
+from plugins.documents.folders import printable, root_of
 from plugins.documents.ingestion import Ingestion, Summary
 from plugins.documents.quotes import is_related
 from plugins.documents.readers import Readers, identities, readers_of
@@ -70,8 +70,6 @@ class Library:
         """Bring the library in step with these files and folders. Who may do so is the channel's decision."""
         roots = [root_of(path) for path in paths]
         ingestion = self._ingestion(readers)
-        if any(True for root in roots for _ in files_in(root)):
-            await self._make_room(ingestion)
         await ingestion.paths(roots)
         ingestion.summary.updated += await self.reindex()
         return ingestion.summary
@@ -82,7 +80,6 @@ class Library:
         if not 0 < len(name) <= MAX_NAME:
             raise InvalidInput(f"The file needs a name of up to {MAX_NAME} characters.")
         ingestion = self._ingestion(readers)
-        await self._make_room(ingestion)
         await ingestion.upload(name, data)
         return ingestion.summary
 
@@ -108,7 +105,7 @@ class Library:
         folder = [each for each in documents if name.strip() and each.key.startswith(path.rstrip("/") + "/")]
         chosen = folder if folder and not _named(documents, name) else [_only(documents, name)]
         for document in chosen:
-            await self.shelf.remove(document)
+            await self.shelf.remove(document.key)
         return chosen
 
     async def open(self, caller: Caller, name: str) -> Original:
@@ -125,10 +122,8 @@ class Library:
 
     def _ingestion(self, readers: Iterable[str] | None) -> Ingestion:
         given = None if readers is None else readers_of(readers)
-        return Ingestion(self.shelf, given, self.default_readers, self.progress)
-
-    async def _make_room(self, ingestion: Ingestion) -> None:
-        ingestion.summary.sample_removed = self.sample is not None and await self.sample.take_out()
+        take_out = self.sample.take_out if self.sample else None
+        return Ingestion(self.shelf, given, self.default_readers, self.progress, take_out)
 
     async def _get_ready(self) -> None:
         if self._ready:

@@ -5,13 +5,19 @@ from dataclasses import dataclass, replace
 
 from plugins.base import Evidence, Ranker
 from plugins.documents.catalog import Stored
+from plugins.documents.content import CELL_MARK
 from plugins.documents.finder import Found, in_context
+from plugins.documents.requests import wants_quantity
 from plugins.documents.scoring import Hit, sentence_scores
+from plugins.documents.terms import numbers, terms
 
 ROOM = 400
 """The characters that the quotes of one answer may take in all."""
 PASSAGES = 4
 SENTENCES = 6
+SENTENCES_EACH = 4
+QUANTITY_BONUS = 0.2
+HEADING_COVERS = 0.8
 RANKER_WEIGHT = 0.1
 RUNNER_UP = 0.3
 MAX_QUOTES = 3
@@ -63,7 +69,7 @@ def best_sentence(found: Found, hit: Hit) -> Quote:
 async def answering(found: Found, ranker: Ranker | None) -> list[Quote]:
     """Single sentences, the best first; none if the question is not answered."""
     hits = [hit for hit in found.hits[:PASSAGES] if is_related(hit)]
-    quotes = _best_first([quote for hit in hits for quote in _sentences(found, hit)])[:SENTENCES]
+    quotes = _shortlist(found, hits)
     if not quotes:
         return []
     if ranker is None:
@@ -75,22 +81,29 @@ async def answering(found: Found, ranker: Ranker | None) -> list[Quote]:
     return _best_first([replace(quote, score=quote.score + RANKER_WEIGHT * logit) for quote, logit in ranked])
 
 
+def _shortlist(found: Found, hits: Sequence[Hit]) -> list[Quote]:
+    each = (_best_first(_sentences(found, hit))[:SENTENCES_EACH] for hit in hits)
+    return _best_first([quote for quotes in each for quote in quotes])[:SENTENCES]
+
+
 def _confidence(best: Hit, logit: float) -> float:
     return logit + 10 * (best.score - 0.6)
 
 
 def _sentences(found: Found, hit: Hit) -> list[Quote]:
     scores = sentence_scores(found.question, hit.stored)
-    return [Quote(hit.stored, at, at, hit.score + score) for at, score in enumerate(scores)]
+    bonus = QUANTITY_BONUS * wants_quantity(found.question.text)
+    numbered = (bool(numbers(sentence)) for sentence in hit.stored.passage.sentences)
+    return [Quote(hit.stored, at, at, hit.score + scores[at] + bonus * has) for at, has in enumerate(numbered)]
 
 
 def _best_first(quotes: list[Quote]) -> list[Quote]:
     return sorted(quotes, key=lambda quote: -quote.score)
 
 
-def fitted(ranked: Sequence[Quote], room: int = ROOM) -> list[Quote]:
+def fitted(ranked: Sequence[Quote], found: Found, room: int = ROOM) -> list[Quote]:
     """The best sentence with what completes it, and the runners-up that there is room for."""
-    chosen = [_with_its_list(ranked[0], room)]
+    chosen = [_with_its_list(_with_its_section(ranked[0], found, room), room)]
     for quote in ranked[1:]:
         close = quote.score >= ranked[0].score - RUNNER_UP
         if close and not any(quote.text in other.text for other in chosen) and not _is_other_row(quote, ranked[0]):
@@ -123,7 +136,7 @@ def _length(quotes: Sequence[Quote]) -> int:
 
 def _is_other_row(quote: Quote, best: Quote) -> bool:
     """Rows of one table look alike, so only a near tie shows that both were asked for."""
-    rows = quote.stored is best.stored and " | " in quote.text and " | " in best.text
+    rows = quote.stored is best.stored and CELL_MARK in quote.text and CELL_MARK in best.text
     return rows and quote.score < best.score - RUNNER_UP / 3
 
 
@@ -135,6 +148,19 @@ def _with_its_list(quote: Quote, room: int) -> Quote:
                 break
             quote = longer
     return quote
+
+
+def _with_its_section(quote: Quote, found: Found, room: int) -> Quote:
+    """When the headings say all that was asked, the answer is what stands under them, such as a procedure's steps."""
+    stored = quote.stored
+    covered = found.question.coverage(terms(f"{stored.document.title} {stored.passage.heading}"))
+    if covered < HEADING_COVERS or wants_quantity(found.question.text) or CELL_MARK in quote.text:
+        return quote
+    count = len(stored.passage.spans)
+    around = (
+        replace(quote, first=first, last=last) for first in range(quote.first + 1) for last in range(quote.last, count)
+    )
+    return max((wider for wider in around if len(wider.text) <= room), key=lambda wider: len(wider.text), default=quote)
 
 
 def _next_in_paragraph(quote: Quote) -> Quote | None:

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from plugins.base import Caller
-from plugins.documents import overview
-from plugins.documents.catalog import Stored
 from plugins.documents.contradictions import rivals_of
 from plugins.documents.finder import Found
 from plugins.documents.library import Library
+from plugins.documents.overview import Scope, main_rules, named_scopes
 from plugins.documents.quotes import Quote, answering, best_sentence, fitted, is_related
+from plugins.documents.requests import compared_rule, understand
 
 WHOLE_PASSAGES = 5
+WHOLE_ROOM = 4_500
+"""The characters of passages that a strong model is shown for one search."""
+OVERVIEW_PASSAGES = 400
 MAX_SOURCES = 6
 SOURCE_MARGIN = 0.3
 
@@ -32,55 +35,69 @@ class Reading:
     whole_passages: bool
     """The model reads passages and judges them, so it is shown more, and each passage once."""
 
-    async def select(self, request: str, summary: bool = False, source: str | None = None) -> Selection:
-        topic, asked = overview.topic_of(request)
-        summary, broadly = summary or asked, summary or overview.asks_broadly(request)
+    async def select(self, text: str, summary: bool = False, source: str | None = None) -> Selection:
         within = await self._id_of(source) if source else None
-        found = await self.library.find(self.caller, topic if broadly else request, within, rerank=False)
-        if named := overview.named_document(found, broadly) or (summary and within and _first(found)):
-            return await self._overview(named)
-        ranked = await answering(found, self.library.ranker)
-        if ranked and summary:
-            return await self._overview(ranked[0].stored, section=True)
-        selection = _answer(found, ranked) if ranked else Selection()
-        return self._widened(selection, found) if self.whole_passages else selection
+        if source and not within:
+            return Selection()
+        selection = await self._select(text, summary, within)
+        if not selection.sure and (rule := compared_rule(text)):
+            second = await self._select(rule, summary, within)
+            return second if second.sure else selection
+        return selection
 
-    async def sources(self, request: str) -> list[str]:
+    async def sources(self, text: str) -> list[str]:
         """The documents that bear on a request about each of several."""
-        found = await self.library.find(self.caller, overview.topic_of(request)[0], rerank=False)
+        request = understand(text)
+        found = await self.library.find(self.caller, request.topic, rerank=False)
         hits = [hit for hit in found.hits if is_related(hit) and hit.score >= found.hits[0].score - SOURCE_MARGIN]
         return list(dict.fromkeys(hit.stored.document.source for hit in hits))[:MAX_SOURCES]
+
+    async def _select(self, text: str, summary: bool, within: str | None) -> Selection:
+        request = understand(text, summary)
+        found = await self.library.find(self.caller, request.topic, within, rerank=False)
+        if within and request.summary and found.hits:
+            return await self._overview([Scope(found.hits[0].stored)])
+        if scopes := named_scopes(request, found):
+            return await self._overview(scopes)
+        ranked = await answering(found, self.library.ranker)
+        if ranked and request.summary:
+            return await self._overview([Scope(ranked[0].stored, section=True)])
+        selection = _answer(found, ranked) if ranked else Selection()
+        return _widened(selection, found) if self.whole_passages else selection
 
     async def _id_of(self, source: str) -> str | None:
         documents = await self.library.documents(self.caller)
         return next((document.id for document in documents if document.source == source), None)
 
-    async def _overview(self, stored: Stored, section: bool = False) -> Selection:
-        passages = await self.library.shelf.catalog.passages_of(stored.document, overview.MAX_PASSAGES)
-        if section:
-            passages = [each for each in passages if each.passage.section.startswith(stored.passage.section)]
-        rules = overview.main_rules(passages or [stored])
-        return Selection(_one_per_passage(rules) if self.whole_passages else rules)
-
-    def _widened(self, selection: Selection, found: Found) -> Selection:
-        sure = _one_per_passage(selection.sure)
-        others = [*selection.possible, *(best_sentence(found, hit) for hit in found.hits if is_related(hit))]
-        return replace(selection, sure=sure, possible=_one_per_passage([*sure, *others])[len(sure) : WHOLE_PASSAGES])
-
-
-def _first(found: Found) -> Stored | None:
-    return found.hits[0].stored if found.hits else None
+    async def _overview(self, scopes: Sequence[Scope]) -> Selection:
+        rules: list[Quote] = []
+        for scope in scopes:
+            first = max(0, scope.stored.number - OVERVIEW_PASSAGES // 2) if scope.section else 0
+            passages = await self.library.shelf.catalog.passages_of(scope.stored.document, first, OVERVIEW_PASSAGES)
+            rules += main_rules(list(filter(scope.covers, passages)) or [scope.stored], share=len(scopes) ** -0.5)
+        if not self.whole_passages:
+            return Selection(rules)
+        kept = _whole(sorted(rules, key=lambda rule: -rule.score))
+        return Selection([rule for rule in rules if rule in kept])
 
 
 def _answer(found: Found, ranked: list[Quote]) -> Selection:
     if rivals := rivals_of(ranked[0], found):
         return Selection([ranked[0], *rivals], disagree=True)
-    best, *others = fitted(ranked)
+    best, *others = fitted(ranked, found)
     return Selection([best], others)
 
 
-def _one_per_passage(quotes: Sequence[Quote]) -> list[Quote]:
+def _widened(selection: Selection, found: Found) -> Selection:
+    related = (best_sentence(found, hit) for hit in found.hits[:WHOLE_PASSAGES] if is_related(hit))
+    shown = _whole([*selection.sure, *selection.possible, *related])[:WHOLE_PASSAGES]
+    return replace(selection, possible=[quote for quote in shown if quote not in selection.sure])
+
+
+def _whole(quotes: Sequence[Quote]) -> list[Quote]:
+    """One quote for each passage, for as many passages as there is room."""
     first: dict[tuple[str, int], Quote] = {}
     for quote in quotes:
-        first.setdefault((quote.stored.document.id, quote.stored.number), quote)
+        if sum(len(each.stored.passage.text) for each in (quote, *first.values())) <= WHOLE_ROOM:
+            first.setdefault((quote.stored.document.id, quote.stored.number), quote)
     return list(first.values())

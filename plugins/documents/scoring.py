@@ -6,7 +6,7 @@ then count for little instead of for half.
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,8 +19,9 @@ SATURATION = 0.9
 LENGTH_EFFECT = 0.4
 USUAL_TERMS = 70
 CENTRE_SHARE = 0.4
-WORDS_WEIGHT = 0.6
+WORDS_WEIGHT = 0.7
 SENTENCE_WORDS_WEIGHT = 0.6
+SYNONYM_WORTH = 0.85
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,20 @@ class Question:
     vector: Vectors
     weights: Mapping[str, float]
     """Each term's share of the question, by how rare it is. They add up to 1."""
+    stand_ins: Mapping[str, Sequence[str]]
+    """A synonym, and the question's terms that it may stand for."""
+
+    def matches(self, found: Sequence[str]) -> dict[str, tuple[int, float]]:
+        """For each of its terms that is there: how often, and how much of its weight that earns."""
+        exact = Counter(term for term in found if term in self.weights)
+        loose = Counter(own for term in found for own in self.stand_ins.get(term, ()))
+        return {
+            term: (exact[term] + loose[term], self.weights[term] * (1 if term in exact else SYNONYM_WORTH))
+            for term in {*exact, *loose}
+        }
 
     def coverage(self, found: Sequence[str]) -> float:
-        return sum(self.weights.get(term, 0) for term in set(found))
+        return math.fsum(weight for _, weight in self.matches(found).values())
 
 
 @dataclass(frozen=True)
@@ -43,15 +55,24 @@ class Hit:
     coverage: float
 
 
-def rarity(term: str, frequencies: Mapping[str, int]) -> float:
-    total, holding = frequencies.get(ALL, 0), frequencies.get(term, 0)
-    return math.log(1 + (max(total - holding, 0) + 0.5) / (holding + 0.5))
+def rarity(alike: Iterable[str], frequencies: Mapping[str, int]) -> float:
+    """The inverse document frequency of terms that count as one."""
+    total = frequencies.get(ALL, 0)
+    holding = min(total, sum(frequencies.get(term, 0) for term in alike))
+    return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
 
 
-def weigh(found: Sequence[str], frequencies: Mapping[str, int]) -> dict[str, float]:
-    rarities = {term: rarity(term, frequencies) for term in found}
+def question_from(
+    text: str, vector: Vectors, asked: Mapping[str, frozenset[str]], frequencies: Mapping[str, int]
+) -> Question:
+    """`asked` holds each term's synonyms."""
+    rarities = {term: rarity({term, *others}, frequencies) for term, others in asked.items()}
+    stand_ins: dict[str, list[str]] = {}
+    for term, others in asked.items():
+        for other in others - asked.keys():
+            stand_ins.setdefault(other, []).append(term)
     total = sum(rarities.values())
-    return {term: value / total for term, value in rarities.items()}
+    return Question(text, vector, {term: value / total for term, value in rarities.items()}, stand_ins)
 
 
 def score(question: Question, stored: Stored) -> Hit:
@@ -70,6 +91,6 @@ def sentence_scores(question: Question, stored: Stored) -> list[float]:
 
 def _bm25(question: Question, found: Sequence[str]) -> float:
     """1 for a passage of the usual length that holds each term once."""
-    counts = Counter(term for term in found if term in question.weights)
     damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(found) / USUAL_TERMS)
-    return sum(question.weights[term] * count * (SATURATION + 1) / (count + damping) for term, count in counts.items())
+    matches = question.matches(found).values()
+    return math.fsum(weight * count * (SATURATION + 1) / (count + damping) for count, weight in matches)

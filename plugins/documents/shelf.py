@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Literal
 
 from plugins.base import Embedder, Progress, new_id, silent
 from plugins.documents import formats
@@ -16,7 +15,15 @@ from plugins.documents.readers import Readers
 from plugins.documents.terms import terms
 from plugins.documents.vectors import BATCH, centre, embed_new, texts_of, unpack
 
-Change = Literal["added", "updated", "unchanged"]
+
+@dataclass(frozen=True)
+class Draft:
+    """A file that has been read, and is not stored yet."""
+
+    document: Document
+    original: bytes
+    passages: list[Passage]
+    replaces: Document | None
 
 
 @dataclass(frozen=True)
@@ -35,11 +42,11 @@ class Shelf:
     async def current(self, key: str) -> Document | None:
         return await self.catalog.get(self.catalog.id_of(key))
 
-    async def put(self, key: str, source: str, data: bytes, readers: Readers, progress: Progress = silent) -> Change:
-        """Raises `InvalidInput` for a file that cannot be read, and then changes nothing."""
-        old, digest = await self.current(key), hashlib.sha256(data).hexdigest()
+    async def read(self, key: str, source: str, data: bytes, readers: Readers, old: Document | None) -> Draft | None:
+        """None when nothing has changed. Raises `InvalidInput` for a file that cannot be read."""
+        digest = hashlib.sha256(data).hexdigest()
         if old and (old.digest, old.readers, old.recipe) == (digest, readers, self.recipe):
-            return "unchanged"
+            return None
         content = await asyncio.to_thread(formats.read, source, data)
         passages = await asyncio.to_thread(cut, content)
         document = Document(
@@ -54,9 +61,13 @@ class Shelf:
             recipe=self.recipe,
             passages=len(passages),
         )
-        stored = await self._embedded(document, passages, await self._known_vectors(old), progress)
-        await self.store(document, data, stored, replaces=old is not None)
-        return "updated" if old else "added"
+        return Draft(document, data, passages, old)
+
+    async def put(self, draft: Draft, progress: Progress = silent) -> None:
+        stored = await self._embedded(
+            draft.document, draft.passages, await self._known_vectors(draft.replaces), progress
+        )
+        await self.store(draft.document, draft.original, stored, replaces=draft.replaces is not None)
 
     async def store(self, document: Document, original: bytes, passages: list[Stored], replaces: bool) -> None:
         await self.catalog.announce(document)
@@ -68,11 +79,12 @@ class Shelf:
 
     async def redo(self, document: Document, readers: Readers) -> None:
         """Store the kept original again, with these readers and today's model."""
-        if data := await self.catalog.original(document):
-            await self.put(document.key, document.source, data, readers)
+        data = await self.catalog.original(document)
+        if data and (draft := await self.read(document.key, document.source, data, readers, document)):
+            await self.put(draft)
 
-    async def remove(self, document: Document) -> None:
-        await self.catalog.withdraw(document.key)
+    async def remove(self, key: str) -> None:
+        await self.catalog.withdraw(key)
         await self.sweep()
 
     async def sweep(self) -> None:

@@ -17,6 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _LINE_END = re.compile("\r+\n|\r")
 _WESTERN = ("cp1252", "mac_roman", "cp850")
@@ -30,7 +31,7 @@ def decode(data: bytes) -> str:
         text = _characters(data)
     except UnicodeDecodeError as error:
         raise InvalidInput("The text is cut short or damaged. Save it again as UTF-8.") from error
-    text = text.rstrip("\x00\x1a")
+    text = _COLOUR.sub("", text.rstrip("\x00\x1a"))
     if len(_CONTROL.findall(text[:SAMPLE])) > max(1, MAX_CONTROL_SHARE * len(text[:SAMPLE])):
         raise InvalidInput("The file holds binary data, not text. Check its extension, or save it again as UTF-8.")
     return unicodedata.normalize("NFC", _LINE_END.sub("\n", _CONTROL.sub("", text).replace("\ufeff", "")))

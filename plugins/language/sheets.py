@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import PurePath
 
 from plugins.base.errors import InvalidInput
@@ -18,6 +18,7 @@ from plugins.language.encoding import decode
 DELIMITERS = ",;\t|"
 SAMPLE_ROWS = 200
 MAX_TITLE_ROWS = 20
+MAX_UNIT = 12
 
 Cells = tuple[str, ...]
 Line = tuple[int, Cells]
@@ -128,20 +129,45 @@ def _width(cells: Cells) -> int:
 def _sheet(name: str, lines: list[Line]) -> Sheet:
     at = _header_row([cells for _, cells in lines[:SAMPLE_ROWS]])
     used = sorted({column for _, cells in lines[at:] for column, cell in enumerate(cells) if cell})
-    table = [(n, tuple(cells[column] if column < len(cells) else "" for column in used)) for n, cells in lines[at:]]
-    header = table.pop(0)[1] if is_header(table[0][1]) else ("",) * len(used)
-    body = [(number, cells) for number, cells in table if cells != header]
+    table = [(n, tuple(cells[column] if column < len(cells) else "" for column in used)) for n, cells in lines]
+    first = table[at][1]
+    header, body = (first, table[at + 1 :]) if is_header(first) else (("",) * len(used), table[at:])
+    body = [(number, cells) for number, cells in body if cells != header]
+    if at and any(header) and table[at - 1][0] + 1 == table[at][0] and _width(table[at - 1][1]) > 1:
+        header = _grouped(table[at - 1][1], header)
+    if len(body) > 1 and any(header) and _is_units(body[0][1], body[1][1]):
+        units = body.pop(0)[1]
+        header = tuple(
+            f"{name} ({unit})" if unit.strip("-") else name for name, unit in zip(header, units, strict=True)
+        )
     titles = tuple(" ".join(filter(None, cells)) for _, cells in lines[:at])
     return Sheet(name, titles, header, tuple(cells for _, cells in body), tuple(number for number, _ in body))
 
 
 def _header_row(rows: list[Cells]) -> int:
-    """The first row that is about as wide as the table. Narrower ones above it are titles."""
+    """The first row that is about as wide as the table. Narrower ones above it are titles, or group its columns."""
     widths = Counter(width for width in map(_width, rows) if width > 1)
     usual = max(widths, key=lambda width: (widths[width], width), default=1)
     for at, cells in enumerate(rows[:MAX_TITLE_ROWS]):
-        below = rows[at + 1] if at + 1 < len(rows) else ()
-        wider_header_below = _width(below) > _width(cells) and not _has_figures(below) and cells[0] != ""
-        if _width(cells) >= usual or (_width(cells) > max(1, usual / 2) and not wider_header_below):
+        below, after = [*rows[at + 1 : at + 3], (), ()][:2]
+        gaps = [column for column, cell in enumerate(below) if cell and not "".join(cells[column : column + 1])]
+        groups = gaps and not _has_figures(below) and (_has_figures(after) or (gaps != [0] and _width(cells) < usual))
+        if not groups and (_width(cells) >= usual or _width(cells) > max(1, usual / 2)):
             return at
     return 0
+
+
+def _grouped(groups: Cells, names: Cells) -> Cells:
+    """A name that is missing or repeated takes that of the group above it."""
+    spread: Iterator[str] = accumulate(groups, lambda left, cell: cell or left)
+    return tuple(
+        name if name and names.count(name) == 1 else f"{group} {name}".strip()
+        for group, name in zip(spread, names, strict=True)
+    )
+
+
+def _is_units(cells: Cells, below: Cells) -> bool:
+    """A row with no label, and short words only where the next has figures."""
+    filled = [(cell, under) for cell, under in zip(cells, below, strict=True) if cell]
+    short = all(len(cell) <= MAX_UNIT and _FIGURE.fullmatch(under) for cell, under in filled)
+    return short and not cells[0] and not _has_figures(cells)

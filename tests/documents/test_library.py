@@ -111,6 +111,12 @@ async def test_accents_case_and_endings_do_not_matter(library):
     assert await sources(library, "LIMITES HOTEL PARIS") == ["a.md"]
 
 
+async def test_workplace_words_meet_across_languages(library):
+    await library.upload("a.md", "La nómina se paga el día 28.".encode())
+    await library.upload("b.md", b"Normas del comedor.")
+    assert await sources(library, "When is payday?") == ["a.md"]
+
+
 async def test_a_rare_word_outweighs_common_ones(library):
     for number in range(6):
         await library.upload(f"{number}.md", f"Company travel rules, part {number}.".encode())
@@ -184,6 +190,7 @@ async def test_real_documents_replace_the_sample_for_good(resources, folder):
     assert "gastos.md" in await sources(library, "política de gastos")
     with pytest.raises(InvalidInput, match="does not exist"):
         await library.ingest([folder / "typo"])
+    write(folder, {"broken.pdf": "junk"})
     assert not (await library.ingest([folder])).sample_removed
     write(folder, {"a.md": "Hotel."})
     assert (await library.ingest([folder])).sample_removed

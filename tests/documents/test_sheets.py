@@ -52,6 +52,24 @@ def test_titles_and_line_numbers_are_kept():
     assert (sheet.titles, sheet.lines) == (("Staff", "Exported today"), (5, 7))
 
 
+@pytest.mark.parametrize(
+    ("text", "header"),
+    [
+        (
+            "City,Hotel,,Meals,\n,Min,Max,Min,Max\nLima,1,2,3,4",
+            ("City", "Hotel Min", "Hotel Max", "Meals Min", "Meals Max"),
+        ),
+        ("Place,,Amounts\nCity,Country,Limit\nLima,Peru,1", ("City", "Country", "Limit")),
+        ("City,Limit\n,EUR\nLima,1", ("City", "Limit (EUR)")),
+        (",2025,2026\nLima,1,2", ("", "2025", "2026")),
+        ("Lima,140", ("", "")),
+    ],
+)
+def test_headers_of_other_shapes(text, header):
+    [sheet] = read_sheets("a.csv", text.encode())
+    assert (sheet.header, [row[0] for row in sheet.rows]) == (header, ["Lima"])
+
+
 def test_an_open_quote_is_reported_with_its_line():
     with pytest.raises(InvalidInput, match="line 2"):
         read_sheets("a.csv", b'Name,Office\nAna,"Madrid\nLuis,Lima\n')

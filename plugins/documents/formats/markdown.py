@@ -22,16 +22,18 @@ _CHANNEL = re.compile(r"""\{%\s*\w*channel\s+["']#?([\w-]+)["']\s*%\}""")
 _TEMPLATE_TAG = re.compile(
     r"\{%[^%]{0,2000}(?:%[^%}][^%]{0,500}){0,20}%\}|\{\{[^{}]{0,2000}\}\}|\{[#:][^{}\n]{0,200}\}"
 )
+_EMPTIED_LINK = re.compile(r"\[([^\[\]]{1,300})\]\(\)")
 _renderer = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
 
 
 def read(name: str, data: bytes) -> Content:
-    text, fields = decode(data), {}
+    text, fields = decode(data).replace("\xa0", " "), {}
     if front := _FRONT_MATTER.match(text):
         # Read line by line: much front matter is not valid YAML, and only two plain values are wanted.
         fields = {key.lower(): value.strip().strip("\"'") for key, value in _FIELD.findall(front[2])}
         text = text[front.end() :]
     text = _TEMPLATE_TAG.sub("", _CHANNEL.sub(r"#\1", _COMMENT.sub("", text)))
+    text = _EMPTIED_LINK.sub(r"\1", text)
     dated = first_date(" ".join(fields.get(field, "") for field in _DATE_FIELDS))
     return Content(html.parse(_rendered(text)).blocks, fields.get("title", ""), dated)
 

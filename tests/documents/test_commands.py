@@ -1,0 +1,55 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from app.channels.cli import app
+from app.evals.retrieval import evaluate
+from app.wiring.runtime import Runtime
+from tests.documents.conftest import write
+from tests.support.embedder import WordEmbedder
+
+
+@pytest.fixture
+def conserje(database_url, tmp_path, monkeypatch):
+    monkeypatch.setenv("CONSERJE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("CONSERJE_DATABASE_URL", database_url)
+    monkeypatch.setenv("CONSERJE_EMBEDDING_URL", "http://127.0.0.1/unused")
+    monkeypatch.setattr(Runtime, "_embedder", lambda _: WordEmbedder())
+
+    def run(*arguments):
+        result = CliRunner().invoke(app, [*map(str, arguments), "--json"])
+        return result.exit_code, json.loads(result.stdout), result.stderr
+
+    return run
+
+
+def test_from_ingest_to_removal(conserje, folder, tmp_path):
+    write(folder, {"hr/bands.md": "Salary bands.", "broken.pdf": "junk"})
+    status, summary, said = conserje("ingest", folder, "--readers", "hr,finance")
+    assert (status, summary["added"], summary["removed"], summary["failed"][0]["source"]) == (1, 1, 0, "broken.pdf")
+    assert "sample" in said
+
+    assert conserje("search", "salary")[1] == []
+    [match] = conserje("search", "salary", "--user", "hr@example.com")[1]
+    assert (match["source"], match["page"], match["text"]) == ("hr/bands.md", None, "Salary bands.")
+    assert [each["readers"] for each in conserje("documents", "list")[1]] == [["finance", "hr"]]
+
+    opening = ("documents", "open", "bands.md", "--to", tmp_path)
+    assert conserje(*opening)[1]["error"]["code"] == "not_found"
+    assert [conserje(*opening, "--user", "hr@example.com")[0] for _ in range(2)] == [0, 1]
+    assert (tmp_path / "bands.md").read_text() == "Salary bands."
+
+    assert conserje("documents", "remove", match["id"])[0] == 0
+    assert conserje("documents", "list")[1] == []
+
+
+async def test_the_evaluation_counts_hits_and_leaves_nothing_behind(resources, pool, folder):
+    cases = [("hotel limit", "100", "a.md"), ("taxi limit", "not there", "b.md")]
+    questions = "\n".join(json.dumps({"id": q, "question": q, "answers": [a], "doc": doc}) for q, a, doc in cases)
+    files = {"docs/a.md": "The hotel limit is 100.", "docs/b.md": "Taxi fares are paid.", "dev.jsonl": questions}
+    write(folder, {f"{language}/{name}": text for language in ("es", "en") for name, text in files.items()})
+    results = await evaluate(resources, folder, None, answers=2)
+    assert set(results) == {"es → es", "en → en", "es → en"}
+    assert (results["es → en"]["recall@1"], results["es → en"]["answer quoted"]) == (50, 50)
+    assert await pool.fetchval("SELECT count(*) FROM documents.versions") == 0
