@@ -1,10 +1,10 @@
 """The employee records that sign-in maps to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from plugins.base import Caller
-from plugins.base.errors import Forbidden
+from plugins.base.errors import Forbidden, NotFound
 from plugins.base.postgres import Pool
 
 _SELECT = "SELECT id, email, name, groups, timezone, office, language FROM conserje.people WHERE "
@@ -12,6 +12,10 @@ _SELECT = "SELECT id, email, name, groups, timezone, office, language FROM conse
 
 class UnknownUser(Forbidden):
     code = "unknown_user"
+
+
+class Employee(Caller):
+    active: bool
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,24 @@ class People:
             raise UnknownUser("That employee no longer has access. Ask an operator.")
         return Caller(**row)
 
+    async def find(self, email: str) -> Caller:
+        """Someone whom an operator names, active or not."""
+        try:
+            return await self.by_email(email, inactive=True)
+        except UnknownUser as error:
+            raise NotFound(f"No employee has the address {email!r}. `conserje people` lists them.") from error
+
+    async def everyone(self) -> list[Employee]:
+        return [Employee(**row) for row in await self.pool.fetch("SELECT * FROM conserje.people ORDER BY email")]
+
+    async def active(self, limit: int) -> list[Caller]:
+        return [Caller(**row) for row in await self.pool.fetch(_SELECT + "active ORDER BY email LIMIT $1", limit)]
+
+    async def among(self, emails: Sequence[str]) -> list[Caller]:
+        """Those who are active, in the given order."""
+        query = _SELECT + "active AND email = ANY($1) ORDER BY array_position($1, email)"
+        return [Caller(**row) for row in await self.pool.fetch(query, emails)]
+
     async def save(self, callers: Iterable[Caller]) -> None:
         """Add or update records. Whoever was deactivated stays so."""
         await self.pool.executemany(
@@ -49,6 +71,18 @@ class People:
                 )
                 for c in callers
             ],
+        )
+
+    async def add(self, caller: Caller) -> None:
+        """Add a record with no groups, unless its id or its address has one."""
+        await self.pool.execute(
+            "INSERT INTO conserje.people VALUES ($1, lower($2), $3, '{}', $4, $5, $6) ON CONFLICT DO NOTHING",
+            caller.id,
+            caller.email,
+            caller.name,
+            caller.timezone,
+            caller.office,
+            caller.language,
         )
 
     async def set_active(self, user_id: str, active: bool) -> None:

@@ -1,0 +1,54 @@
+"""Proposals."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel, StrictBool
+
+from app.channels.web.asker import Asker, Counted, Serving
+from app.results import Decision, Proposal
+from plugins.base import State
+
+routes = APIRouter(prefix="/api/approvals", tags=["approvals"])
+
+
+class Edit(BaseModel):
+    changes: State
+
+
+class Settlement(BaseModel):
+    happened: StrictBool
+
+
+@routes.get("")
+async def list_approvals(caller: Asker, server: Serving) -> list[Proposal]:
+    """What awaits the caller's word."""
+    return await server.assistant.approvals.open(caller)
+
+
+@routes.get("/{proposal_id}")
+async def get_proposal(proposal_id: str, caller: Asker, server: Serving) -> Proposal:
+    approvals = server.assistant.approvals
+    await approvals.open(caller)
+    return await approvals.proposals.get(caller.id, proposal_id)
+
+
+@routes.post("/{proposal_id}/approve")
+async def approve(proposal_id: str, caller: Asker, server: Serving) -> Decision:
+    """Carry it out, once. `state` says how it ended, and approving again only repeats that."""
+    return await server.assistant.decide(caller, proposal_id, True)
+
+
+@routes.post("/{proposal_id}/reject")
+async def reject(proposal_id: str, caller: Asker, server: Serving) -> Decision:
+    return await server.assistant.decide(caller, proposal_id, False)
+
+
+@routes.post("/{proposal_id}/edit")
+async def edit(proposal_id: str, body: Edit, caller: Counted, server: Serving) -> Proposal:
+    """A new proposal with these changes. The old one dies."""
+    return await server.assistant.approvals.edit(caller, proposal_id, body.changes)
+
+
+@routes.post("/{proposal_id}/settle")
+async def settle(proposal_id: str, body: Settlement, caller: Asker, server: Serving) -> Decision:
+    """Say what became of a write whose outcome is unknown."""
+    return await server.assistant.settle(caller, proposal_id, body.happened)

@@ -1,0 +1,73 @@
+"""Every failure as a status and `{"error": {"code", "message"}}`."""
+
+from http import HTTPStatus
+
+import asyncpg
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from app.failures import explain
+from app.jobs import Failure
+from plugins.base.errors import ConserjeError, InvalidInput
+from plugins.base.postgres import storable
+
+RETRY_SECONDS = 5
+MAX_MESSAGE = 1000
+STATUSES = {
+    "invalid_input": 400,
+    "sign_in_required": 401,
+    "forbidden": 403,
+    "consent_missing": 403,
+    "not_found": 404,
+    "too_slow": 408,
+    "conflict": 409,
+    "refused": 409,
+    "too_large": 413,
+    "content_filter": 422,
+    "rate_limited": 429,
+    "unavailable": 503,
+    "not_executed": 503,
+    "misconfigured": 503,
+    "invalid_model_reply": 503,
+}
+
+
+def install(api: FastAPI) -> None:
+    """Whatever these do not take, the guard does."""
+    api.add_exception_handler(ConserjeError, _handle)
+    api.add_exception_handler(RequestValidationError, _handle)
+    api.add_exception_handler(HTTPException, _handle)
+
+
+def response(error: Exception | Failure) -> JSONResponse:
+    if isinstance(error, HTTPException):
+        code = HTTPStatus(error.status_code).name.lower()
+        return _json(
+            error.status_code, code, f"{error.detail}. /openapi.json lists the routes.", dict(error.headers or {})
+        )
+    failure = error if isinstance(error, Failure) else Failure.of(_explained(error))
+    status = next((STATUSES[kind] for kind in failure.kinds if kind in STATUSES), 500)
+    headers = {"Retry-After": str(failure.retry_after or RETRY_SECONDS)} if status in (429, 503) else {}
+    return _json(status, failure.code, failure.message, {"WWW-Authenticate": "Bearer"} if status == 401 else headers)
+
+
+async def _handle(_: Request, error: Exception) -> JSONResponse:
+    return response(error)
+
+
+def _explained(error: Exception) -> ConserjeError:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return InvalidInput(f"{'.'.join(map(str, first['loc']))}: {first['msg']}. See /openapi.json.")
+    if isinstance(error, asyncpg.CharacterNotInRepertoireError | asyncpg.UntranslatableCharacterError):
+        return InvalidInput("The request holds a character that cannot be stored. Remove it.")
+    if isinstance(error, ClientDisconnect):
+        return InvalidInput("The request ended early. Send it again.")
+    return explain(error)
+
+
+def _json(status: int, code: str, message: str, headers: dict[str, str]) -> JSONResponse:
+    return JSONResponse({"error": {"code": code, "message": storable(message[:MAX_MESSAGE])}}, status, headers)

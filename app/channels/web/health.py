@@ -1,0 +1,31 @@
+"""Probes."""
+
+import asyncio
+
+from fastapi import APIRouter
+
+from app.channels.web.asker import Serving
+from plugins.base.errors import Unavailable
+
+DATABASE_SECONDS = 3
+
+routes = APIRouter(tags=["health"])
+
+
+@routes.get("/healthz")
+async def alive() -> dict[str, str]:
+    """The process answers. Restarting it would not mend a database, so that is left to /readyz."""
+    return {"status": "ok"}
+
+
+@routes.get("/readyz")
+async def ready(server: Serving) -> dict[str, str | None]:
+    """The database answers, and this replica is not shutting down."""
+    if server.worker.draining.is_set():
+        raise Unavailable("This replica is shutting down. Use another.")
+    try:
+        async with asyncio.timeout(DATABASE_SECONDS):
+            await server.resources.pool.fetchval("SELECT 1")
+    except Exception as error:
+        raise Unavailable("PostgreSQL does not answer. Check that it is running.") from error
+    return {"status": "ready", "warming": server.warming}

@@ -1,0 +1,102 @@
+"""The caller's own things: notifications, memory, escalations, mail and calendar."""
+
+from datetime import timedelta
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from app.assistant import checked
+from app.channels.web.asker import Asker, Counted, Serving
+from app.channels.web.shapes import Text
+from app.results import Answer
+from app.store.escalations import Escalation
+from app.store.memory import Memory
+from app.store.notifications import Notification, Notifications
+from app.wiring.server import Server
+from plugins.base import Caller
+from plugins.office.records import Event, Folder, MailQuery, Message
+
+routes = APIRouter(prefix="/api", tags=["personal"])
+Limit = Annotated[int, Query(ge=1, le=1000, description="How many of the newest mails.")]
+
+
+class Mail(Message):
+    address: str = Field(serialization_alias="from")
+
+
+@routes.get("/notifications")
+async def list_notifications(caller: Asker, server: Serving) -> list[Notification]:
+    return await Notifications(server.resources.pool).latest(caller.id)
+
+
+@routes.post("/notifications/read", status_code=204)
+async def read_notifications(caller: Asker, server: Serving) -> None:
+    await Notifications(server.resources.pool).mark_read(caller.id)
+
+
+@routes.post("/notifications/{message_id}/choices/{index}")
+async def choose(message_id: str, index: int, caller: Counted, server: Serving) -> Answer:
+    """Make a proposal of one of a notification's choices, counted from 0."""
+    return await server.assistant.choose(caller, message_id, index)
+
+
+@routes.get("/memory")
+async def list_memories(caller: Asker, server: Serving) -> tuple[Memory, ...]:
+    return await server.assistant.memories.of(caller.id)
+
+
+@routes.post("/memory")
+async def add_preference(body: Text, caller: Asker, server: Serving) -> tuple[Memory, ...]:
+    await server.assistant.memories.prefer(caller.id, checked(body.text, "preference"))
+    return await server.assistant.memories.of(caller.id)
+
+
+@routes.delete("/memory")
+async def erase_memories(caller: Asker, server: Serving) -> dict[str, int]:
+    return {"erased": await server.assistant.memories.erase(caller.id, None)}
+
+
+@routes.delete("/memory/{memory_id}")
+async def erase_memory(memory_id: str, caller: Asker, server: Serving) -> dict[str, int]:
+    return {"erased": await server.assistant.memories.erase(caller.id, memory_id)}
+
+
+@routes.get("/escalations")
+async def list_escalations(caller: Asker, server: Serving, closed: bool = False) -> list[Escalation]:
+    """The caller's own, and those that were handed to their groups."""
+    return await server.assistant.escalations.visible_to(caller, closed=closed)
+
+
+@routes.post("/escalations/{escalation_id}/reply")
+async def reply_to_escalation(escalation_id: str, body: Text, caller: Counted, server: Serving) -> Escalation:
+    return await server.assistant.escalations.reply(caller, escalation_id, checked(body.text, "reply"))
+
+
+@routes.post("/escalations/{escalation_id}/close")
+async def close_escalation(escalation_id: str, caller: Asker, server: Serving) -> Escalation:
+    return await server.assistant.escalations.close(caller, escalation_id)
+
+
+@routes.get("/inbox")
+async def inbox(caller: Counted, server: Serving, limit: Limit = 20) -> list[Mail]:
+    """Oldest first."""
+    return await _mail(server, caller, "inbox", limit)
+
+
+@routes.get("/outbox")
+async def outbox(caller: Counted, server: Serving, limit: Limit = 100) -> list[Mail]:
+    """Oldest first."""
+    return await _mail(server, caller, "sent", limit)
+
+
+@routes.get("/calendar")
+async def calendar(caller: Counted, server: Serving, days: Annotated[int, Query(ge=1, le=366)] = 14) -> list[Event]:
+    """From today."""
+    start = server.resources.clock().astimezone(caller.zone).replace(hour=0, minute=0, second=0, microsecond=0)
+    return await (await server.office()).events(caller, start, start + timedelta(days=days))
+
+
+async def _mail(server: Server, caller: Caller, folder: Folder, limit: int) -> list[Mail]:
+    messages = await (await server.office()).messages(caller, MailQuery(folder=folder, limit=limit))
+    return [Mail(**dict(message), address=message.sender.email) for message in reversed(messages)]

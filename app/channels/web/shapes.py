@@ -1,0 +1,52 @@
+"""JSON that several routes share. The rest is in `app.results`."""
+
+from typing import Self
+
+from pydantic import BaseModel
+
+from app.jobs import Ask, Job
+from app.jobs.records import JobState
+from app.results import Answer
+from app.team.turn import Step
+from plugins.base import Record
+
+
+class Problem(Record):
+    code: str
+    message: str
+
+    @classmethod
+    def of(cls, job: Job) -> Self | None:
+        if job.state == "stopped":
+            return cls(code="stopped", message="You stopped this before it was answered.")
+        return cls(code=job.error.code, message=job.error.message) if job.error else None
+
+
+class ErrorReply(Record):
+    error: Problem
+
+
+class Text(BaseModel):
+    text: str
+
+
+class JobReply(Record):
+    id: str
+    conversation_id: str
+    text: str
+    state: JobState
+    steps: tuple[Step, ...]
+    answer: Answer | None
+    error: Problem | None
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        return cls(
+            id=job.id,
+            conversation_id=job.conversation_id,
+            text=job.work.text if isinstance(job.work, Ask) else "",
+            state=job.state,
+            steps=job.steps,
+            answer=job.answer,
+            error=Problem.of(job),
+        )

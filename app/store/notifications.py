@@ -1,0 +1,30 @@
+"""An employee's messages as a list that can be looked at again."""
+
+from dataclasses import dataclass
+
+from app.results import Message
+from plugins.base.postgres import Pool
+
+LISTED = 50
+
+
+class Notification(Message):
+    delivered: bool
+
+
+@dataclass(frozen=True)
+class Notifications:
+    pool: Pool
+
+    async def latest(self, user_id: str) -> list[Notification]:
+        rows = await self.pool.fetch(
+            f"""SELECT {", ".join(Notification.model_fields)} FROM conserje.messages WHERE user_id = $1
+                ORDER BY created_at DESC LIMIT {LISTED}""",
+            user_id,
+        )
+        return [Notification(**row) for row in rows]
+
+    async def mark_read(self, user_id: str) -> None:
+        await self.pool.execute(
+            "UPDATE conserje.messages SET delivered = true WHERE user_id = $1 AND NOT delivered", user_id
+        )

@@ -1,0 +1,167 @@
+"""One replica: the façade, the queue, sign-in, and the work that goes on in the background."""
+
+import asyncio
+import gc
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+from app import operations, telemetry
+from app.assistant import Assistant
+from app.failures import explain
+from app.identity.access import Access
+from app.identity.credentials import AnyCredentials
+from app.identity.identities import Identities
+from app.jobs import Jobs, tables
+from app.jobs.allowance import Allowance
+from app.jobs.ledger import Ledger
+from app.jobs.worker import Duty, Worker
+from app.settings import Settings
+from app.store.links import Links, install
+from app.wiring import documents, office, sign_in
+from app.wiring.installation import Installation
+from app.wiring.resources import Resources
+from plugins.documents.library import Library
+from plugins.documents.plugin import Documents
+from plugins.office.office import Office
+
+log = logging.getLogger("conserje")
+
+# With sign-in, and on a laptop.
+REQUESTS_PER_MINUTE, LOCAL_REQUESTS_PER_MINUTE = 120, 6000
+USER_DAILY_TOKENS = 1_000_000
+WORKERS, EMBEDDED_WORKERS = 32, 2
+"""The embedded model serves one call at a time, and a run that waits for it uses up its seconds."""
+SAMPLE_OPERATOR, SAMPLE_AUDITOR = "hr@example.com", "finance@example.com"
+SWEEP_SECONDS = 60
+PURGE_SECONDS = 3600
+
+
+@dataclass
+class Server:
+    installation: Installation
+    jobs: Jobs
+    worker: Worker
+    identities: Identities
+    credentials: AnyCredentials
+    sign_in: sign_in.SignIn | None
+    warming: str | None = None
+    """What is being loaded, until everything is."""
+    uploading: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """An upload is held in memory whole, so they take turns."""
+    _library: Library | None = None
+    _office: Office | None = None
+    _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    @property
+    def resources(self) -> Resources:
+        return self.installation.resources
+
+    @property
+    def settings(self) -> Settings:
+        return self.resources.settings
+
+    @property
+    def assistant(self) -> Assistant:
+        return self.installation.assistant
+
+    async def library(self) -> Library:
+        async with self._lock:
+            self._library = self._library or await documents.library(self.resources)
+        return self._library
+
+    async def libraries(self) -> AsyncIterator[Library]:
+        """The company's, and then those of specialists that have a folder of their own."""
+        yield await self.library()
+        plugins = self.installation.plugins
+        for name, post in plugins.roster.posts().items():
+            if post.documents and isinstance(plugin := await plugins.of(name), Documents):
+                yield plugin.library
+
+    async def office(self) -> Office:
+        async with self._lock:
+            self._office = self._office or await office.office(self.resources)
+        return self._office
+
+    def every(self, seconds: float, name: str, work: Callable[[], Awaitable[object]]) -> None:
+        """Add a periodic duty, before `working`. It never runs on two replicas at once."""
+        self.worker.duties.append(Duty(seconds, name, work))
+
+    def drain(self) -> None:
+        self.worker.drain(self.settings.drain_seconds)
+
+    @asynccontextmanager
+    async def working(self) -> AsyncIterator[None]:
+        work = asyncio.create_task(self.worker.run())
+        try:
+            yield
+        finally:
+            self.drain()
+            await work
+
+    async def warm(self) -> None:
+        """Build now what the first questions would. Whatever fails here is tried again when it is needed."""
+        plugins = self.installation.plugins
+        for name in plugins.roster.posts():
+            self.warming = name
+            try:
+                if plugin := await plugins.of(name):
+                    await plugin.tools()
+            except Exception as error:
+                log.warning("The specialist %s is not ready: %s", name, explain(error))
+        self.warming = None
+        gc.freeze()  # a full collection over the SDKs' objects would stall every request
+
+
+async def build(installation: Installation) -> Server:
+    resources = installation.resources
+    await install(resources.pool)
+    await tables.install(resources.pool)
+    identities = Identities(await installation.people(), Links(resources.pool), _access(resources.settings))
+    signing_in = sign_in.build(resources, identities) if resources.settings.entra else None
+    credentials = AnyCredentials(list(signing_in.sources) if signing_in else [])
+    if signing_in:
+        identities, resources.credentials = signing_in.identities, credentials
+    jobs = Jobs(installation.assistant, Ledger(resources.pool), _allowance(resources), resources.settings.max_queued)
+    server = Server(installation, jobs, Worker(jobs, _workers(resources.settings)), identities, credentials, signing_in)
+    _schedule(server)
+    return server
+
+
+def _schedule(server: Server) -> None:
+    server.every(SWEEP_SECONDS, "proposals", server.assistant.approvals.sweep)
+    server.every(SWEEP_SECONDS, "jobs", server.jobs.ledger.tidy)
+    server.every(SWEEP_SECONDS, "backlog", partial(_report_backlog, server.jobs.ledger))
+    server.every(PURGE_SECONDS, "counts", server.jobs.allowance.tidy)
+    if server.sign_in:
+        server.every(SWEEP_SECONDS, "tokens", server.sign_in.sessions.vault.tidy)
+    if server.settings.retention_days:
+        server.every(PURGE_SECONDS, "retention", partial(operations.purge, server.installation))
+
+
+async def _report_backlog(ledger: Ledger) -> None:
+    jobs, seconds = await ledger.backlog()
+    telemetry.event("backlog", jobs=jobs, seconds=seconds)
+
+
+def _access(settings: Settings) -> Access:
+    sample = settings.sample and not settings.entra
+    operators = settings.operators or ((SAMPLE_OPERATOR,) if sample else ())
+    auditors = settings.auditors or ((SAMPLE_AUDITOR,) if sample else ())
+    return Access(settings.groups, {"operator": operators, "auditor": auditors}, settings.pilot)
+
+
+def _allowance(resources: Resources) -> Allowance:
+    settings = resources.settings
+    return Allowance(
+        resources.pool,
+        settings.requests_per_minute or (REQUESTS_PER_MINUTE if settings.entra else LOCAL_REQUESTS_PER_MINUTE),
+        settings.user_daily_tokens or (USER_DAILY_TOKENS if settings.entra else None),
+        settings.daily_tokens,
+    )
+
+
+def _workers(settings: Settings) -> int:
+    return settings.workers or (WORKERS if settings.entra or settings.model_url else EMBEDDED_WORKERS)
