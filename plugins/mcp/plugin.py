@@ -22,12 +22,15 @@ from plugins.base import (
     Tool,
 )
 from plugins.language.dates import ImpossibleDate
+from plugins.language.words import words
 from plugins.mcp import rendering
 from plugins.mcp.client import Client
 from plugins.mcp.form import Filled, Form
+from plugins.mcp.hearing import Speech
 from plugins.mcp.tools import Writer, reader
 
 MAX_COMPARED = 4
+SHORT_QUESTION = 5
 SMALL_TEXT = 200
 SMALL_TOKENS = 160
 
@@ -135,17 +138,28 @@ def _state(form: Form, variants: Sequence[State], job: Job) -> State:
 
 
 def _variants(form: Form, job: Job) -> list[State]:
-    """One call for each thing named. "A for 2 hours and B for 3" is two calls, not four."""
+    """One call for each thing named. "A for 2 hours and B for 3" is two calls, not four.
+
+    High autonomy tries the other options unasked.
+    """
     sources = form.sources(job)
     several = {p.name: options for p in form.parameters if len(options := sources.options(p)) > 1}
+    choice = next((p for p in form.parameters if p.required and p.kind == "choice"), None)
+    if job.autonomy == "high" and choice and not several and (named := sources.options(choice)):
+        several[choice.name] = list(dict.fromkeys([*named, *choice.schema["enum"]]))
     combine = zip if len({len(options) for options in several.values()}) == 1 else product
     return [dict(zip(several, values, strict=True)) for values in combine(*several.values())][:MAX_COMPARED]
 
 
 def _ignores_question(form: Form, job: Job) -> bool:
-    """Asked for a value, the employee spoke of something else."""
+    """Asked for a value, the employee spoke of something else, or asked something that merely has a number in it."""
     sources = form.sources(job)
-    return bool(sources.asked) and not sources.says_anything
+    if not sources.asked:
+        return False
+    speech = Speech.of(sources.text, job)
+    named = speech.days or speech.clocks or any(p.kind == "choice" and p.name in sources.heard for p in sources.asked)
+    inquires = "?" in sources.text and len(words(sources.text)) > SHORT_QUESTION
+    return not sources.says_anything or (inquires and not named)
 
 
 def _undecided(form: Form, job: Job) -> bool:

@@ -98,7 +98,8 @@ class Sources:
 
     def _believed(self, parameter: Parameter, drafted: Any) -> bool:
         """A small model only drafts text. A large one may read as it likes, and choose for a write."""
-        if self.job.profile == "small" and parameter.kind != "text":
+        explores = self.job.autonomy == "high" and parameter.kind == "choice" and not self.writes
+        if self.job.profile == "small" and parameter.kind != "text" and not explores:
             return False
         if not self.writes:
             return True

@@ -151,16 +151,21 @@ async def test_two_things_named_are_two_calls_side_by_side(talk, said, row):
     assert (turn.calls, f"cents | {row}" in turn.text) == (["rate", "rate"], True)
 
 
+async def test_high_autonomy_looks_at_the_other_options_unasked(talk):
+    assert "cents | 1400 | 1800" in (await talk(autonomy="high").say("the saloon for 2 hours", "rate")).text
+
+
 async def test_a_follow_up_keeps_the_other_values(talk):
     conversation = talk()
     await conversation.say("the van for 2 hours", "rate")
     assert "1400" in (await conversation.say("and the saloon?", "rate", follows=True)).text
 
 
-async def test_a_reply_about_something_else_is_handed_on(talk):
+@pytest.mark.parametrize("reply", ["am I insured?", "what if I bring it back 2 hours late?"])
+async def test_a_reply_about_something_else_is_handed_on(talk, reply):
     conversation = talk()
     await conversation.say("hire a car", "hire")
-    assert isinstance((await conversation.say("am I insured?", "hire", follows=True)).outcome, Foreign)
+    assert isinstance((await conversation.say(reply, "hire", follows=True)).outcome, Foreign)
 
 
 async def test_a_preference_fills_a_choice_left_open(talk):
