@@ -21,7 +21,7 @@ EVENTS = logging.getLogger("conserje.audit")
 
 class Event(Record):
     event: str
-    """`tool_call`, `proposal`, `run`, `switch` or `erasure`."""
+    """`tool_call`, `proposal`, `run`, `switch`, `evaluation` or `erasure`."""
     user: str
     """The id of whoever the event is about."""
     actor: str | None = None

@@ -135,3 +135,13 @@ class Runs:
         await self.pool.execute(
             "UPDATE conserje.runs SET rating = $2, comment = $3 WHERE id = $1", run.id, 1 if helpful else -1, comment
         )
+
+    async def thumbed_down(self) -> list[tuple[Run, str, list[str]]]:
+        """For an operator: each run that its owner rated down, their address, and what they had asked before it."""
+        rows = await self.pool.fetch(
+            """SELECT r.id, r.user_id, p.email, ARRAY(
+                   SELECT question FROM conserje.runs
+                   WHERE conversation_id = r.conversation_id AND asked_at < r.asked_at ORDER BY asked_at) AS before
+               FROM conserje.runs r JOIN conserje.people p ON p.id = r.user_id WHERE rating = -1 ORDER BY asked_at"""
+        )
+        return [(await self.get(row["user_id"], row["id"]), row["email"], row["before"][-2:]) for row in rows]

@@ -37,7 +37,7 @@ def build(plugins: Plugins, models: Callable[[], Models]) -> Assistant:
         from app.team.run import Runner
         from app.wiring import team
 
-        return Runner(team.build(plugins.roster, plugins, models()), runs, memories)
+        return Runner(team.build(plugins.roster, plugins, models(), proposals), runs, memories)
 
     return Assistant(
         roster=plugins.roster,

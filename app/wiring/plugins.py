@@ -53,8 +53,8 @@ class Plugins:
         return self.built[specialist]
 
     async def may_read(self, specialist: str, caller: Caller, evidence: Evidence) -> bool | None:
-        # Only documents have readers of their own. Other plugins need not be started to read a trace.
-        if evidence.kind != "document":
+        # A record was the caller's own to read, and asking about it would mean starting its system.
+        if evidence.kind == "record":
             return None
         try:
             plugin = await self.of(specialist)

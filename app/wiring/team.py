@@ -20,16 +20,16 @@ from app.wiring.plugins import Plugins
 logging.getLogger("semantic_kernel").setLevel(logging.CRITICAL)
 
 
-def build(roster: Roster, plugins: Plugins, models: Models, prefix: str = "") -> Team:
+def build(roster: Roster, plugins: Plugins, models: Models, proposals: Proposals, prefix: str = "") -> Team:
     resources = plugins.resources
-    drafting = Drafting(Proposals(resources.pool), timedelta(days=resources.settings.proposal_days))
+    drafting = Drafting(proposals, timedelta(days=resources.settings.proposal_days))
     service = ChatService.over(models.specialist)
     members: dict[str, Member] = {}
     mounted: dict[str, Team] = {}
     for name, post in roster.specialists.items():
         if post.team:
             members[name] = Member(name=name, description=post.purpose)
-            mounted[name] = build(post.team, plugins, models, f"{prefix}{name}.")
+            mounted[name] = build(post.team, plugins, models, proposals, f"{prefix}{name}.")
         else:
             colleagues = {other: its.purpose for other, its in roster.specialists.items() if other != name}
             toolbox = Toolbox(prefix + name, post, partial(plugins.of, prefix + name), service, drafting, colleagues)

@@ -1,0 +1,97 @@
+"""Whole runs that leave nothing behind: no conversation, no card that could be approved, no escalation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from app.failures import explain
+from app.results import Answer, Entry, Proposal, Usage
+from app.store.memory import Memories
+from app.store.proposals import Proposals
+from app.store.runs import Runs
+from app.team.budget import Budget
+from app.team.contracts import Conversation, Plan, Task
+from app.team.roster import Roster
+from app.team.run import Runner
+from app.team.turn import Turn
+from app.wiring import team
+from app.wiring.models import Models
+from app.wiring.plugins import Plugins
+from plugins.base import Caller, new_id
+from plugins.base.errors import Misconfigured, Unavailable
+from plugins.language.detection import detect
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    entries: Sequence[Entry]
+    usage: Usage
+    answer: Answer | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class _NoRuns(Runs):
+    left: dict[str, Conversation] = field(default_factory=dict)
+
+    async def finish(self, run_id: str, *_: Any, **stored: Any) -> None:  # type: ignore[override]
+        self.left[run_id] = stored.get("conversation") or Conversation()
+
+
+class _NoProposals(Proposals):
+    async def add(self, proposal: Proposal, caller: Caller, replaces: str | None = None, *, edit: bool = False) -> None:
+        return
+
+
+class _NoMemories(Memories):
+    async def prefer(self, user_id: str, text: str) -> None:
+        return
+
+
+class Sandbox:
+    def __init__(self, roster: Roster, plugins: Plugins, models: Models, *, planned: bool = True) -> None:
+        """Without `planned`, every request goes whole to the roster's one specialist."""
+        pool = plugins.resources.pool
+        self._roster, self._planned, self._clock = roster, planned, plugins.resources.clock
+        self._runs = _NoRuns(pool)
+        self.runner = Runner(team.build(roster, plugins, models, _NoProposals(pool)), self._runs, _NoMemories(pool))
+
+    async def converse(self, caller: Caller, messages: Sequence[str]) -> Trajectory:
+        """What came of the last message. A service that is down is no wrong answer, so that error is raised."""
+        conversation, pending = Conversation(), tuple[Proposal, ...]()
+        for text in messages:
+            turn = self.turn(caller, text, conversation, pending)
+            try:
+                answer = await self.runner.run(turn, None if self._planned else self._whole(turn))
+            except (Unavailable, Misconfigured):
+                raise
+            except Exception as error:
+                return Trajectory(turn.board.entries, turn.budget.usage, error=str(explain(error)))
+            finally:
+                conversation = self._runs.left.pop(turn.run_id, conversation)
+            pending = (*turn.pending, *turn.proposals.values())
+        return Trajectory(turn.board.entries, answer.usage, answer)
+
+    def turn(
+        self, caller: Caller, text: str, conversation: Conversation | None = None, pending: tuple[Proposal, ...] = ()
+    ) -> Turn:
+        conversation = conversation or Conversation()
+        return Turn(
+            run_id=new_id(),
+            conversation_id="evaluation",
+            caller=caller,
+            text=text,
+            language=detect(text, conversation.language or caller.language),
+            now=self._clock().astimezone(caller.zone),
+            budget=Budget(self._roster.limits),
+            conversation=conversation,
+            pending=pending,
+        )
+
+    def _whole(self, turn: Turn) -> Plan:
+        ((name, post),) = self._roster.specialists.items()
+        follows = bool(turn.conversation.words)
+        task = Task(
+            id="t1", specialist=name, goal=turn.text, reason="The only agent.", writes=post.writes, follows=follows
+        )
+        return Plan(tasks=(task,))

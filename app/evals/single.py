@@ -1,0 +1,85 @@
+"""The baseline: one agent with every tool and one prompt, on the same model, catalog, search, verifier and gate.
+
+It exists for comparison. It cannot serve employees, since what it reads could steer what it writes.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from app.evals.sandbox import Sandbox
+from app.team.desk import AnyTool
+from app.team.roster import Post, Roster
+from app.wiring.models import Models
+from app.wiring.plugins import Plugins
+from plugins.base import Briefing, Call, Foreign, Job, Nothing, Outcome, Plugin, Seen, Stated, Tool, schema_of
+
+NAME = "agent"
+_OPENING = "You are an employee's assistant. Use your tools for every part of the request, then call report."
+
+
+class _Everything(Plugin):
+    def __init__(self, tools: Sequence[AnyTool], data: Plugin | None) -> None:
+        self._tools, self._data = [_open_ended(tool) if isinstance(tool, Tool) else tool for tool in tools], data
+
+    async def tools(self) -> Sequence[AnyTool]:
+        return self._tools
+
+    async def begin(self, job: Job, call: Call) -> Briefing:
+        """The catalog and the relevant tables, as the data specialist would be shown them."""
+        shown = self._data and await self._data.begin(replace(job, profile="large", autonomy="high"), _no_call)
+        background, request = (shown.background, shown.request) if isinstance(shown, Briefing) else ("", None)
+        return Briefing(background=background, request="\n".join(filter(None, [*job.words[:-1], request or job.goal])))
+
+
+async def _no_call(tool: str, arguments: BaseModel) -> None:
+    return None
+
+
+def _open_ended(tool: Tool[Any]) -> Tool[Any]:
+    """One tool's result must not end a request that has other parts."""
+
+    async def run(arguments: BaseModel, job: Job) -> Outcome:
+        match outcome := await tool.run(arguments, job):
+            case Stated():
+                return outcome.model_copy(update={"final": False})
+            case Nothing() | Foreign():
+                return Seen(evidence=(), note="Nothing found.")
+            case _:
+                return outcome
+
+    return replace(tool, run=run)
+
+
+async def single_agent(plugins: Plugins, models: Models) -> Sandbox:
+    posts = plugins.roster.posts()
+    built = {name: plugin for name in posts if (plugin := await plugins.of(name))}
+    tools = {t.name: t for name, plugin in built.items() for t in await plugin.tools() if t.name in posts[name].tools}
+    prompt = "\n\n".join([_OPENING, *(post.instructions for post in posts.values())])
+    post = Post(
+        purpose="Everything.",
+        instructions=prompt,
+        small_instructions="\n".join(
+            [_OPENING, "Reply with one tool call, as JSON.", *map(_taught, tools.values()), _CLOSING]
+        ),
+        tools=tuple(tools),
+        reads=tuple(dict.fromkeys(tool for post in posts.values() for tool in post.reads)),
+        folder=next(iter(posts.values())).folder,
+    )
+    roster = Roster(specialists={NAME: post}, limits=plugins.roster.limits)
+    data = next((plugin for name, plugin in built.items() if posts[name].plugin == "data"), None)
+    everything = Plugins(plugins.resources, roster, {NAME: _Everything(list(tools.values()), data)})
+    return Sandbox(roster, everything, models, planned=False)
+
+
+def _taught(tool: AnyTool) -> str:
+    """A small model sees no schemas."""
+    call = {"tool": tool.name} | dict.fromkeys(schema_of(tool.arguments)["properties"], "...")
+    return f"{json.dumps(call)} {tool.description}"
+
+
+_CLOSING = """{"tool": "report", "evidence": [1]} Finish, naming the numbered evidence that answers the request.
+{"tool": "decline"} Finish, when no tool can help."""
