@@ -146,7 +146,8 @@ async def on_public(
 
 
 def _drawn(cases: list[Case], count: int, seed: int) -> list[Case]:
-    return random.Random(seed).sample(cases, min(count, len(cases)))
+    """A larger draw begins with the smaller one, so kept replies are not wasted."""
+    return random.Random(seed).sample(cases, len(cases))[:count]
 
 
 def _score(results: Sequence[dict[str, Any]], system: str) -> dict[str, int]:

@@ -29,8 +29,12 @@ class RecordedModel(ChatModel):
             return Completion(kept["text"], calls, Usage.model_validate(kept["usage"]))
         reply = await super().complete(body, max_tokens)
         if self.path:
-            calls = [vars(call) for call in reply.calls]
-            kept = {"request": key, "text": reply.text, "calls": calls, "usage": reply.usage.model_dump()}
+            kept = {
+                "request": key,
+                "text": reply.text,
+                "calls": list(map(vars, reply.calls)),
+                "usage": reply.usage.model_dump(),
+            }
             with self.path.open("a", encoding="utf-8") as file:
                 file.write(json.dumps(kept) + "\n")
         return reply

@@ -1,11 +1,12 @@
 """What the model is shown when there is something for it to decide."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from plugins.base import DECLINE, Briefing, Example, Schema, narrow
 from plugins.data import outline
 from plugins.data.inquiry import Inquiry
-from plugins.data.linking import Links
+from plugins.data.linking import Links, Place
 from plugins.data.metric import MetricArguments
 from plugins.data.selection import SelectArguments
 from plugins.language.periods import DAY
@@ -72,6 +73,12 @@ def large(inquiry: Inquiry, links: Links) -> Briefing:
     names = list(dict.fromkeys([*inquiry.candidates().metrics, *compiler.metrics]))[:LARGE_METRICS]
     names.sort(key=list(compiler.metrics).index)
     offers: dict[str, Schema | None] = {"metric": narrow(MetricArguments, metric=names)} if names else {}
+    places: dict[Place, list[str]] = {
+        (dimension.table, dimension.column.partition(".")[2]): inquiry.values[name]
+        for name, dimension in compiler.catalog.dimensions.items()
+        if name in inquiry.values
+    }
+    links = replace(links, values=links.values | places, columns=links.columns | set(places))
     tables = [*links.tables, *(table for table in compiler.tables.values() if table not in links.tables)]
     lines = [inquiry.question, *_notes(inquiry, links), "", "Tables:", outline.full(tables, links)]
     return Briefing(

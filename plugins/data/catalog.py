@@ -1,6 +1,7 @@
 """What a company says about its database: who sees which rows, and what its figures are called."""
 
 import tomllib
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -84,7 +85,7 @@ class Metric(Record):
     unit: str = ""
     words: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def kind(self) -> Literal["sum", "count", "average", "other"]:
         node = expression(self.sql)
         if isinstance(node, exp.Round):
@@ -93,7 +94,7 @@ class Metric(Record):
             return "sum"
         return "count" if isinstance(node, exp.Count) else "average" if isinstance(node, exp.Avg) else "other"
 
-    @property
+    @cached_property
     def operands(self) -> list[str]:
         """The columns that it aggregates, or the metrics that it combines."""
         return list(dict.fromkeys(column.name for column in expression(self.sql).find_all(exp.Column)))

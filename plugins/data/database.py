@@ -144,7 +144,10 @@ def _explained(limits: Limits) -> Iterator[None]:
 
 
 def _failure(error: Exception) -> ConserjeError:
-    state, message = getattr(error, "sqlstate", None) or "08", " ".join(str(error.args[0]).split())[:300]
+    state, message = (
+        getattr(error, "sqlstate", None) or "08",
+        " ".join(str(error.args[0] if error.args else "").split())[:300],
+    )
     if state == BAD_SIGNATURE:
         return Misconfigured(
             "The company database does not accept this installation's key. "

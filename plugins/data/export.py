@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import AsyncIterator, Iterable
 from datetime import date, datetime, tzinfo
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -35,7 +36,7 @@ class Export:
     def __init__(self, database: Database, caller: Caller, sql: str, kind: Format, limits: Limits = EXPORT_LIMITS):
         self.media_type = MEDIA_TYPES[kind]
         self.rows, self.truncated = 0, False
-        self._open = lambda: database.stream(caller, sql, limits)
+        self._open = partial(database.stream, caller, sql, limits)
         self._kind, self._zone = kind, caller.zone
 
     def __aiter__(self) -> AsyncIterator[bytes]:

@@ -112,7 +112,7 @@ def _resolve(node: exp.Table, tables: Tables) -> Relation:
 def _inspect_columns(tree: exp.Expr, relations: dict[int, Relation]) -> None:
     """PostgreSQL reads `t.f` as the call `f(t)` when `t` has no such column."""
     columns: dict[str, set[str]] = {}
-    derived, scalar = set(), {}
+    derived, scalar = set[str](), dict[str, set[str]]()
     for source in tree.find_all(exp.Table, exp.Subquery, exp.Unnest, exp.Lateral, exp.Values):
         name = source.alias_or_name
         if id(source) in relations:

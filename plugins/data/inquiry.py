@@ -8,7 +8,7 @@ from plugins.data.asides import without_asides
 from plugins.data.candidates import Candidates, candidates
 from plugins.data.compiler import Compiler
 from plugins.data.likeness import Likeness
-from plugins.data.linking import kindred
+from plugins.data.linking import SAME_NAME, kindred
 from plugins.data.reader import Gap, Reader
 from plugins.data.request import Filter, Memory, Request
 from plugins.data.terms import Lexicon, Meaning, Term, stem
@@ -69,11 +69,12 @@ class Inquiry:
 
     async def _scan(self, text: str, source: Values) -> list[Term]:
         terms = without_asides(self.lexicon.scan(text, self.calendar))
-        for term in terms:
-            for relative in term.of("relative"):
-                if self.compiler.catalog.dimensions[relative.name].table in self.compiler.tables:
-                    found = await source.relative(self.job.caller, relative.value)
-                    term.meanings += [Meaning("value", relative.name, found[0])] if len(found) == 1 else []
+        relatives = {relative for term in terms for relative in term.of("relative")}
+        for relative in sorted(relatives):
+            if self.compiler.catalog.dimensions[relative.name].table in self.compiler.tables:
+                found = await source.relative(self.job.caller, relative.value)
+                for term in (term for term in terms if relative in term.meanings and len(found) == 1):
+                    term.meanings.append(Meaning("value", relative.name, found[0]))
         return terms
 
     def _elliptical(self) -> bool:
@@ -101,7 +102,7 @@ class Inquiry:
         request, gaps = Reader(self.terms, self.compiler, metrics).read()
         if self.said is not None:
             request, gaps = self._grounded(request, gaps, self.said)
-        if self.memory.request:
+        if self.memory.request and not (self._names_subject() and request.filters and request.periods):
             request = self._continued(request, self.memory.request)
         if not all(self.compiler.supports(metric, "month") for metric in metrics):
             request, gaps = self._undated(request, gaps)
@@ -126,7 +127,7 @@ class Inquiry:
         filters = tuple(each for each in request.filters if set(each.values) <= values)
         periods = tuple(p for p in request.periods if p in earlier.periods or any(t.period == p for t in terms))
         own, unread = Reader(_sentences_about_data(said[-1]), self.compiler, request.metrics).read()
-        lost = [(gap, term) for gap, term in unread if gap == "thing" and not mentions(self.job.goal, term.text)]
+        lost: Gaps = [(gap, term) for gap, term in unread if gap == "thing" and not mentions(self.job.goal, term.text)]
         if filters != request.filters and not unread:
             request = request.but(filters=filters)
         if periods != request.periods or not periods:
@@ -167,6 +168,8 @@ class Inquiry:
         """The values of which a capitalised word is a part, as a first name is."""
         word = stem(term.folded)
         found = (meaning for key, meaning in self.lexicon.values() if len(key) > 1 and word in key)
+        metrics = self.candidates().metrics[:1]
+        found = (each for each in found if all(self.compiler.supports(metric, each.name) for metric in metrics))
         return list(dict.fromkeys(found)) if term.text[0].isupper() else []
 
     def assume(self, words: str, meaning: Meaning) -> bool:
@@ -178,21 +181,23 @@ class Inquiry:
 
     async def translate(self, likeness: Likeness) -> None:
         """Take an unknown thing for the one value that it is part of, or that means the same."""
-        names = {
-            name: Meaning("value", dimension, value)
+        metrics = self.candidates().metrics[:1]
+        names = [
+            (name, Meaning("value", dimension, value))
             for dimension, values in self.values.items()
-            if len(values) <= FEW_VALUES
+            if len(values) <= FEW_VALUES and all(self.compiler.supports(metric, dimension) for metric in metrics)
             for value in values
             for name in (value, *self.compiler.catalog.dimensions[dimension].values.get(value, ())[:1])
-        }
-        for term in [
-            term for gap, term in self.read(self.candidates().metrics[:1])[1] if gap == "thing" and not term.known
-        ]:
-            if not (alike := self.partial_names(term)) and not term.text[0].isupper() and not kindred(term.folded):
-                (scores,) = await likeness.between([term.text], list(names))
-                alike = list({names[name] for name, score in zip(names, scores, strict=True) if score >= SAME_VALUE})
-            if len(alike) == 1 and not any(m.name == alike[0].name for t in self.terms for m in t.of("value")):
-                self.assume(term.text, alike[0])
+        ]
+        for term in [term for gap, term in self.read(metrics)[1] if gap == "thing" and not term.known]:
+            if not (alike := self.partial_names(term)) and not kindred(term.folded):
+                least = SAME_NAME if term.text[0].isupper() else SAME_VALUE
+                (scores,) = await likeness.between([term.text], [name for name, _ in names])
+                alike = [meaning for (_, meaning), score in zip(names, scores, strict=True) if score >= least]
+            taken = {meaning.name for each in self.terms for meaning in each.of("value")}
+            free = [meaning for meaning in alike if meaning.name not in taken]
+            if free and len({meaning.value for meaning in alike}) == 1:
+                self.assume(term.text, free[0])
 
     async def resembling(self, metrics: Sequence[str], likeness: Likeness) -> tuple[str, ...]:
         """The metrics of which the question's unknown words may be another name."""

@@ -9,7 +9,7 @@ from plugins.data.names import literal, quote
 from plugins.data.schema import Column, Relation
 
 NARROW_TABLE = 7
-SMALL_CATEGORY = 12
+SMALL_CATEGORY = 25
 COMMENT_CHARACTERS = 100
 FULL_CHARACTERS = 3600
 _TYPES = {
@@ -65,10 +65,10 @@ def _table(table: Relation, links: Links) -> str:
         if len(values) > SMALL_CATEGORY and (named := links.named.get((table.name, column.name))):
             text += f" has {', '.join(map(literal, named))}"
         elif values and len(values) <= SMALL_CATEGORY and (relevant or sum(map(len, values)) < 80):
-            text += f" in ({', '.join(map(literal, values))})"
+            text += f" e.g. {'|'.join(map(literal, values))}"
         elif values and relevant:
-            text += f" like {literal(values[0])}"
-        columns.append(text + (_comment(column.comment) if relevant or len(table.columns) <= SMALL_CATEGORY else ""))
+            text += f" e.g. {literal(values[0])}"
+        columns.append(text + (_comment(column.comment) if relevant or len(table.columns) <= 2 * NARROW_TABLE else ""))
     return f"{table.sql}{_comment(table.comment)}({', '.join(columns)})\n"
 
 

@@ -80,7 +80,7 @@ class DataPlugin(Plugin):
             return question
         if found.together and "thing" not in kinds and (question := about_dates(inquiry, request, gaps)):
             return question
-        if found.named and not found.together and not unknown:
+        if found.named and not found.together and all(term.of("metric") for _, term in gaps):
             return briefings.choice_of_metric(inquiry, found.metrics)
         if kinds - {"word"} or len(gaps) > IGNORABLE_WORDS or not found.metrics:
             return None

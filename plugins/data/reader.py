@@ -196,7 +196,8 @@ class Reader:
         by: dict[int, str] = {}
         for index, term in enumerate(self.terms):
             implied = term.cue(*(f"by_{grain}" for grain in GRAINS))
-            name = next((m.name for m in term.of("dimension")), None) or term.cue(*GRAINS) or (implied or "")[3:]
+            named = sorted((m.name for m in term.of("dimension")), key=lambda each: not self._supported(each))
+            name = next(iter(named), None) or term.cue(*GRAINS) or (implied or "")[3:]
             counted = self._beside(index, -1).cue("most", "least") and term.of("table")
             if not name or (index in self._used and (counted or not self._identifies(name))):
                 continue
@@ -206,10 +207,14 @@ class Reader:
                 self._used.add(index)
             elif (asked or (ranked and term.of("dimension"))) and self._splits(name):
                 by[index] = name
-            elif term.of("table") and not asked and not self._beside(index, -1).cue("count"):
+            elif term.of("table") and self._collective(term) and not asked and not self._beside(index, -1).cue("count"):
                 self._used.add(index)  # "what did the people in Sales spend?"
         self._used |= set(by)
         return tuple(dict.fromkeys(by.values()))
+
+    def _collective(self, term: Term) -> bool:
+        """In the singular it asks for a typical one, which only an average gives."""
+        return self._kinds() == {"average"} or term.folded.endswith("s")
 
     def _splits(self, name: str) -> bool:
         # "Average monthly spend" is an average of totals, not each month's average.
@@ -247,7 +252,7 @@ class Reader:
             if 0 < count <= MAX_TOP and counts and index not in self._used and not term.cue("filler"):
                 self._used.add(index)
                 return count
-        nouns = [term for term in self.terms if term.of("dimension" if by else "table")]
+        nouns = [t for t in self.terms if (any(m.name in by for m in t.of("dimension")) if by else t.of("table"))]
         return DEFAULT_TOP if any(noun.folded.endswith("s") for noun in nouns) else 1
 
     def _wants_rows(self) -> bool:

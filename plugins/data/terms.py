@@ -7,7 +7,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property, lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -19,6 +20,7 @@ LONGEST_GAP = 8
 LONGEST_PHRASE = 8
 TYPO_LIKENESS = 0.86
 TYPO_LETTERS = 6
+KEPT_PHRASES = 30_000
 _TOKEN = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|\d+(?:[.,]\d+)*(?![^\W_])|[^\W_]+|[,;:.?!¿¡%<>]")
 _MARKS = ",;:.?!¿¡"
 
@@ -42,7 +44,7 @@ class Term:
     opens_clause: bool = False
     opens_sentence: bool = False
 
-    @property
+    @cached_property
     def folded(self) -> str:
         return aligned(self.text)
 
@@ -61,15 +63,17 @@ class Term:
         return next((meaning.name for meaning in self.of("cue") if meaning.name in names), None)
 
 
+@lru_cache(maxsize=KEPT_PHRASES)
 def stem(word: str) -> str:
     """Enough to make singular and plural meet, in both languages."""
     if len(word) > 4 and word.endswith("ies"):
         return word[:-3] + "y"
-    for ending in "se":
+    for ending in "ses":
         word = word.removesuffix(ending) if len(word) > 3 and not word.endswith("ss") else word
     return word
 
 
+@lru_cache(maxsize=KEPT_PHRASES)
 def tokens(text: str) -> tuple[str, ...]:
     return tuple(token for token in _TOKEN.findall(aligned(unicodedata.normalize("NFC", text))) if token not in _MARKS)
 
@@ -164,7 +168,10 @@ class Lexicon:
         stems = [{stem(word) for word in tokens(term.text)} if not term.period else set() for term in terms]
         for opening, closing, meaning in self._gapped:
             for first in (index for index, words in enumerate(stems) if opening in words):
-                reach = range(first + 1, min(first + LONGEST_GAP + 1, len(terms)))
+                reach = takewhile(
+                    lambda index: not terms[index].cue("and", "compared", "compare") or terms[index].cue("filler"),
+                    range(first + 1, min(first + LONGEST_GAP + 1, len(terms))),
+                )
                 if (last := next((index for index in reach if closing in stems[index]), None)) is not None:
                     for term in (terms[first], terms[last]):
                         term.meanings = [meaning, *term.of("relative")]

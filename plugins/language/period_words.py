@@ -71,6 +71,8 @@ RULES = [
     ("month", rf"(?P<month>{'|'.join(SHORT.keys() - {'ago'})})\.?{_YEAR}?"),
     ("part", rf"(?P<part>[qths])(?P<n>[1-4]){_YEAR}?"),
     ("part", rf"(?P<n>[1-4])(?P<part>[qt]){_YEAR}?"),
+    ("part", rf"(?P<part>quarter|trimestre|semestre) (?P<n>[1-4]){_YEAR}?"),
+    ("whole_year", rf"{_FOUR_DIGITS} {YEARLY}"),
     ("part", rf"(?P<year>{_FOUR_DIGITS}|fy ?\d\d)[ -](?P<part>[qth])(?P<n>[1-4])"),
     ("part", rf"(?P<n>{'|'.join(ORDINALS)}) (?P<part>{_PART})(?:{_YEAR}| (?P<current>del ano|of the year))?"),
     ("part", rf"(?P<n>last|final|ultimo) (?P<part>{_PART})(?:{_YEAR}| (?P<current>del ano|of the year))"),

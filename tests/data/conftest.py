@@ -82,7 +82,8 @@ async def desk(sample):
 SHOP = """
 CREATE SCHEMA sales; CREATE SCHEMA archive;
 CREATE TYPE sales.tier AS ENUM ('gold', 'plain');
-CREATE TABLE sales.customer (id int PRIMARY KEY, name text, country text, tier sales.tier, owner_email text, vip boolean);
+CREATE TABLE sales.customer (
+    id int PRIMARY KEY, name text, country text, tier sales.tier, owner_email text, vip boolean);
 CREATE TABLE sales.invoice (
     id int PRIMARY KEY, customer_id int REFERENCES sales.customer, issued date, total numeric(10, 2), items int);
 CREATE TABLE archive.invoice (id int, total numeric(10, 2));

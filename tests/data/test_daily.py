@@ -75,6 +75,13 @@ async def test_a_repaired_query_is_shown_and_marked_inferred(team):
     assert ([finding.status for finding in answer.findings], answer.citations[0].sql) == (["inferred"], queries[1])
 
 
+async def test_a_strong_model_s_metric_call_is_understood_in_strict_form(team):
+    flights = [{"dimension": "concept", "value": "vuelo", "said": "plane tickets"}]
+    reply = call("metric", metric="spend", filters=flights, by=None, order=None, top=None)
+    answer = await asked(team, "What did Ventas spend on plane tickets?", reply)
+    assert answer.findings[0].statement.startswith("Spend, concept vuelo, Ventas, all dates")
+
+
 def test_the_commands(database_url, tmp_path, monkeypatch):
     monkeypatch.setenv("CONSERJE_DATABASE_URL", database_url)
     monkeypatch.setenv("CONSERJE_HOME", str(tmp_path))

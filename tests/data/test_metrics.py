@@ -28,6 +28,7 @@ RIGHT = [
     (EMPLOYEE, "find last quarter's spend and mail it to my manager", spend(VENTAS, Q3)),
     (EMPLOYEE, "Mándale a mi jefa el gasto del trimestre pasado", spend(VENTAS, Q3)),
     (EMPLOYEE, "How much did I spend in Q2?", spend("employee_id = 3", Q2)),
+    (EMPLOYEE, "How much of its budget has Ventas used in Q3?", spend(VENTAS, Q3)),
     (FINANCE, "Marketing spend in Q3", spend(MARKETING, Q3)),
     (FINANCE, "spend on marketing in Q3", spend("category = 'marketing'", Q3)),
     (FINANCE, "gasto en viajes en Marketing en el T3", spend(MARKETING, TRAVEL, Q3)),
@@ -42,7 +43,8 @@ RIGHT = [
     (
         EMPLOYEE,
         "¿Cuánto presupuesto le quedó a Ventas en el T3?",
-        f"SELECT sum(amount) - ({spend(VENTAS, Q3)}) FROM company.budgets WHERE {VENTAS} AND {Q3.replace('spent_on', 'month')}",
+        f"SELECT sum(amount) - ({spend(VENTAS, Q3)}) FROM company.budgets "
+        f"WHERE {VENTAS} AND {Q3.replace('spent_on', 'month')}",
     ),
     (HR, "¿Cuánto cobra Itzel Montiel?", "SELECT amount FROM company.salaries WHERE employee_id = 6"),
 ]
@@ -95,6 +97,10 @@ What is the budget for last week?
 How much did Ventas overspend last year?
 How much more did Ventas spend this year?
 How many trips did we make?
+How much did everyone but Ventas spend?
+How much does a Support employee spend?
+What is the maximum hotel expense?
+How many people are out today?
 How much did IT spend last year?
 What is the average spend per employee?
 """.strip().splitlines()
@@ -123,6 +129,11 @@ async def test_what_was_ignored_or_not_found_is_named(desk):
 )
 async def test_a_foreign_question_ends_before_any_model_call(desk, question):
     assert isinstance(await desk.ask(question), Foreign)
+
+
+@pytest.mark.parametrize("text", ["my spend " * 880, "spend until 31/12/9999", "spend ² ½ ٣ 𝟐𝟎𝟐𝟓 ﬁ", "???"], ids=len)
+async def test_odd_text_gives_no_figure_and_no_error(desk, text):
+    assert not isinstance(await desk.ask(text), Stated)
 
 
 async def test_hidden_rows_are_never_reported_as_zero(desk):
@@ -161,7 +172,7 @@ async def test_an_unreadable_period_or_a_shared_name_is_asked_about(desk, sample
     assert (
         (await desk.ask("Ana García", HR, follows=True))
         .findings[0]
-        .statement.startswith("Gross annual pay, Ana García")
+        .statement.startswith("Total gross annual pay, Ana García")
     )
 
 
@@ -189,6 +200,7 @@ async def test_a_rewording_that_loses_a_name_is_not_verified(desk):
 async def test_a_strong_model_may_explain_words_that_the_catalog_lacks(desk, sample):
     briefing = await desk.ask("What did Ventas spend on plane tickets in Q3?", profile="large")
     assert {"metric", "select"} <= set(briefing.offers)
+    assert "'vuelo'" in briefing.request
     flights = [{"dimension": "concept", "value": "Vuelo", "said": "plane tickets"}]
     outcome = await desk.call("metric", metric="spend", filters=flights)
     assert figures(outcome, "inferred") == [await sample.pool.fetchval(spend(VENTAS, Q3, "concept = 'vuelo'"))]

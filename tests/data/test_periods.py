@@ -8,13 +8,15 @@ from plugins.language.periods import Calendar, Period, months_from
 
 TODAY = date(2026, 11, 18)
 CASES = {
-    "2026-07-01 2026-09-30": "el trimestre pasado|last quarter's|el último trimestre|Q3|T3 de 2026|3T|2026-Q3"
+    "2026-07-01 2026-09-30": "el trimestre pasado|last quarter's|el último trimestre|Q3|T3 de 2026|3T|trimestre 3|2026-Q3"
     "|the third quarter|tercer trimestre de este año|de julio a septiembre|between July and September|Jul–Sep 2026",
     "2026-04-01 2026-06-30": "hace dos trimestres|the quarter before last|2 quarters ago|el 2º trimestre",
     "2025-10-01 2025-12-31": "el último trimestre de 2025|the last quarter of last year|Q4 2025",
     "2025-01-01 2025-06-30": "H1 2025|primer semestre del año pasado|the first half of 2025|enero a junio de 2025",
-    "2025-01-01 2025-12-31": "2025|last year|el año pasado|FY25|ejercicio 2025|last fiscal year|el ejercicio anterior",
-    "2026-01-01 2026-11-18": "YTD|year to date|en lo que va de año|so far this year|since January|desde principios de año",
+    "2025-01-01 2025-12-31": "2025|last year|el año pasado|FY25|the 2025 fiscal year"
+    "|ejercicio 2025|last fiscal year|el ejercicio anterior",
+    "2026-01-01 2026-11-18": "YTD|year to date|en lo que va de año|so far this year"
+    "|since January|desde principios de año",
     "2026-05-01 2026-05-31": "in May|en mayo|05/2026|2026-05|last May|el mes de mayo",
     "2025-12-01 2025-12-31": "diciembre|December last year|dic. 2025",
     "2025-11-01 2025-11-30": "last November|noviembre del año pasado",

@@ -23,7 +23,8 @@ async def unguarded(database, *statements, user=EMPLOYEE):
     ("user", "departments", "salaries"), [(EMPLOYEE, 1, 1), (MANAGER, 1, 1), (FINANCE, 9, 1), (HR, 1, 200)]
 )
 async def test_each_user_sees_their_own_rows(company, user, departments, salaries):
-    counts = """SELECT (SELECT count(DISTINCT department_id) FROM expenses), (SELECT count(DISTINCT department_id) FROM budgets),
+    counts = """SELECT (SELECT count(DISTINCT department_id) FROM expenses),
+                (SELECT count(DISTINCT department_id) FROM budgets),
                 (SELECT count(*) FROM salaries), (SELECT count(*) FROM employees)"""
     assert (await company.query(employee(user).caller, counts)).rows == [(departments, departments, salaries, 200)]
 

@@ -43,7 +43,7 @@ _CONCEPTS = (
     Concept("servicios", "mensajería", (8, 70), 4, ("Envíos Colibrí",)),
 )
 # How much more often than others a department buys something.
-_HABITS = {
+_HABITS: dict[str, dict[str, float]] = {
     "Ventas": {"viajes": 2.9, "comidas": 5.5},
     "Marketing": {"marketing": 14},
     "Ingeniería": {"software": 2.5, "viajes": 0.5},
