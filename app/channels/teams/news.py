@@ -1,0 +1,60 @@
+"""News for a person, pushed to their private chat: a request to decide, a decision, a reply to an escalation."""
+
+import logging
+from dataclasses import dataclass
+
+from app.channels.teams import cards, messages
+from app.channels.teams.connector import Chat, Gone, Rejected
+from app.channels.teams.context import Context
+from app.results import Message
+from plugins.base.errors import ConserjeError
+from plugins.base.postgres import Pool
+from plugins.language.phrases import Language
+
+log = logging.getLogger("conserje")
+
+BATCH = 50
+
+# Each person's oldest, so that their news keeps its order and nobody's failures hold up the rest.
+_WAITING = """
+    SELECT * FROM (
+        SELECT DISTINCT ON (m.user_id) m.id, text, choices, created_at, language, object_id, service_url, chat
+        FROM conserje.messages m JOIN teams.accounts USING (user_id) JOIN conserje.people p ON p.id = m.user_id
+        WHERE NOT delivered AND active AND chat IS NOT NULL
+            AND NOT EXISTS (SELECT FROM teams.news WHERE message_id = m.id)
+        ORDER BY m.user_id, created_at) oldest
+    ORDER BY random() LIMIT $1"""
+
+
+@dataclass(frozen=True)
+class News:
+    context: Context
+
+    async def push(self) -> None:
+        for row in await self.context.store.pool.fetch(_WAITING, BATCH):
+            message = Message(**{name: row[name] for name in Message.model_fields})
+            try:
+                await self._send(message, Chat(service_url=row["service_url"], id=row["chat"]), row["language"])
+            except (Gone, Rejected):  # It stays unread, for their next message or the web page.
+                await self.context.store.forget_chat(row["object_id"])
+            except ConserjeError as error:
+                log.warning("News for someone in Teams is still waiting: %s", error)
+
+    async def _send(self, message: Message, chat: Chat, language: Language) -> None:
+        """The claim commits only once Teams has the card, and until then it holds off any other replica."""
+        async with self.context.store.pool.acquire() as connection, connection.transaction():
+            claim = "INSERT INTO teams.news VALUES ($1) ON CONFLICT DO NOTHING RETURNING true"
+            if await connection.fetchval(claim, message.id):
+                card = messages.with_card(cards.news_card(message, language), message.text)
+                await self.context.connector.send(chat, card)
+                await connection.execute("UPDATE conserje.messages SET delivered = true WHERE id = $1", message.id)
+
+
+async def hand_back(pool: Pool, news: tuple[Message, ...]) -> None:
+    """News that came attached to an answer goes the way of all other news."""
+    if news:
+        await pool.execute(
+            """UPDATE conserje.messages m SET delivered = false
+               WHERE id = ANY($1) AND NOT EXISTS (SELECT FROM teams.news WHERE message_id = m.id)""",
+            [message.id for message in news],
+        )

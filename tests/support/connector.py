@@ -1,0 +1,410 @@
+"""A strict stand-in on loopback for the Bot connector, its token service and its signing keys, and people who use it.
+
+    async with Connector(tenant_id=TENANT) as teams:      # give the server `teams.settings` and `teams.credential`
+        teams.bot = httpx.AsyncClient(base_url=SERVER)
+        elena = teams.user(OBJECT_ID, graph_token=TOKEN)
+        await elena.say("Write to Ana")
+        card = await elena.card()
+        await elena.click(card, "approve")
+        await teams.until(lambda: "Done" in card.shown)
+
+Whatever the real services would refuse is refused, and listed in `violations`.
+"""
+
+import asyncio
+import base64
+import html
+import itertools
+import json
+import secrets
+import time
+from dataclasses import dataclass, field
+from functools import cache
+
+import jwt
+from aiohttp import web
+from azure.core.credentials import AccessToken
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+APP_ID = "0b07b07b-0000-4000-8000-000000000001"
+ISSUER = "https://api.botframework.com"
+SCOPE = "https://api.botframework.com/.default"
+BOT_TOKEN = "bot-token"
+CONNECTION = "graph"
+ADAPTIVE, OAUTH = "application/vnd.microsoft.card.adaptive", "application/vnd.microsoft.card.oauth"
+MAX_BYTES = 100_000
+
+
+@cache
+def signing_key(name="connector"):
+    return rsa.generate_private_key(public_exponent=65537, key_size=2048)
+
+
+def elements(value):
+    """Every object within a card."""
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from elements(item)
+
+
+def shown(card):
+    blocks = [each for each in elements(card) if each.get("type") == "RichTextBlock"]
+    return "\n".join("".join(run["text"] for run in block["inlines"]) for block in blocks)
+
+
+@dataclass(eq=False)
+class Message:
+    """What the bot posted. An update changes it in place."""
+
+    id: str
+    chat: "Chat"
+    activity: dict
+    deleted: bool = False
+
+    @property
+    def text(self):
+        return html.unescape(self.activity.get("text") or "")
+
+    @property
+    def card(self):
+        return self._attached(ADAPTIVE)
+
+    @property
+    def sign_in(self):
+        return self._attached(OAUTH)
+
+    @property
+    def shown(self):
+        return self.text + shown(self.card)
+
+    @property
+    def verbs(self):
+        return [action["verb"] for action in self.card["actions"] if "verb" in action]
+
+    @property
+    def citations(self):
+        return [claim for entity in self.activity.get("entities", ()) for claim in entity.get("citation", ())]
+
+    def _attached(self, kind):
+        return next(
+            (one["content"] for one in self.activity.get("attachments", ()) if one["contentType"] == kind), None
+        )
+
+
+@dataclass(eq=False)
+class Chat:
+    id: str
+    kind: str
+    members: list
+    posted: list = field(default_factory=list)
+    typing: int = 0
+    blocked: bool = False
+    _read: int = 0
+
+    @property
+    def messages(self):
+        return [message for message in self.posted if not message.deleted]
+
+    def unread(self):
+        """The next message, if there is one. Progress lines, which end in an ellipsis, are passed over."""
+        for message in self.posted[self._read :]:
+            self._read += 1
+            if not message.text.endswith("…"):
+                return message
+
+
+@dataclass(eq=False)
+class User:
+    teams: "Connector"
+    object_id: str
+    graph_token: str
+    email: str = ""
+    signed_in: bool = True
+    consented: bool = True
+    role: str = "user"
+    locale: str = "en-GB"
+    codes: dict = field(default_factory=dict)
+    """Graph tokens that a sign-in through the button has made ready, by code."""
+
+    def __post_init__(self):
+        self.id = f"29:{self.object_id}"
+        self.chat = self.teams.chat("personal", [self])
+
+    def activity(self, kind, chat=None, **fields):
+        chat, tenant = chat or self.chat, self.teams.tenant_id
+        place = {"id": chat.id, "conversationType": chat.kind, "tenantId": tenant}
+        return {
+            "type": kind,
+            "id": self.teams.new_id(),
+            "channelId": "msteams",
+            "serviceUrl": self.teams.service_url,
+            "locale": self.locale,
+            "from": {"id": self.id, "name": "Someone", "aadObjectId": self.object_id},
+            "recipient": {"id": f"28:{self.teams.app_id}", "name": "Conserje"},
+            "conversation": place if chat.kind == "personal" else place | {"isGroup": True},
+            "channelData": {"tenant": {"id": tenant}},
+            **fields,
+        }
+
+    def message(self, text, chat=None, **fields):
+        activity = self.activity("message", chat, text=text, **fields)
+        if chat and chat.kind != "personal":
+            mention = {"type": "mention", "mentioned": activity["recipient"], "text": "<at>Conserje</at>"}
+            activity |= {"text": f"{mention['text']} {text}", "entities": [mention]}
+        return activity
+
+    async def say(self, text, chat=None, *, bot=None, **fields):
+        return await self.teams.post(self.message(text, chat, **fields), bot=bot)
+
+    async def invoke(self, name, value, chat=None, *, bot=None, **fields):
+        return await self.teams.post(self.activity("invoke", chat, name=name, value=value, **fields), bot=bot)
+
+    async def click(self, message, verb, inputs=None, *, card=None, chat=None, **options):
+        """Press a button of the message's card, or of a `card` that a click gave back. Returns the reply's value."""
+        card = card or message.card
+        action = next(one for one in card["actions"] if verb in (one.get("verb"), one["title"]))
+        typed = {one["id"]: one["value"] for one in elements(card) if one.get("type", "").startswith("Input.")}
+        data = {key: value for key, value in (typed | (inputs or {})).items() if value} | action["data"]
+        value = {"action": {**action, "data": data}, "trigger": "manual"}
+        response = await self.invoke("adaptiveCard/action", value, chat, replyToId=message.id, **options)
+        assert response.status_code == 200, response.text
+        return response.json()["value"]
+
+    async def react(self, message, reaction, comment=""):
+        feedback = {"reaction": reaction, "feedback": json.dumps({"feedbackText": comment})}
+        value = {"actionName": "feedback", "actionValue": feedback}
+        return await self.invoke("message/submitAction", value, message.chat, replyToId=message.id)
+
+    async def single_sign_on(self, message, **options):
+        """What a Teams client does by itself when it is sent a sign-in card."""
+        card = message.sign_in
+        value = {"id": card["tokenExchangeResource"]["id"], "connectionName": card["connectionName"]}
+        return await self.invoke("signin/tokenExchange", value | {"token": f"sso|{self.object_id}"}, **options)
+
+    async def sign_in_by_button(self, graph_token=None):
+        self.codes[code := secrets.token_hex(3)] = graph_token or self.graph_token
+        return await self.invoke("signin/verifyState", {"state": code})
+
+    async def install(self, action="add"):
+        return await self.teams.post(self.activity("installationUpdate", action=action))
+
+    async def reply(self, chat=None, seconds=30):
+        return await self.teams.until((chat or self.chat).unread, seconds)
+
+    async def card(self, seconds=30):
+        """The next message that holds an Adaptive Card."""
+        while not (message := await self.reply(seconds=seconds)).card:
+            pass
+        return message
+
+
+@dataclass
+class Fault:
+    step: str
+    """A handler's name, such as `send` or `get_token`."""
+    status: int
+    times: int = 1
+    after: int = 0
+    """So many calls succeed first."""
+
+
+class Credential:
+    """The bot's identity, in place of a managed one."""
+
+    async def get_token(self, *scopes, **_):
+        assert scopes == (SCOPE,)
+        return AccessToken(BOT_TOKEN, int(time.time()) + 3600)
+
+
+class Connector:
+    def __init__(self, *, tenant_id, app_id=APP_ID):
+        self.app_id, self.tenant_id, self.credential, self.bot = app_id, tenant_id, Credential(), None
+        self.users, self.chats, self.faults, self.violations = {}, {}, [], []
+        self._ids, self._token = itertools.count(1_700_000_000_000), None
+
+    async def __aenter__(self):
+        application, chat = web.Application(middlewares=[self._guard]), "/teams/v3/conversations/{chat}"
+        application.add_routes(
+            [
+                web.get("/v1/.well-known/keys", self._keys),
+                web.post("/teams/v3/conversations", self._open_chat),
+                web.post(f"{chat}/activities", self._send),
+                web.put(f"{chat}/activities/{{id}}", self._update),
+                web.delete(f"{chat}/activities/{{id}}", self._delete),
+                web.get(f"{chat}/members/{{id}}", self._member),
+                web.get(f"{chat}/pagedMembers", self._members),
+                web.get("/api/usertoken/GetToken", self._get_token),
+                web.post("/api/usertoken/exchange", self._exchange),
+                web.delete("/api/usertoken/SignOut", self._sign_out),
+                web.get("/api/botsignin/GetSignInResource", self._sign_in_resource),
+            ]
+        )
+        self._runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        self.service_url = f"{self.url}/teams/"
+        return self
+
+    async def __aexit__(self, *_):
+        await self._runner.cleanup()
+
+    @property
+    def settings(self):
+        metadata = f"{self.url}/v1/.well-known/openidconfiguration"
+        return {"teams_app_id": self.app_id, "teams_token_url": self.url, "teams_metadata_url": metadata}
+
+    @property
+    def environment(self):
+        return {f"CONSERJE_{name.upper()}": value for name, value in self.settings.items()}
+
+    def new_id(self):
+        return str(next(self._ids))
+
+    def user(self, object_id, graph_token, **options):
+        user = User(self, object_id, graph_token, **options)
+        return self.users.setdefault(user.id, user)
+
+    def chat(self, kind, members):
+        chat = Chat(f"a:{self.new_id()}" if kind == "personal" else f"19:{self.new_id()}@thread.v2", kind, members)
+        return self.chats.setdefault(chat.id, chat)
+
+    def group(self, *members):
+        return self.chat("groupChat", list(members))
+
+    def token(self, key="connector", **claims):
+        now = int(time.time())
+        usual = {"iss": ISSUER, "aud": self.app_id, "serviceurl": self.service_url, "nbf": now, "exp": now + 3600}
+        return jwt.encode(usual | claims, signing_key(key), "RS256", {"kid": "connector"})
+
+    async def post(self, activity, token=None, *, bot=None):
+        self._token = self._token or self.token()
+        headers = {"Authorization": f"Bearer {token or self._token}"}
+        return await (bot or self.bot).post("/api/messages", json=activity, headers=headers)
+
+    async def until(self, condition, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not (result := condition()):
+            assert time.monotonic() < deadline, (self.violations, self.said()[-10:])
+            await asyncio.sleep(0.02)
+        return result
+
+    def said(self):
+        return [message.shown for chat in self.chats.values() for message in chat.posted]
+
+    def _require(self, condition, violation, refusal=web.HTTPBadRequest):
+        if not condition:
+            self.violations.append(violation)
+            raise refusal()
+
+    @web.middleware
+    async def _guard(self, request, handler):
+        self._require(not request.match_info.http_exception, f"no route {request.path}", web.HTTPNotFound)
+        step = request.match_info.handler.__name__.lstrip("_")
+        authorised = step == "keys" or request.headers.get("Authorization") == f"Bearer {BOT_TOKEN}"
+        self._require(authorised, "not the bot's token", web.HTTPUnauthorized)
+        typing = step == "send" and (await request.json()).get("type") == "typing"
+        for fault in (fault for fault in self.faults if fault.step == step and fault.times and not typing):
+            fault.after -= 1
+            if fault.after < 0:
+                fault.times -= 1
+                return web.Response(status=fault.status, headers={"Retry-After": "0.01"})
+        return await handler(request)
+
+    async def _keys(self, _):
+        key = jwt.algorithms.RSAAlgorithm.to_jwk(signing_key().public_key(), as_dict=True)
+        return web.json_response({"keys": [key | {"kid": "connector", "use": "sig", "endorsements": ["msteams"]}]})
+
+    def _chat(self, request):
+        chat = self.chats.get(request.match_info["chat"])
+        self._require(chat, "no such chat", web.HTTPNotFound)
+        if chat.blocked:
+            raise web.HTTPForbidden()
+        return chat
+
+    def _posted(self, request):
+        found = [message for message in self._chat(request).messages if message.id == request.match_info["id"]]
+        if not found:
+            raise web.HTTPNotFound()
+        return found[0]
+
+    async def _activity(self, request):
+        activity = await request.json()
+        size = len(json.dumps(activity, ensure_ascii=False, separators=(",", ":")).encode("utf-16-le"))
+        self._require(size <= MAX_BYTES, "too large")
+        self._require(activity["type"] == "typing" or activity.get("text") or activity.get("attachments"), "empty")
+        self._require(not (activity.get("text") and activity.get("attachments")), "would be split in two")
+        roots = [entity for entity in activity.get("entities", ()) if entity["type"] == "https://schema.org/Message"]
+        self._require(len(roots) <= 1 and all(len(root.get("citation", ())) <= 20 for root in roots), "bad entities")
+        return activity
+
+    async def _open_chat(self, request):
+        wanted = await request.json()
+        self._require(wanted.get("tenantId") == self.tenant_id and len(wanted["members"]) == 1, "bad conversation")
+        return web.json_response({"id": self.users[wanted["members"][0]["id"]].chat.id}, status=201)
+
+    async def _send(self, request):
+        chat, activity = self._chat(request), await self._activity(request)
+        if activity["type"] == "typing":
+            chat.typing += 1
+            return web.Response(status=202)
+        chat.posted.append(message := Message(self.new_id(), chat, activity))
+        self._require(chat.kind == "personal" or not message.sign_in, "a sign-in card outside a private chat")
+        return web.json_response({"id": message.id}, status=201)
+
+    async def _update(self, request):
+        message = self._posted(request)
+        message.activity = await self._activity(request)
+        return web.json_response({"id": message.id})
+
+    async def _delete(self, request):
+        self._posted(request).deleted = True
+        return web.Response()
+
+    def _account(self, user):
+        account = {"id": user.id, "aadObjectId": user.object_id, "tenantId": self.tenant_id, "userRole": user.role}
+        return account | {"email": user.email, "userPrincipalName": user.email}
+
+    async def _member(self, request):
+        (user,) = [user for user in self._chat(request).members if user.id == request.match_info["id"]]
+        return web.json_response(self._account(user))
+
+    async def _members(self, request):
+        return web.json_response({"members": [self._account(user) for user in self._chat(request).members]})
+
+    def _holder(self, request):
+        query = request.query
+        self._require((query["connectionName"], query["channelId"]) == (CONNECTION, "msteams"), "no such connection")
+        return self.users[query["userId"]]
+
+    def _issue(self, user):
+        if not user.signed_in:
+            raise web.HTTPNotFound()
+        return web.json_response({"channelId": "msteams", "connectionName": CONNECTION, "token": user.graph_token})
+
+    async def _get_token(self, request):
+        user = self._holder(request)
+        if token := user.codes.pop(request.query.get("code"), None):
+            user.graph_token, user.signed_in, user.consented = token, True, True
+        return self._issue(user)
+
+    async def _exchange(self, request):
+        user = self._holder(request)
+        if (await request.json())["token"] != f"sso|{user.object_id}" or not user.consented:
+            return web.json_response({"error": {"code": "ConsentRequired"}}, status=400)
+        user.signed_in = True
+        return self._issue(user)
+
+    async def _sign_out(self, request):
+        self._holder(request).signed_in = False
+        return web.Response()
+
+    async def _sign_in_resource(self, request):
+        state = json.loads(base64.b64decode(request.query["state"]))
+        known = state["conversation"]["user"]["id"] in self.users
+        self._require(known and (state["connectionName"], state["msAppId"]) == (CONNECTION, self.app_id), "bad state")
+        resource = {"id": self.new_id(), "uri": f"api://botid-{self.app_id}"}
+        return web.json_response({"signInLink": f"{self.url}/sign-in", "tokenExchangeResource": resource})
