@@ -36,7 +36,7 @@ MAX_BYTES = 100_000
 
 
 @cache
-def signing_key(name="connector"):
+def signing_key(name):
     return rsa.generate_private_key(public_exponent=65537, key_size=2048)
 
 
@@ -315,7 +315,7 @@ class Connector:
         return await handler(request)
 
     async def _keys(self, _):
-        key = jwt.algorithms.RSAAlgorithm.to_jwk(signing_key().public_key(), as_dict=True)
+        key = jwt.algorithms.RSAAlgorithm.to_jwk(signing_key("connector").public_key(), as_dict=True)
         return web.json_response({"keys": [key | {"kid": "connector", "use": "sig", "endorsements": ["msteams"]}]})
 
     def _chat(self, request):

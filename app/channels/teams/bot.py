@@ -13,9 +13,9 @@ from microsoft_teams.api import (
     MessageActivity,
     SignInExchangeToken,
     SignInStateVerifyQuery,
-    StripMentionsTextOptions,
 )
 from microsoft_teams.api.activities.invoke.message.submit_action import MessageSubmitActionInvokeValue
+from microsoft_teams.api.activities.utils import StripMentionsTextOptions
 from starlette.background import BackgroundTask
 
 from app.channels.teams import wording

@@ -10,8 +10,8 @@ import httpx
 from microsoft_teams.api import (
     Account,
     ActivityParams,
-    ApiClient,
     ApiClientSettings,
+    ConversationClient,
     CreateConversationParams,
     TeamsChannelAccount,
 )
@@ -78,21 +78,21 @@ class Connector:
         self.app_id, self.tenant_id = app_id, tenant_id
         self.http = Client(ClientOptions(token=token, timeout=TIMEOUT_SECONDS))
         self.settings = ApiClientSettings(oauth_url=token_url.rstrip("/"))
-        self._clients: dict[str, ApiClient] = {}
+        self._clients: dict[str, ConversationClient] = {}
 
     async def close(self) -> None:
         await self.http.http.aclose()
 
     async def send(self, chat: Chat, activity: ActivityParams) -> str:
-        api = self._api(chat).conversations
+        api = self._api(chat)
         return (await calling(lambda: api.create_activity(_segment(chat.id), activity))).id
 
     async def update(self, chat: Chat, activity_id: str, activity: ActivityParams) -> None:
-        api = self._api(chat).conversations
+        api = self._api(chat)
         await calling(lambda: api.update_activity(_segment(chat.id), _segment(activity_id), activity))
 
     async def delete(self, chat: Chat, activity_id: str) -> None:
-        api = self._api(chat).conversations
+        api = self._api(chat)
         await calling(lambda: api.delete_activity(_segment(chat.id), _segment(activity_id)))
 
     async def private_chat(self, group: Chat, teams_id: str) -> Chat:
@@ -100,24 +100,24 @@ class Connector:
         wanted = CreateConversationParams(
             members=[Account(id=teams_id)], tenant_id=self.tenant_id, channel_data={"tenant": {"id": self.tenant_id}}
         )
-        made = await calling(lambda: self._api(group).conversations.create(wanted))
+        made = await calling(lambda: self._api(group).create(wanted))
         return Chat(service_url=group.service_url, id=made.id)
 
     async def member(self, chat: Chat, teams_id: str) -> TeamsChannelAccount:
-        api = self._api(chat).conversations
+        api = self._api(chat)
         member: TeamsChannelAccount = await calling(lambda: api.get_member_by_id(_segment(chat.id), _segment(teams_id)))
         return member
 
     async def only_staff(self, group: Chat) -> bool:
         """Whether everyone there is known to be a member of this tenant, and none a guest."""
-        api, place = self._api(group).conversations, _segment(group.id.partition(";")[0])
+        api, place = self._api(group), _segment(group.id.partition(";")[0])
         page = await calling(lambda: api.get_paged_members(place, MAX_MEMBERS))
         kinds = {((member.tenant_id or "").lower(), member.user_role) for member in page.members}
         return not page.continuation_token and kinds == {(self.tenant_id, "user")}
 
-    def _api(self, chat: Chat) -> ApiClient:
+    def _api(self, chat: Chat) -> ConversationClient:
         if chat.service_url not in self._clients:
-            self._clients[chat.service_url] = ApiClient(chat.service_url, self.http, self.settings)
+            self._clients[chat.service_url] = ConversationClient(chat.service_url, self.http, self.settings)
         return self._clients[chat.service_url]
 
 

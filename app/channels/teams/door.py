@@ -14,7 +14,8 @@ from urllib.parse import urlsplit
 
 import jwt
 from fastapi import Request
-from microsoft_teams.api import PUBLIC, ActivityBase
+from microsoft_teams.api import ActivityBase
+from microsoft_teams.api.auth.cloud_environment import PUBLIC
 from pydantic import BaseModel, ValidationError
 
 from app.channels.teams.context import Sender

@@ -17,13 +17,13 @@ from microsoft_teams.api import (
     GetBotSignInResourceParams,
     GetUserTokenParams,
     MessageActivityInput,
-    OAuthCard,
     SignInExchangeToken,
     SignOutUserParams,
     TokenExchangeRequest,
     TokenExchangeState,
     UserTokenClient,
 )
+from microsoft_teams.api.models.oauth import OAuthCard
 
 from app.channels.teams import wording
 from app.channels.teams.connector import Chat, Gone, Rejected, calling
