@@ -21,9 +21,7 @@ const link = (href, symbol, label, count) =>
 export function showSidebar(me, restart, signal) {
   const counts = { approvals: h("span.count"), notifications: h("span.count"), escalations: h("span.count") };
   const history = h("div.history");
-  const skip = button(t("skip"), () =>
-    focus(document.querySelector("main textarea") ?? document.querySelector("main")),
-  );
+  const skip = button(t("skip"), skipToContent);
   skip.classList.add("skip");
   sidebar.ariaLabel = t("menu");
   fill(
@@ -93,6 +91,11 @@ function markCurrent() {
   for (const anchor of sidebar.querySelectorAll("li a")) {
     anchor.ariaCurrent = `${location.hash}/`.startsWith(`${anchor.hash}/`) ? "page" : null;
   }
+}
+
+function skipToContent() {
+  closeDrawer();
+  focus(document.querySelector(".composer textarea") ?? document.querySelector("main"));
 }
 
 function begin() {

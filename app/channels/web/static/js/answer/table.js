@@ -7,6 +7,7 @@ import { t } from "../language/words.js";
 import { bar, columnChart, series } from "./chart.js";
 
 const FIGURE = /^(—|[-−]?(\p{Lu}{0,3}\p{Sc})?\s?\d[\d.,\s]*(\p{Sc}|%|\p{L}{1,4})?)$/u;
+const UNBROKEN_LENGTH = 24;
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 
 export function grid({ columns, rows }, shares) {
@@ -14,7 +15,7 @@ export function grid({ columns, rows }, shares) {
   const withBar = (cells, middle) => (shares ? [cells[0], middle, cells[1]] : cells);
   const titles = columns.map((title, place) => h("th", { scope: "col", ...figures[place] }, title));
   const lines = rows.map((row, index) => {
-    const cells = row.map((cell, place) => h("td", figures[place], cell));
+    const cells = row.map((cell, place) => h("td", { ...figures[place], "data-long": cell.length > UNBROKEN_LENGTH }, cell));
     return h("tr", withBar(cells, shares && h("td.bars", { "aria-hidden": true }, bar(shares[index]))));
   });
   const table = h("table", h("thead", h("tr", withBar(titles, h("td", { "aria-hidden": true })))), h("tbody", lines));
@@ -24,13 +25,15 @@ export function grid({ columns, rows }, shares) {
 
 export function resultTable(table, citations, runId) {
   const queries = citations.filter(({ kind }) => kind === "query");
-  const { shares, overTime } = series(table, queries) ?? {};
+  // Its statement may also cite another query, such as the total.
+  const own = queries.find(({ rows }) => rows.length >= table.rows.length);
+  const { shares, overTime } = series(table, own ? [own] : queries) ?? {};
   const save = () => saveFile(csv(table), "conserje.csv");
   return h(
     "figure.card.result",
     overTime && columnChart(table, shares),
     grid(table, overTime ? null : shares),
-    queries.length === 1 ? downloads(runId, queries[0]) : h("footer", download("CSV", save)),
+    own ? downloads(runId, own) : h("footer", download("CSV", save)),
   );
 }
 

@@ -129,9 +129,8 @@ function fields({ preview, language }) {
 
 function origins({ origins: byName, arguments: values, editable }) {
   const given = (name) => Boolean(values[name]?.length ?? values[name]);
-  const names = Object.keys(byName).filter(
-    (name) => given(name) && (editable.includes(name) || isNamed("argument", name)),
-  );
+  const known = Object.keys(byName).filter((name) => isNamed("argument", name));
+  const names = [...new Set([...editable, ...known])].filter(given);
   const items = [...Map.groupBy(names, (name) => byName[name])].map(([origin, group]) =>
     h("li", h("strong", `${named("origin", origin)}: `), group.map((name) => named("argument", name)).join(", ")),
   );

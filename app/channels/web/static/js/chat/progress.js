@@ -45,7 +45,8 @@ export class Progress {
     const rows = [...this.agents].map(([agent, { activity, tasks }]) => {
       // The supervisor and the checkers have no tasks: they are done when someone else is heard from.
       const done = activity === "finished" || (!tasks.size && agent !== latest);
-      return row(agent, named("activity", done ? "finished" : activity), done);
+      const ending = agent === "supervisor" ? "delegated" : "finished";
+      return row(agent, named("activity", done ? ending : activity), done);
     });
     fill(this.rows, rows);
   }

@@ -22,6 +22,7 @@ export const NAMES = {
   },
   activity: {
     planning: ["Working out who can help", "Decidiendo quién puede ayudar"],
+    delegated: ["Work handed out", "Tareas repartidas"],
     started: ["Starting", "Empezando"],
     thinking: ["Thinking", "Pensando"],
     checking: ["Checking against the sources", "Comprobando con las fuentes"],

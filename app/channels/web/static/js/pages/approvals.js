@@ -4,7 +4,7 @@ import * as api from "../api.js";
 import { proposalCard } from "../approvals/card.js";
 import { nothing } from "../controls.js";
 import { h } from "../dom.js";
-import { t } from "../language/words.js";
+import { named, t } from "../language/words.js";
 import { listing } from "./listing.js";
 
 export function showRun({ run_id: id }) {
@@ -17,5 +17,5 @@ export const approvalsPage = () =>
       proposalCard(proposal, showRun),
       proposal.conversation_id && h("a.context", { href: `#/runs/${proposal.run_id}` }, t("seeConversation")),
     ]);
-    return cards.length ? cards : nothing("pending", t("noApprovals"));
+    return cards.length ? [h("h2.unseen", named("state", "pending")), cards] : nothing("pending", t("noApprovals"));
   });

@@ -29,7 +29,7 @@ function notification({ id, text, choices, delivered, created_at: when }) {
   );
   const element = h(
     "article.card.stack",
-    h("div.spread", h("small", moment(when)), !delivered && h("span.pill.good", t("new"))),
+    h("div.spread", h("h2", h("small", moment(when))), !delivered && h("span.pill.good", t("new"))),
     h("p.written", text),
     buttons.length > 0 && h("div.buttons", buttons),
     slot,
