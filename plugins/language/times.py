@@ -37,9 +37,7 @@ _TO = re.compile(r"\b(?:to|for|until|till) $")
 _FROM = re.compile(r"\b(?:de|desde|entre|from|between)(?: las?)? $")
 _UNTIL = re.compile(r" ?(?:[-–—]|a|hasta|to|until|till|(?P<and>y|and)) ?(?:las? |el )?")
 _BETWEEN = re.compile(r"\b(?:entre|between)(?: las?)? $")
-_COUNTS = re.compile(
-    rf"[ -](?:{UNIT}|min\w*|hours?|hora|personas|people|euros?|reuniones|meetings|de (?!la\b|manana\b|hoy\b))"
-)
+_COUNTS = re.compile(rf"[ -](?:{UNIT}|min\w*|hours?|hora|personas|people|euros?|reuniones|meetings)")
 
 _PLACES = {
     "America/Mexico_City": "mexico|mexico city|ciudad de mexico|cdmx",

@@ -25,7 +25,13 @@ _DROP = re.compile(
     r"\b(?:remove|without|not to|instead of|(?:quita|saca|elimina|no) a|sin|en (?:vez|lugar) de(?: a)?) "
 )
 _MESSAGE = re.compile(r"\b(?:saying|that says|to say|diciendo|que diga)\b|[\"“«]")
-_RETITLE = re.compile(r"\b(?:subject|asunto) (?:to|a) $")
+_NOT_TO = re.compile(
+    r"\b(?:(?:subject|asunto) (?:to|a)|(?:don['’]?t|do not|never|no(?: les?| se lo)?) \w+(?: it)?(?: to| a)?) $"
+)
+_OR = re.compile(r",? (?:or|o|u) ")
+_OBJECT = re.compile(r"\b(?:the|my|el|la|los|las|mi)\b")
+_TELLS = re.compile(r"\b(?:tell|ask|remind|notify|(?:dile|diselo|avisa|escribe|pregunta)\w* a) $")
+_WITHOUT = re.compile(r",? (?:but |and |pero |y )?(?:sin|without|no|don['’]?t|do not)(?: pongas| poner)?$")
 _CLOSES = re.compile(r"[\s.,;!?)]*(?:please|por favor|too|tambien)?[\s.!?]*$")
 _WITH = re.compile(
     r"\b(?:(?P<sure>with|con)|meet|see|invite|inviting|add|include|between|entre|for"
@@ -55,7 +61,9 @@ class Addressing:
 
     @property
     def dictates(self) -> bool:
-        """Whether a message plainly follows the people, or a colon."""
+        """Whether the people are to be told something, or a message plainly follows them or a colon."""
+        if self.to and _TELLS.search(plain(self.head)):
+            return True
         opening = OPENING.match(plain(self.rest.strip()))
         return bool(opening and (self.to or opening[0] == ":") and dictated(self.head, self.rest).body)
 
@@ -68,14 +76,21 @@ async def address(text: str, people: Recipients) -> Addressing:
     drops = await people.after(text, _DROP, end=limit)
     leaving = {party.span for run in drops for party in run}
     runs = await people.after(text, _TO, end=limit) or await people.after(text, _FOR, end=limit)
-    flat = plain(text)
-    to = next((run for run in runs if run[0].span not in leaving and not _RETITLE.search(flat, 0, run[0].span[0])), [])
+    runs = [run for run in runs if run[0].span not in leaving and not _NOT_TO.search(plain(text), 0, run[0].span[0])]
+    to = runs[0] if runs and not _is_contested(plain(text), runs) else []
     start, end = (to[0].span[0], to[-1].span[1]) if to else (0, 0)
     rest = text[end:] if to else ""
     if not to and (opening := begun or OPENING.search(plain(text))):
         start, rest = opening.start(), text[opening.start() :]
     dropped = [party for run in drops for party in run]
     return Addressing(to, cc, dropped, text, text[:start], rest)
+
+
+def _is_contested(flat: str, runs: list[list[Party]]) -> bool:
+    """As in "Marta or Rosa", and "the report that I showed to Marta to Félix"."""
+    start, end = runs[0][0].span[0], runs[0][-1].span[1]
+    rival = len(runs) > 1 and not OPENING.search(flat, end, runs[1][0].span[0])
+    return bool(_OR.match(flat, end) or (rival and _OBJECT.search(flat, 0, start)))
 
 
 async def _copies(text: str, people: Recipients) -> tuple[list[Party], str]:
@@ -86,7 +101,9 @@ async def _copies(text: str, people: Recipients) -> tuple[list[Party], str]:
         while match := cue.search(plain(text), position):
             run, position = await people.directory.run(text, match.end(), expected=cue is _COPY), match.end()
             if span := run and _clause(plain(text), match, run[-1].span[1]):
-                copies, text, position = copies + run, text[: span[0]] + text[span[1] :], span[0]
+                refused = _WITHOUT.search(plain(text), 0, span[0])
+                position = refused.start() if refused else span[0]
+                copies, text = copies if refused else copies + run, text[:position] + text[span[1] :]
     return copies, text
 
 

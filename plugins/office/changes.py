@@ -40,6 +40,7 @@ CHANGED = Phrase(
 UNMOVED = Phrase("The meeting is already at that time.", "La reunión ya es a esa hora.")
 
 _TOWARDS = re.compile(r"\b(?:to|until|till|for|al?|para|hasta)(?: (?:the|el|la|las))? $")
+_TO_PART = re.compile(r"\b(?:to|a|para) (?:the|la|por la) (?:morning|afternoon|manana|tarde)\b")
 _EARLIER = re.compile(r"\b(?:earlier|forward|sooner|up|adelant\w+|antes)\b")
 _SHIFTS = re.compile(
     r"\b(?:earlier|forward|later|back|by|delay|postpone|(?:adelant|retras|atras|aplaz|posp)\w+|antes|tarde)\b"
@@ -184,7 +185,7 @@ async def _halves(said: str, draft: MoveDraft, desk: Desk, shifted: bool) -> tup
     if draft.to and plain(draft.to) in flat:
         cut = flat.rindex(plain(draft.to))
     elif shifted or not (days or clocks):
-        cut = len(said)
+        cut = part.start() if (part := _TO_PART.search(flat)) else len(said)
     else:
         cut = (days or clocks)[-1]
     new = when.within(cut, len(said))

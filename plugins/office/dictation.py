@@ -15,7 +15,7 @@ GREETING_ALONE = Phrase("Dear Sir or Madam,", "Buenos días:")
 FAREWELL = Phrase("Kind regards,", "Un cordial saludo,")
 
 _FILLER = re.compile(
-    r"(?:[\s,]+|know\b|back\b|please\b|por favor\b|(?:by|via|por) (?:e-?mail|mail|correo)\b"
+    r"(?:[\s,.]+|know\b|back\b|please\b|por favor\b|(?:by|via|por) (?:e-?mail|mail|correo)\b"
     r"|(?:an?|un|una) (?:(?:quick|short|brief|formal|breve) )?(?:e-?mail|mail|note|message|line|correo|mensaje|nota)"
     r"(?: (?:electronico|breve|corto|rapido|formal))?\b)*"
 )
@@ -63,6 +63,7 @@ _VERBS = {
     r"agradece\w*": "Te escribo para agradecerte",
     r"recuerda\w*|recordar\w*": "Te escribo para recordarte",
 }
+_BEHALF = re.compile(r"((?:on behalf of|de parte de) .{1,60}?),? (?:that|que) ")
 _TELLS = re.compile(r"\b(?:tell|ask|remind)\b")
 _SENDS = re.compile(r"\b(?:send|forward|envi\w+|reenvi\w+|mand\w+)\b")
 _THING = re.compile(r"(?:it|this|the|my|our|el|la|los|las|mis?|eso|esto)\b")
@@ -118,6 +119,10 @@ def _message(head: str, rest: str) -> tuple[str, str]:
         if favour := _FAVOUR.match(plain(gist)):
             return "Te escribo para pedirte que", f"{gist[: favour.end()]}s{gist[favour.end() :]}"
         return "", gist
+    if behalf := _BEHALF.match(flat):
+        return f"{rest[: behalf.end(1)]}:", rest[behalf.end() :]
+    if flat.startswith("para que "):
+        return "Te escribo para que", rest.split(maxsplit=2)[-1]
     if flat.startswith("to ") and _TELLS.search(head):
         return "Please", rest[3:]
     if verb:

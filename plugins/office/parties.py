@@ -28,7 +28,7 @@ _GROUP = re.compile(
 _POSSESSIVE = re.compile(r"['’]s\b")
 _PARTICLE = re.compile(r" +(?:(?:de|del|la|los|van|von|der|da) )*")
 _QUALIFIER = re.compile(r",? \(?(?:from|in|of|de|(?:el|la) de) (\w+(?: (?:humanos|de mexico|city))?)\)?")
-_JOINER = re.compile(r"(?:(?P<and>,? (?:and|y|e|&) )|, ?)(?:(?:also|tambien) )?(?:(?:to|a|con|with) )?")
+_JOINER = re.compile(r"(?:(?P<and>,? (?:and|y|e|&) )|[,;] ?)(?:(?:also|tambien) )?(?:(?:to|a|con|with) )?")
 _STOP = re.compile(r" *(?:$|[:.,?!]|(?:that|que|saying|diciendo|about|sobre|para|on|at|el|tomorrow|manana|y|and)\b)")
 
 
@@ -81,7 +81,7 @@ class Directory:
         sure, listed, flat = 1, False, plain(text)
         while party := await self.party(text, start, expected=expected):
             parties.append(party)
-            if listed or _STOP.match(flat, party.span[1]):
+            if listed or "@" in party.said or _STOP.match(flat, party.span[1]):
                 sure = len(parties)
             if not (joiner := _JOINER.match(flat, party.span[1])):
                 break

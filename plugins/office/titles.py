@@ -23,12 +23,17 @@ BUSY = Phrase("Busy", "Ocupado")
 _CUT = "\0"
 _QUOTED = re.compile(r"[\"“«]([^\"”»]+)[\"”»]")
 _PURPOSE = re.compile(r"\b(?:for|para|por) (?=\w)")
-_KIND = re.compile(r"\b(?:an?|una?) [\0 ]*([^\0,.]+?)(?: de)? (?:with|con|for|para|on|el|at)\b")
+_KIND = re.compile(
+    r"(?:\b(?:an?|una?) |^(?=lunch|coffee|call|comida|cafe|llamada))[\0 ]*"
+    r"([^\0,.]+?)(?: de)? (?:with|con|for|para|on|el|at)\b"
+)
 _EXTRAS = re.compile(
     r"[\0,;.?!]| (?:and|y) (?:send|invite|book|get|add|invita|reserva|envia)| (?:with|con|in|en|por|on) "
     r"(?:a |una |la |the )?(?:room|sala|teams|enlace)"
 )
-_GENERIC = re.compile(r"meeting|reunion|event|evento|appointment|cita|room|sala|slot|hueco|time|those days|esos dias")
+_GENERIC = re.compile(
+    r"meeting|reunion|event|evento|appointment|cita|room|sala|slot|hueco|teams|favor|time|those days|esos dias"
+)
 
 
 def title(desk: Desk, spans: Iterable[Span], people: Sequence[Person], blocking: bool, earlier: str | None) -> str:

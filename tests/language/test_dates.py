@@ -89,6 +89,7 @@ DAYS = {
 MOMENTS = {
     "2027-03-26": {  # the clocks go forward on the 28th, and in New York already have
         "mañana a las 10": "03-27 09:00",
+        "a las 10 de mañana": "03-27 09:00",
         "el lunes a las 10": "03-29 08:00",
         "Sunday at 1:30am": "03-28 00:30",
         "Sunday at 3am": "03-28 01:00",

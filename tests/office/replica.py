@@ -63,7 +63,7 @@ class Replica:
         with suppress(EOFError, ConnectionError):
             self.pipe.send(ids)
             return list(zip(ids, await asyncio.to_thread(self.pipe.recv), strict=True))
-        assert self.process.exitcode == -9
+        assert self.process.exitcode == -9, self.process.exitcode
         return []
 
     def kill(self):

@@ -9,6 +9,7 @@ from plugins.base.errors import NoEffect
 from plugins.office.records import MailQuery
 from plugins.office.writes import Mail, Meeting
 from tests.office.clerk import ELENA, FELIX, ITZEL, MARTA, NOW, ROOMS, attempt, madrid
+from tests.support.graph import Fault
 
 MAIL = Mail(to=(MARTA,), cc=("o'neil@example.org",), subject="Año <b>nuevo</b>", body="Line one\n<i>two</i>")
 TUESDAY = madrid("2027-03-30"), madrid("2027-03-31")
@@ -103,3 +104,9 @@ async def test_moving_or_cancelling_an_occurrence_leaves_the_series(office):
 async def test_schedules_of_more_people_than_graph_takes_at_once(office):
     addresses = [one.email for one in staff()[:45]]
     assert set(await office.schedules(ELENA, addresses, *TUESDAY)) == set(addresses)
+
+
+async def test_graph_reads_outlast_a_passing_fault_and_a_hidden_manager_is_only_unknown(graph, graph_office):
+    graph.faults += [Fault("folder", 429), Fault("folder", 504), Fault("manager", 403)]
+    assert len(await graph_office.messages(ELENA, MailQuery())) == 5
+    assert await graph_office.manager(ELENA) is None

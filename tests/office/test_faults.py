@@ -54,7 +54,7 @@ class Company:
             "cancel_event": (f"Cancel {name}", {}),
         }[tool]
         if tool == "reply_mail":
-            at = NOW - timedelta(seconds=300 - len(self.names))
+            at = NOW - timedelta(seconds=1) + timedelta(microseconds=len(self.names) + 1)
             await self.graph.file(
                 [(ELENA.email, "inbox", Message(id=name, sender=marta, to=(), subject=name, body="", at=at))]
             )
@@ -91,10 +91,12 @@ class Company:
         allowed = {("done", 1)} if happened else {("pending", 0), ("done", 1), *[("unknown", 0)] * (step == "send")}
         assert outcome in allowed, (tool, step, after, self.graph.faults)
         assert await self.recover(proposal_id, tool) == ("unknown" if outcome[0] == "unknown" else "done")
+        self.graph.events.clear()
 
 
 @pytest.fixture
 async def company(resources, graph):
+    graph.events.clear()
     company = Company(resources, graph)
     yield company
     for replica in company.replicas:
@@ -123,6 +125,7 @@ async def test_kill_9_before_and_after_each_step(company, graph):
 
 async def test_twenty_approvals_at_once_over_two_processes_with_random_faults(company, graph):
     for seed in range(TRIALS):
+        graph.events.clear()
         chance = random.Random(seed)
         proposals = {await company.propose(tool): tool for tool in chance.choices(list(STEPS), k=3)}
         points = [point for point in POINTS if point[0] in proposals.values()]

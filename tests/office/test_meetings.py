@@ -123,6 +123,7 @@ async def test_edits_are_read_in_the_organisers_zone_and_checked(clerk):
         ("Adelanta media hora la reunión de mañana", "03-25 15:30 03-25 16:30"),
         ("Cambia la llamada de mañana a las 5", "03-25 17:00 03-25 18:00"),
         ("Mueve la reunión de mañana a las 4 al viernes a las 5", "03-26 17:00 03-26 18:00"),
+        ("Move the demo to the afternoon", "04-02 14:00 04-02 15:00"),
         ("Move tomorrow's meeting to Monday", "03-29 16:00 03-29 17:00"),
         ("Postpone tomorrow's meeting by a week", "04-01 16:00 04-01 17:00"),
         ("Aplaza la demo a la semana del 5 de abril", "04-05 10:00 04-05 11:00"),

@@ -71,6 +71,7 @@ async def test_a_weak_model_is_asked_only_when_there_is_a_choice(clerk):
         return await clerk.plugin.begin(job(text, **fields), call)
 
     unsure = {"likely": ("create_event", "send_mail", "agenda"), "writes": ("create_event", "send_mail")}
-    assert (await begin("Tell Rosa that Monday suits me", **unsure)).reason == "send_mail"
+    for text in ("Email Rosa that Monday suits me", "and tell my manager"):
+        assert (await begin(text, **unsure)).reason == "send_mail"
     assert set((await begin("Rosa, Monday", **unsure)).offers) == set(unsure["likely"])
     assert set((await begin("What is the hotel limit?")).offers) == {*BUILT_IN["office"].reads, "decline"}

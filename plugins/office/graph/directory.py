@@ -9,7 +9,7 @@ from msgraph.generated.users.users_request_builder import UsersRequestBuilder
 
 from plugins.base import Caller
 from plugins.language.words import words
-from plugins.office.entra import DIRECTORY
+from plugins.office.entra import DIRECTORY, ConsentMissing
 from plugins.office.graph.connection import GraphPart, configured
 from plugins.office.graph.shapes import quoted
 from plugins.office.records import Person
@@ -42,7 +42,10 @@ class GraphDirectory(GraphPart):
 
     async def manager(self, caller: Caller) -> Person | None:
         query = configured(ManagerRequestBuilder.ManagerRequestBuilderGetQueryParameters(select=_PROFILE))
-        found = await self.connection.read(caller, DIRECTORY, lambda graph: graph.me.manager.get(query))
+        try:
+            found = await self.connection.read(caller, DIRECTORY, lambda graph: graph.me.manager.get(query))
+        except ConsentMissing:
+            return None  # Graph may want User.Read.All for this, which is too much to insist on: the employee is asked
         return _person(found) if isinstance(found, User) else None
 
     async def rooms(self, caller: Caller) -> list[Person]:
