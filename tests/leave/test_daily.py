@@ -96,7 +96,7 @@ async def test_confirming_is_not_approval_and_a_new_conversation_learns_the_mana
 
     manager = await team.caller(MANAGER)
     (message,) = await team.assistant.messages.undelivered(manager.id)
-    (offered,) = (await team.assistant.respond(manager, message.id, 0)).proposals
+    (offered,) = (await team.assistant.choose(manager, message.id, 0)).proposals
     await team.approve(offered, user=MANAGER)
     answer = await ask(team, "¿Me lo han aprobado?", "leave_status")
     assert answer.findings[0].statement.startswith(f"La solicitud {number}")
