@@ -6,8 +6,6 @@ import socket
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 from azure.core.credentials import TokenCredential
@@ -52,7 +50,7 @@ class Exporters:
         waiter.join(FLUSH_SECONDS)
 
 
-def exporter_options(connection: str, credential: TokenCredential | None) -> dict[str, Any]:
+def _options(connection: str, credential: TokenCredential | None) -> dict[str, Any]:
     """Call it before importing the SDK's exporters."""
     os.environ.update(SWITCHES)
     os.environ.pop("APPLICATIONINSIGHTS_AUTHENTICATION_STRING", None)  # it would make the SDK find its own identity
@@ -66,19 +64,20 @@ def exporter_options(connection: str, credential: TokenCredential | None) -> dic
 
 def start(connection: str, credential: TokenCredential | None) -> Exporters:
     """Not `configure_azure_monitor`, which also exports URLs, and with them what people searched for."""
-    options = exporter_options(connection, credential)
+    options = _options(connection, credential)
     from azure.monitor.opentelemetry import exporter
 
-    spans = TracerProvider(ALWAYS_ON, _resource(), shutdown_on_exit=False)
+    resource = Resource({"service.name": "conserje", "service.instance.id": socket.gethostname()})
+    spans = TracerProvider(ALWAYS_ON, resource, shutdown_on_exit=False)
     spans.add_span_processor(_Screen(exporter.AzureMonitorTraceExporter(**options), QUEUED_RECORDS))
     trace.set_tracer_provider(spans)
 
     reader = PeriodicExportingMetricReader(exporter.AzureMonitorMetricExporter(**options))
     views = [View(instrument_name="*", aggregation=DropAggregation()), View(meter_name="conserje")]
-    meters = MeterProvider([reader], _resource(), shutdown_on_exit=False, views=views)
+    meters = MeterProvider([reader], resource, shutdown_on_exit=False, views=views)
     metrics.set_meter_provider(meters)
 
-    logs = LoggerProvider(_resource(), shutdown_on_exit=False)
+    logs = LoggerProvider(resource, shutdown_on_exit=False)
     logs.add_log_record_processor(
         BatchLogRecordProcessor(exporter.AzureMonitorLogExporter(**options), max_queue_size=QUEUED_RECORDS)
     )
@@ -86,12 +85,6 @@ def start(connection: str, credential: TokenCredential | None) -> Exporters:
         logger.handlers, logger.propagate = [LoggingHandler(logger_provider=logs)], False
         logger.setLevel(logging.INFO)
     return Exporters((logs, spans, meters))
-
-
-@cache
-def _resource() -> Resource:
-    names = {"service.name": "conserje", "service.version": version("conserje")}
-    return Resource(names | {"service.instance.id": socket.gethostname()})
 
 
 class _Screen(BatchSpanProcessor):

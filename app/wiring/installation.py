@@ -73,7 +73,7 @@ async def open_installation(settings: Settings, progress: Progress = silent) -> 
             from app import insights
 
             stack.callback(insights.start(settings.insights_connection, identity and identity.blocking).flush)
-        runtime = await stack.enter_async_context(_runtime(settings, identity, progress))
+        runtime = await stack.enter_async_context(open_runtime(settings, identity, progress))
         url = await runtime.database_url()
         password = azure.database_password(url, identity)
         resources = Resources(
@@ -91,7 +91,7 @@ async def open_installation(settings: Settings, progress: Progress = silent) -> 
 
 
 @asynccontextmanager
-async def _runtime(
+async def open_runtime(
     settings: Settings, identity: azure.AzureIdentity | None, progress: Progress
 ) -> AsyncIterator[Runtime]:
     """With Foundry's embedder, where a deployment is named. Like any remote one, it comes with no ranker."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -30,9 +31,14 @@ class Models:
 
 
 def build(resources: Resources, runtime: Runtime) -> Models:
-    settings = resources.settings
-    foundry = None if settings.model_url else azure.foundry(settings, resources.azure_credential)
-    clients, remote = _Clients(resources, runtime), bool(foundry or settings.model_url)
+    foundry = azure.foundry(resources.settings, resources.azure_credential)
+    return for_roles(resources.settings, runtime, foundry, resources.stack)
+
+
+def for_roles(settings: Settings, runtime: Runtime, foundry: Foundry | None, stack: AsyncExitStack) -> Models:
+    """A URL wins over Foundry, which may then still serve embeddings."""
+    foundry = None if settings.model_url else foundry
+    clients, remote = _Clients(runtime, stack), bool(foundry or settings.model_url)
     profile = settings.profile or ("large" if remote else "small")
     # Most of Foundry's models reason, and the others accept the same parameters.
     effort = settings.reasoning_effort or ("default" if foundry else None)
@@ -62,8 +68,8 @@ def model_name(settings: Settings, role: str) -> str | None:
 class _Clients:
     """One client for each endpoint, which the roles share."""
 
-    resources: Resources
     runtime: Runtime
+    stack: AsyncExitStack
     _open: dict[Endpoint | Foundry, openai.AsyncOpenAI] = field(default_factory=dict)
     _opening: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -83,7 +89,7 @@ class _Clients:
 
     def _keep(self, place: Endpoint | Foundry, client: openai.AsyncOpenAI) -> None:
         self._open[place] = client
-        self.resources.stack.push_async_callback(client.close)
+        self.stack.push_async_callback(client.close)
 
 
 def _options(*, trust_env: bool) -> dict[str, Any]:
