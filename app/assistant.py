@@ -59,7 +59,9 @@ class Assistant:
             await self.messages.mark_delivered([message.id for message in messages])
         return answer.model_copy(update={"messages": messages})
 
-    async def respond(self, caller: Caller, message_id: str, choice: int, *, run_id: str | None = None) -> Answer:
+    async def choose(
+        self, caller: Caller, message_id: str, choice: int, *, run_id: str | None = None, watcher: Watcher | None = None
+    ) -> Answer:
         """Turn one of a message's choices, counted from 0, into a proposal. No model is involved."""
         choices = dict(enumerate((await self.messages.get(caller.id, message_id)).choices))
         tool, arguments = choices.get(choice, ("", {}))
@@ -68,7 +70,7 @@ class Assistant:
         text = f"{tool}: {', '.join(f'{field} {value}' for field, value in arguments.items())}"
         reason = "The employee chose it."
         task = Task(id="t1", specialist=name, goal=text, reason=reason, writes=(tool,), call=(tool, arguments))
-        turn = await self._turn(caller, text, None, run_id)
+        turn = await self._turn(caller, text, None, run_id, watcher)
         turn.language = caller.language
         return await self._begin(turn) or await self.runner().run(turn, Plan(tasks=(task,)))
 

@@ -5,7 +5,7 @@ import logging
 
 import asyncpg
 
-from plugins.base.errors import ConserjeError, Unavailable
+from plugins.base.errors import ConserjeError, InvalidInput, Unavailable
 
 log = logging.getLogger("conserje")
 
@@ -28,6 +28,8 @@ def explain(error: BaseException) -> ConserjeError:
         return error
     if isinstance(error, asyncpg.DiskFullError) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
         return DiskFull("The disk is full. Free some space under CONSERJE_HOME and CONSERJE_CACHE, then try again.")
+    if isinstance(error, asyncpg.CharacterNotInRepertoireError) or isinstance(error.__cause__, UnicodeEncodeError):
+        return InvalidInput("An argument holds characters that are not text. Type it again.")
     if isinstance(error, _DATABASE_LOST):
         return Unavailable("The connection to PostgreSQL was lost. Check that it is running, then try again.")
     if isinstance(error, OSError) and error.filename:

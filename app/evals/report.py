@@ -27,8 +27,9 @@ def html(summary: Summary, attempts: Sequence[Attempt]) -> str:
         "Failed attempts": _failures([attempt for attempt in attempts if not attempt.passed]),
     }
     lead = (
-        f"{summary.system}. Passed: {summary.attempts}; pass^{summary.repeats}: {summary.every_repeat}. An attempt took "
-        f"{effort.calls:.1f} model calls and {effort.tokens:.0f} tokens; the median, {summary.median_seconds:.1f} s."
+        f"{summary.system}. Passed: {summary.attempts}; pass^{summary.repeats}: {summary.every_repeat}. "
+        f"An attempt took {effort.calls:.1f} model calls and {effort.tokens:.0f} tokens; "
+        f"the median, {summary.median_seconds:.1f} s."
     )
     body = "".join(f"<h2>{title}</h2>{content}" for title, content in sections.items() if content)
     head = f'<meta charset="utf-8"><title>Conserje evaluation</title><style>{_STYLE}</style>'

@@ -35,7 +35,8 @@ class Suite:
         installation = self.installation
         plugins, models = installation.plugins, installation.models
         sandbox = await single_agent(plugins, models) if self.single else Sandbox(plugins.roster, plugins, models)
-        system = f"{'single agent' if self.single else 'team'}, {(await models.specialist.ready()).model}, {models.specialist.profile}"
+        model = (await models.specialist.ready()).model
+        system = f"{'single agent' if self.single else 'team'}, {model}, {models.specialist.profile} profile"
         # Cases read as their users and leave no runs, so the audit trail notes the evaluation itself.
         await AuditTrail(installation.resources.pool).add(Event(event="evaluation", user="operator", outcome=system))
         kept = {(attempt.key, attempt.repeat): attempt for attempt in _read(results)}

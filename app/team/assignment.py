@@ -139,7 +139,7 @@ class Assignment:
         return Job(
             caller=turn.caller,
             goal=task.goal,
-            words=turn.words,
+            words=(*turn.words, task.goal) if task.saved else turn.words,
             language=turn.language,
             now=turn.now,
             profile=toolbox.service.profile,

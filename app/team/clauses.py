@@ -45,6 +45,7 @@ _CONTINUES = re.compile(r"^(?:and|y|what about|how about|mejor|instead|actually|
 _STANDING = re.compile(
     r"^(?:remember (?:that )?i|recuerda que|acuerdate de que|from now on|a partir de ahora|de ahora en adelante)\b"
 )
+_SAME_PERSON = re.compile(r"^(?:and|y) (?:\w+ (?:him|her|them)\b|(?:di|cuenta|pregunta|pide)les? (?:que|si)\b)")
 _EACH = re.compile(r"\b(?:each|every|cada|todas las|todos los|all (?:the|our))\b")
 
 
@@ -95,6 +96,11 @@ class Clause:
     @property
     def continues(self) -> bool:
         return bool(_CONTINUES.search(self._plain))
+
+    @property
+    def same_person(self) -> bool:
+        """Such as "and tell him that…", which says what the message before it should hold."""
+        return bool(_SAME_PERSON.search(self._plain))
 
     @property
     def standing(self) -> bool:

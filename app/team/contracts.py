@@ -28,6 +28,8 @@ class Task(Record):
     """What a critic should check."""
     call: tuple[str, State] | None = None
     """A tool and its arguments that the employee chose with a button, so that no model is needed."""
+    saved: bool = False
+    """The goal is the team file's, and counts as the employee's own words."""
     optional: bool = False
     """Nobody asked for this task, so its absence is no gap in the answer."""
     tried: tuple[str, ...] = ()

@@ -77,6 +77,8 @@ def _stands_alone(part: Part, before: Part, last: Sequence[str]) -> bool:
     # Inside a dictated message, only a plain order starts a new task.
     if before.writes and before.clause.dictates and not clause.new_sentence:
         return part.writes and clause.orders and part.score >= PLAIN
+    if before.writes and clause.same_person and part.specialist == before.specialist:
+        return False
     if part.writes:
         return not before.writes or part.tool != before.tool or before.clause.dictates
     if part.reading.best.kind not in ("specialist", "workflow"):

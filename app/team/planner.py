@@ -83,7 +83,11 @@ class Planner:
         elsewhere = whole.best.kind in ("specialist", "workflow") and whole.best.name != asker
         other_tool = whole.best.name == asker and asked.likely and whole.tools(asker)[0] not in asked.likely
         request = len(words(situation.text)) > REPLY_WORDS or situation.text.endswith("?")
-        aside = whole.best.kind == "reply" and whole.best.name not in ("confirm", "vague")
+        aside = (
+            whole.best.kind == "reply"
+            and whole.best.name not in ("confirm", "vague")
+            and len(words(situation.text)) == 1
+        )
         if whole.confidence >= SURE and (aside or (request and (elsewhere or other_tool))):
             return None
         task = Task(
@@ -107,6 +111,7 @@ class Planner:
                 **stage.model_dump(exclude={"goal"}),
                 goal=stage.goal[situation.turn.language] if stage.goal else request,
                 reason=f"{reason} ({name})",
+                saved=stage.goal is not None,
             )
             for stage in workflow.tasks
         )

@@ -5,7 +5,11 @@ import re
 QUOTE_BREAK = "\x1e"
 """Separates several quotes from one source."""
 _LOOKALIKES = str.maketrans("“”«»‘’–—", '""""\'\'--')
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^\sa-záéíóúñ\d])|\n\s*\n|\n(?=\s*(?:[-*•|#]|\d+[.)]))")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])\s+(?=[^\sa-záéíóúñ\d])|\n\s*\n|\n(?=\s*(?:[-*•|#]|\d+[.)]))"
+    # After a heading or a table's row. A wrapped line goes on in lower case, or after a short word such as "in".
+    r"|(?:(?<=\w{4})|(?<=[^\w\s,]))\n(?=[A-ZÁÉÍÓÚÑ¿¡])"
+)
 
 
 def locate(quote: str, text: str) -> str | None:
