@@ -1,6 +1,6 @@
 """A weak model's usual slips, mended by code where the schema leaves one way to mend them. It invents nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sqlglot import exp
 
@@ -51,17 +51,19 @@ def _column(alias: str, name: str) -> exp.Column:
 
 
 def _spelling(name: str, table: Relation) -> str | None:
-    """The table's column of that name, give or take case and the table's own name before it."""
+    """The table's column of that name, give or take case and a prefix."""
     own = {stem(word) for word in name_words(table.key[1])}
 
     def bare(column: str) -> list[str]:
         return [stem(word) for word in name_words(column) if stem(word) not in own] or ["name"]
 
-    alike = [column for column in table.columns if column.lower() == name.lower()]
-    alike = alike or [column for column in table.columns if bare(column) == bare(name)]
-    alike = alike or [
-        column for column in table.columns if len(name) > 3 and "_" not in column and column.endswith(name)
+    tests: list[Callable[[str], bool]] = [
+        lambda column: column.lower() == name.lower(),
+        lambda column: bare(column) == bare(name),
+        # "country" for billing_country; but an id with another prefix is another table's.
+        lambda column: len(name) > 3 and not name.endswith("id") and column.lower().endswith(name.lower()),
     ]
+    alike = next(filter(None, (list(filter(test, table.columns)) for test in tests)), [])
     return alike[0] if len(alike) == 1 else None
 
 

@@ -8,7 +8,8 @@ from plugins.language.periods import Calendar, Period, months_from
 
 TODAY = date(2026, 11, 18)
 CASES = {
-    "2026-07-01 2026-09-30": "el trimestre pasado|last quarter's|el último trimestre|Q3|T3 de 2026|3T|trimestre 3|2026-Q3"
+    "2026-07-01 2026-09-30": "el trimestre pasado|last quarter's|el último trimestre|Q3|T3 de 2026|3T"
+    "|trimestre 3|2026-Q3"
     "|the third quarter|tercer trimestre de este año|de julio a septiembre|between July and September|Jul–Sep 2026",
     "2026-04-01 2026-06-30": "hace dos trimestres|the quarter before last|2 quarters ago|el 2º trimestre",
     "2025-10-01 2025-12-31": "el último trimestre de 2025|the last quarter of last year|Q4 2025",

@@ -17,6 +17,7 @@ MENDED = {
     "SELECT c.total FROM customer c JOIN invoice i ON c.id = i.id WHERE c.country = 'ireland'": [["60.00"]],
     "SELECT country, sum(total) FROM invoice ORDER BY 2 DESC LIMIT 1": [["Perú", "120.30"]],
     "SELECT name, count(*) AS n FROM customer JOIN invoice ON customer_id = customer.id HAVING n > 1": [["Ada", 2]],
+    "SELECT email FROM customer WHERE id = 1": [["employee@example.com"]],
     "SELECT id FROM invoice ORDER BY total DESC LIMIT 1": [[1]],
     "SELECT round(sum(items) / count(*), 1) FROM invoice WHERE YEAR(issued) = 2026": [["2.3"]],
 }
