@@ -96,7 +96,7 @@ async def measure(library, total, group, every):
     caller = Caller(id="b", email="b@example.com", name="B", groups=frozenset({group}))
     chance, seconds, found = np.random.default_rng(7), [], 0
     for turn in range(SEARCHES):
-        number = chance.integers(total // PER_DOCUMENT // every) * every * PER_DOCUMENT + chance.integers(PER_DOCUMENT)
+        number = chance.choice(range(0, total, every * PER_DOCUMENT)) + chance.integers(PER_DOCUMENT)
         sentences, vectors = passage(number)
         text = " ".join(sentences[0].split()[:6]) if turn % 2 else f"another language {turn}"
         library.shelf.embedder.vectors[text] = vectors[2] + unit(chance.standard_normal(SIZE, dtype=np.float32))

@@ -14,7 +14,7 @@ from app.wiring.resources import Resources
 from plugins.base import Caller, new_id
 from plugins.base.errors import InvalidInput
 from plugins.documents.library import Library, Match
-from plugins.documents.reading import Reading
+from plugins.documents.reading import Reading, Selection
 from plugins.language.encoding import decode
 
 LANGUAGES = ("es", "en")
@@ -112,7 +112,7 @@ async def recall(library: Library, cases: Sequence[Case]) -> Figures:
 
 
 async def quoting(library: Library, cases: Sequence[Case], folder: Path) -> Figures:
-    """What a model that may only quote is sure to cite, with each question's article there and then without it."""
+    """What is cited, and without the question's article refused, whatever a model that may only quote replies."""
     reading = Reading(library, READER, whole_passages=False)
     quoted, refused = [], []
     for done, case in enumerate(cases):
@@ -121,7 +121,7 @@ async def quoting(library: Library, cases: Sequence[Case], folder: Path) -> Figu
         quoted.append(any(case.is_answered_by(quote.stored.document.source, quote.text) for quote in quotes))
     for article in sorted({case.doc for case in cases}):
         await library.remove(article)
-        refused += [not (await reading.select(case.question)).sure for case in cases if case.doc == article]
+        refused += [await reading.select(case.question) == Selection() for case in cases if case.doc == article]
         await library.ingest([folder])
     return {"answered": len(cases), "answer quoted": _percent(quoted), "not found without it": _percent(refused)}
 

@@ -40,6 +40,7 @@ _EXAMPLES = (
         REPORT,
         {"evidence": [2]},
     ),
+    Example("[1] Plants are watered on Mondays.\n\nWho owns the building?", REPORT, {"evidence": []}),
     Example(
         "[1] El comedor abre a las 13:00.\n[2] Los viernes, el comedor abre a las 12:30.\n\n¿Cuándo abre el comedor?",
         REPORT,
@@ -55,7 +56,7 @@ class Search(Record):
 
 class Documents(Plugin):
     def __init__(self, library: Library) -> None:
-        self._library = library
+        self.library = library
         self._tools = (Tool(SEARCH, "Search the documents that the employee may read.", Search, self._search),)
 
     async def tools(self) -> Sequence[Tool[Any]]:
@@ -76,12 +77,12 @@ class Documents(Plugin):
         return Briefing(request=question, examples=_EXAMPLES, offers={REPORT: None}, max_tokens=MAX_REPLY_TOKENS)
 
     async def may_read(self, caller: Caller, evidence: Evidence) -> bool:
-        return caller.groups is not None and await self._library.readable(caller, evidence.ref or "") is not None
+        return caller.groups is not None and await self.library.readable(caller, evidence.ref or "") is not None
 
     async def _search(self, search: Search, job: Job) -> Outcome:
         if not search.query.strip():
             return Retry(reason="The query is empty.")
-        reading = Reading(self._library, job.caller, whole_passages=job.profile == "large")
+        reading = Reading(self.library, job.caller, whole_passages=job.profile == "large")
         if job.each and job.focus is None and len(parts := await reading.sources(search.query)) > 1:
             return Split(parts=tuple(parts))
         return _seen(await reading.select(search.query, search.overview, job.focus))

@@ -22,11 +22,12 @@ RANKER_WEIGHT = 0.1
 RUNNER_UP = 0.3
 MAX_QUOTES = 3
 
-ANSWERS = 0.0
-"""The least `_confidence` of an answer."""
 MIN_CLOSENESS = 0.3
 MIN_COVERAGE = 0.15
-UNRANKED_MATCH = 0.75
+SCORE_IN_LOGITS = 6
+RANKED = (2.0, 3.5)
+"""The confidence below which nothing answers, and that from which the best quote surely does."""
+UNRANKED = (0.8, 1.1)
 
 
 @dataclass(frozen=True)
@@ -66,19 +67,19 @@ def best_sentence(found: Found, hit: Hit) -> Quote:
     return max(_sentences(found, hit), key=lambda quote: quote.score)
 
 
-async def answering(found: Found, ranker: Ranker | None) -> list[Quote]:
-    """Single sentences, the best first; none if the question is not answered."""
+async def answering(found: Found, ranker: Ranker | None) -> tuple[list[Quote], bool]:
+    """Single sentences, the best first or none at all, and whether the best surely answers the question."""
     hits = [hit for hit in found.hits[:PASSAGES] if is_related(hit)]
-    quotes = _shortlist(found, hits)
-    if not quotes:
-        return []
+    if not (quotes := _shortlist(found, hits)):
+        return [], False
     if ranker is None:
-        return quotes if max(hit.closeness + hit.coverage for hit in hits) >= UNRANKED_MATCH else []
-    logits = await ranker.rank(found.question.text, [in_context(quote.stored, quote.text) for quote in quotes])
-    if _confidence(hits[0], max(logits)) < ANSWERS:
-        return []
-    ranked = zip(quotes, logits, strict=True)
-    return _best_first([replace(quote, score=quote.score + RANKER_WEIGHT * logit) for quote, logit in ranked])
+        confidence, (possible, sure) = max(hit.closeness + hit.coverage for hit in hits), UNRANKED
+    else:
+        logits = await ranker.rank(found.question.text, [in_context(quote.stored, quote.text) for quote in quotes])
+        ranked = zip(quotes, logits, strict=True)
+        quotes = _best_first([replace(quote, score=quote.score + RANKER_WEIGHT * logit) for quote, logit in ranked])
+        confidence, (possible, sure) = _confidence(hits[0], max(logits)), RANKED
+    return quotes if confidence >= possible else [], confidence >= sure
 
 
 def _shortlist(found: Found, hits: Sequence[Hit]) -> list[Quote]:
@@ -87,7 +88,7 @@ def _shortlist(found: Found, hits: Sequence[Hit]) -> list[Quote]:
 
 
 def _confidence(best: Hit, logit: float) -> float:
-    return logit + 10 * (best.score - 0.6)
+    return logit + SCORE_IN_LOGITS * best.score
 
 
 def _sentences(found: Found, hit: Hit) -> list[Quote]:
@@ -101,17 +102,22 @@ def _best_first(quotes: list[Quote]) -> list[Quote]:
     return sorted(quotes, key=lambda quote: -quote.score)
 
 
-def fitted(ranked: Sequence[Quote], found: Found, room: int = ROOM) -> list[Quote]:
-    """The best sentence with what completes it, and the runners-up that there is room for."""
-    chosen = [_with_its_list(_with_its_section(ranked[0], found, room), room)]
-    for quote in ranked[1:]:
-        close = quote.score >= ranked[0].score - RUNNER_UP
-        if close and not any(quote.text in other.text for other in chosen) and not _is_other_row(quote, ranked[0]):
-            more = joined([*chosen, _with_its_list(quote, room)])
-            chosen = more if _length(more) <= room and len(more) <= MAX_QUOTES else chosen
-    following = _next_in_paragraph(chosen[0])
-    longer = joined([*chosen, following]) if following else chosen
-    return longer if _length(longer) <= room else chosen
+def fitted(ranked: Sequence[Quote], found: Found) -> list[Quote]:
+    """The best sentence, and as much as there is room for of its close rivals and of its own paragraph."""
+    best, paragraph = ranked[0], _paragraph(ranked[0])
+    rivals = [
+        _with_its_list(quote)
+        for quote in ranked[1:]
+        if _within(quote, paragraph) or quote.score >= best.score - _margin(quote, best)
+    ]
+    # A rule's exception usually follows it, and what a pronoun stands for comes just before.
+    around = [Quote(best.stored, at, at) for at in (best.last + 1, best.first - 1)]
+    chosen = [_with_its_list(_with_its_section(best, found))]
+    for quote in (*rivals, *(each for each in around if _within(each, paragraph))):
+        more = joined([*chosen, quote])
+        if _length(more) <= ROOM and len(more) <= MAX_QUOTES and not any(quote.text in each.text for each in chosen):
+            chosen = more
+    return chosen
 
 
 def joined(quotes: Sequence[Quote]) -> list[Quote]:
@@ -134,23 +140,23 @@ def _length(quotes: Sequence[Quote]) -> int:
     return sum(len(quote.text) for quote in quotes)
 
 
-def _is_other_row(quote: Quote, best: Quote) -> bool:
+def _margin(quote: Quote, best: Quote) -> float:
     """Rows of one table look alike, so only a near tie shows that both were asked for."""
     rows = quote.stored is best.stored and CELL_MARK in quote.text and CELL_MARK in best.text
-    return rows and quote.score < best.score - RUNNER_UP / 3
+    return RUNNER_UP / 3 if rows else RUNNER_UP
 
 
-def _with_its_list(quote: Quote, room: int) -> Quote:
+def _with_its_list(quote: Quote) -> Quote:
     """A sentence that ends in a colon, or a question, says nothing without what follows it."""
     if quote.text.endswith((":", "?")):
         for last in range(quote.last + 1, len(quote.stored.passage.spans)):
-            if len((longer := replace(quote, last=last)).text) > room:
+            if len((longer := replace(quote, last=last)).text) > ROOM:
                 break
             quote = longer
     return quote
 
 
-def _with_its_section(quote: Quote, found: Found, room: int) -> Quote:
+def _with_its_section(quote: Quote, found: Found) -> Quote:
     """When the headings say all that was asked, the answer is what stands under them, such as a procedure's steps."""
     stored = quote.stored
     covered = found.question.coverage(terms(f"{stored.document.title} {stored.passage.heading}"))
@@ -160,12 +166,15 @@ def _with_its_section(quote: Quote, found: Found, room: int) -> Quote:
     around = (
         replace(quote, first=first, last=last) for first in range(quote.first + 1) for last in range(quote.last, count)
     )
-    return max((wider for wider in around if len(wider.text) <= room), key=lambda wider: len(wider.text), default=quote)
+    return max((wider for wider in around if len(wider.text) <= ROOM), key=lambda wider: len(wider.text), default=quote)
 
 
-def _next_in_paragraph(quote: Quote) -> Quote | None:
-    """The condition or the exception usually comes right after the rule."""
-    passage, at = quote.stored.passage, quote.last + 1
-    if at < len(passage.spans) and passage.text[passage.spans[at][0] - 1] == " ":
-        return Quote(quote.stored, at, at)
-    return None
+def _paragraph(quote: Quote) -> Quote:
+    passage = quote.stored.passage
+    lines = [passage.text.count("\n", 0, start) for start, _ in passage.spans]
+    same = [at for at, line in enumerate(lines) if line == lines[quote.first]]
+    return Quote(quote.stored, same[0], same[-1])
+
+
+def _within(quote: Quote, other: Quote) -> bool:
+    return quote.stored is other.stored and other.first <= quote.first <= quote.last <= other.last

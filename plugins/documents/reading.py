@@ -1,7 +1,7 @@
 """From a request to the quotes that answer it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from plugins.base import Caller
 from plugins.documents.contradictions import rivals_of
@@ -42,7 +42,7 @@ class Reading:
         selection = await self._select(text, summary, within)
         if not selection.sure and (rule := compared_rule(text)):
             second = await self._select(rule, summary, within)
-            return second if second.sure else selection
+            return second if second.sure or not selection.possible else selection
         return selection
 
     async def sources(self, text: str) -> list[str]:
@@ -59,10 +59,10 @@ class Reading:
             return await self._overview([Scope(found.hits[0].stored)])
         if scopes := named_scopes(request, found):
             return await self._overview(scopes)
-        ranked = await answering(found, self.library.ranker)
-        if ranked and request.summary:
+        ranked, sure = await answering(found, self.library.ranker)
+        if sure and request.summary:
             return await self._overview([Scope(ranked[0].stored, section=True)])
-        selection = _answer(found, ranked) if ranked else Selection()
+        selection = _answer(found, ranked, sure) if ranked else Selection()
         return _widened(selection, found) if self.whole_passages else selection
 
     async def _id_of(self, source: str) -> str | None:
@@ -81,17 +81,19 @@ class Reading:
         return Selection([rule for rule in rules if rule in kept])
 
 
-def _answer(found: Found, ranked: list[Quote]) -> Selection:
+def _answer(found: Found, ranked: list[Quote], sure: bool) -> Selection:
     if rivals := rivals_of(ranked[0], found):
         return Selection([ranked[0], *rivals], disagree=True)
-    best, *others = fitted(ranked, found)
-    return Selection([best], others)
+    quotes = fitted(ranked, found)
+    own = [quote for quote in quotes if sure and quote.stored is ranked[0].stored]
+    return Selection(own, [quote for quote in quotes if quote not in own])
 
 
 def _widened(selection: Selection, found: Found) -> Selection:
     related = (best_sentence(found, hit) for hit in found.hits[:WHOLE_PASSAGES] if is_related(hit))
     shown = _whole([*selection.sure, *selection.possible, *related])[:WHOLE_PASSAGES]
-    return replace(selection, possible=[quote for quote in shown if quote not in selection.sure])
+    sure = [quote for quote in shown if quote in selection.sure]
+    return Selection(sure, [quote for quote in shown if quote not in sure], selection.disagree and len(sure) > 1)
 
 
 def _whole(quotes: Sequence[Quote]) -> list[Quote]:

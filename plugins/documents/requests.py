@@ -8,7 +8,9 @@ from plugins.documents.terms import terms
 KINDS = frozenset(
     terms("policy política normativa normas reglas reglamento rules guidelines handbook manual documento")
 )
-GENERIC = KINDS | frozenset(terms("company empresa limits límites main principales current actual vigente"))
+ASIDES = KINDS | frozenset(terms("says dice according según"))
+"""They speak of the source, and are seldom in the answer."""
+GENERIC = ASIDES | frozenset(terms("company empresa limits límites main principales current actual vigente"))
 
 _SUMMARY = re.compile(
     r"""\b(?:(?:(?:haz|da)(?:me|nos)?|hacer(?:me)?|haces|das|dar(?:me)?|give\ (?:me|us)

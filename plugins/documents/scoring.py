@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from plugins.documents.catalog import ALL, Stored
+from plugins.documents.requests import ASIDES
 from plugins.documents.terms import terms
 from plugins.documents.vectors import SENTENCES, Vectors, centre
 
@@ -22,6 +23,7 @@ CENTRE_SHARE = 0.4
 WORDS_WEIGHT = 0.7
 SENTENCE_WORDS_WEIGHT = 0.6
 SYNONYM_WORTH = 0.85
+ASIDE_WORTH = 0.25
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ def question_from(
 ) -> Question:
     """`asked` holds each term's synonyms."""
     rarities = {term: rarity({term, *others}, frequencies) for term, others in asked.items()}
+    rarities |= {term: ASIDE_WORTH * rarities[term] for term in ASIDES & asked.keys()}
     stand_ins: dict[str, list[str]] = {}
     for term, others in asked.items():
         for other in others - asked.keys():

@@ -15,6 +15,9 @@ from plugins.documents.readers import Readers
 from plugins.documents.terms import terms
 from plugins.documents.vectors import BATCH, centre, embed_new, texts_of, unpack
 
+FORMAT = 1
+"""Raise it when files would be cut or their terms found differently: stored documents are then read again."""
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -34,7 +37,7 @@ class Shelf:
 
     @property
     def recipe(self) -> str:
-        return f"{self.index.name} {self.embedder.name}"
+        return f"{FORMAT}:{self.index.name} {self.embedder.name}"
 
     def audience(self, readers: Readers) -> Audience:
         return Audience(self.catalog.collection, self.embedder.name, readers)

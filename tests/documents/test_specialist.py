@@ -131,7 +131,7 @@ async def test_the_rule_is_found_in_a_question_that_compares_a_figure_with_it(sa
 
 async def test_a_narrow_question_about_a_policy_is_not_a_summary(sample):
     _, seen = await begin(sample, "¿Qué dice la política de gastos sobre los taxis?")
-    assert quotes(seen)[0].startswith("Los taxis") and sum(len(each.quote) for each in seen.evidence) <= 400
+    assert seen.evidence[0].quote.startswith("Los taxis") and sum(len(each.quote) for each in seen.evidence) <= 400
 
 
 async def test_nothing_relevant_costs_no_model_call(library, resources):
@@ -203,6 +203,17 @@ async def test_the_ranker_chooses_the_sentence_and_may_reject_all(library, resou
     assert quotes((await begin(plugin, "canteen opens"))[1]) == ["On Friday the canteen stays shut."]
     resources.ranker.best = -20
     assert (await begin(plugin, "canteen opens"))[0] == Nothing()
+
+
+async def test_a_doubtful_match_is_left_to_the_model(library, resources):
+    class Ranker:
+        async def rank(self, question, texts):
+            return [-3.0] * len(texts)
+
+    await library.upload("a.md", b"The canteen opens at noon.")
+    resources.ranker = Ranker()
+    briefing, seen = await begin(await documents.build(resources), "canteen opens Sunday")
+    assert (list(briefing.offers), len(seen.evidence), seen.essential) == (["report"], 1, ())
 
 
 async def test_a_team_folder_is_kept_in_step_and_apart(library, resources, folder):

@@ -1,4 +1,7 @@
-CREATE EXTENSION IF NOT EXISTS vector;
+-- A managed server may refuse even CREATE EXTENSION IF NOT EXISTS to an ordinary role.
+DO $$ BEGIN
+    IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'vector') THEN CREATE EXTENSION vector; END IF;
+END $$;
 
 -- `audience` holds each reader prefixed with the collection and the model, so one test applies all three.
 CREATE TABLE documents.entries (
