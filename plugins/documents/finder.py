@@ -3,24 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from plugins.base import Caller, Ranker
+from plugins.base import Caller
 from plugins.base.errors import InvalidInput, TooLarge
 from plugins.documents.catalog import ALL, Stored
 from plugins.documents.index import Place, Query
 from plugins.documents.readers import Readers, identities
-from plugins.documents.scoring import Hit, Question, question_from, rarity, score, sentence_scores
+from plugins.documents.scoring import Hit, Question, question_from, rarity, score
 from plugins.documents.shelf import Shelf
 from plugins.documents.synonyms import synonyms
 from plugins.documents.terms import terms
 
 MAX_QUESTION = 8_000
 MAX_TERMS = 32
-CONTENDERS = 5
-CLOSE_CALL = 0.15
-"""The ranker is slow, so it is asked only about the passages that come this near to the best."""
-RANKER_WEIGHT = 0.04
 ENGINE_WEIGHT = 0.4
-GIST_SENTENCES = 2
 
 
 @dataclass(frozen=True)
@@ -33,16 +28,14 @@ class Found:
 @dataclass(frozen=True)
 class Finder:
     shelf: Shelf
-    ranker: Ranker | None
 
-    async def find(self, caller: Caller, text: str, within: str | None = None, rerank: bool = True) -> Found:
+    async def find(self, caller: Caller, text: str, within: str | None = None) -> Found:
         """`within` limits the search to the document with that id."""
         readers = identities(caller)
         question, query = await self._ask(_checked(text), readers)
         nominated = await (self._all_of(within, readers) if within else self._nominated(query))
         hits = sorted((_judged(score(question, stored), verdict) for stored, verdict in nominated), key=_best_first)
-        hits = _without_copies(hits)
-        return Found(question, await self._reranked(question, hits) if rerank else hits)
+        return Found(question, _without_copies(hits))
 
     async def _ask(self, text: str, readers: Readers) -> tuple[Question, Query]:
         others = synonyms(text)
@@ -73,17 +66,6 @@ class Finder:
             return []
         return [(stored, None) for stored in await self.shelf.catalog.passages_of(document)]
 
-    async def _reranked(self, question: Question, hits: list[Hit]) -> list[Hit]:
-        close = [hit for hit in hits[:CONTENDERS] if hit.score >= hits[0].score - CLOSE_CALL]
-        if self.ranker is None or len(close) < 2:
-            return hits
-        logits = await self.ranker.rank(question.text, [_gist(question, hit.stored) for hit in close])
-        lifted = (
-            replace(hit, score=hit.score + RANKER_WEIGHT * (logit - min(logits)))
-            for hit, logit in zip(close, logits, strict=True)
-        )
-        return sorted(lifted, key=_best_first) + hits[len(close) :]
-
 
 def _checked(text: str) -> str:
     if len(text) > MAX_QUESTION:
@@ -107,15 +89,3 @@ def _without_copies(hits: list[Hit]) -> list[Hit]:
     """A passage that a document repeats takes one place."""
     best = {(hit.stored.document.id, hit.stored.passage.text): hit for hit in reversed(hits)}
     return sorted(best.values(), key=_best_first)
-
-
-def _gist(question: Question, stored: Stored) -> str:
-    scores = sentence_scores(question, stored)
-    best = sorted(sorted(range(len(scores)), key=scores.__getitem__, reverse=True)[:GIST_SENTENCES])
-    return in_context(stored, " ".join(stored.passage.sentences[at] for at in best))
-
-
-def in_context(stored: Stored, text: str) -> str:
-    """A sentence often leaves its subject to the headings."""
-    headings = dict.fromkeys(filter(None, (stored.document.title, stored.passage.heading)))
-    return ". ".join((*headings, text))

@@ -62,9 +62,9 @@ class Library:
         hits = filter(is_related, (await self.find(caller, text)).hits)
         return [_match(hit.stored, hit.score) for hit in hits][:top]
 
-    async def find(self, caller: Caller, text: str, within: str | None = None, rerank: bool = True) -> Found:
+    async def find(self, caller: Caller, text: str, within: str | None = None) -> Found:
         await self._get_ready()
-        return await Finder(self.shelf, self.ranker).find(caller, text, within, rerank)
+        return await Finder(self.shelf).find(caller, text, within)
 
     async def ingest(self, paths: Sequence[Path], readers: Iterable[str] | None = None) -> Summary:
         """Bring the library in step with these files and folders. Who may do so is the channel's decision."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from plugins.base import Evidence, Ranker
 from plugins.documents.catalog import Stored
 from plugins.documents.content import CELL_MARK
-from plugins.documents.finder import Found, in_context
+from plugins.documents.finder import Found
 from plugins.documents.requests import wants_quantity
 from plugins.documents.scoring import Hit, sentence_scores
 from plugins.documents.terms import numbers, terms
@@ -75,7 +75,7 @@ async def answering(found: Found, ranker: Ranker | None) -> tuple[list[Quote], b
     if ranker is None:
         confidence, (possible, sure) = max(hit.closeness + hit.coverage for hit in hits), UNRANKED
     else:
-        logits = await ranker.rank(found.question.text, [in_context(quote.stored, quote.text) for quote in quotes])
+        logits = await ranker.rank(found.question.text, [_in_context(quote) for quote in quotes])
         ranked = zip(quotes, logits, strict=True)
         quotes = _best_first([replace(quote, score=quote.score + RANKER_WEIGHT * logit) for quote, logit in ranked])
         confidence, (possible, sure) = _confidence(hits[0], max(logits)), RANKED
@@ -85,6 +85,12 @@ async def answering(found: Found, ranker: Ranker | None) -> tuple[list[Quote], b
 def _shortlist(found: Found, hits: Sequence[Hit]) -> list[Quote]:
     each = (_best_first(_sentences(found, hit))[:SENTENCES_EACH] for hit in hits)
     return _best_first([quote for quotes in each for quote in quotes])[:SENTENCES]
+
+
+def _in_context(quote: Quote) -> str:
+    """A sentence often leaves its subject to the headings."""
+    headings = dict.fromkeys(filter(None, (quote.stored.document.title, quote.stored.passage.heading)))
+    return ". ".join((*headings, quote.text))
 
 
 def _confidence(best: Hit, logit: float) -> float:

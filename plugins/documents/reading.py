@@ -48,13 +48,13 @@ class Reading:
     async def sources(self, text: str) -> list[str]:
         """The documents that bear on a request about each of several."""
         request = understand(text)
-        found = await self.library.find(self.caller, request.topic, rerank=False)
+        found = await self.library.find(self.caller, request.topic)
         hits = [hit for hit in found.hits if is_related(hit) and hit.score >= found.hits[0].score - SOURCE_MARGIN]
         return list(dict.fromkeys(hit.stored.document.source for hit in hits))[:MAX_SOURCES]
 
     async def _select(self, text: str, summary: bool, within: str | None) -> Selection:
         request = understand(text, summary)
-        found = await self.library.find(self.caller, request.topic, within, rerank=False)
+        found = await self.library.find(self.caller, request.topic, within)
         if within and request.summary and found.hits:
             return await self._overview([Scope(found.hits[0].stored)])
         if scopes := named_scopes(request, found):

@@ -24,6 +24,8 @@ WORDS_WEIGHT = 0.7
 SENTENCE_WORDS_WEIGHT = 0.6
 SYNONYM_WORTH = 0.85
 ASIDE_WORTH = 0.25
+UNSEEN_PASSAGES = 20
+"""Added to the corpus, or else in a tiny one every word that it holds would look common."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def rarity(alike: Iterable[str], frequencies: Mapping[str, int]) -> float:
     """The inverse document frequency of terms that count as one."""
     total = frequencies.get(ALL, 0)
     holding = min(total, sum(frequencies.get(term, 0) for term in alike))
-    return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
+    return math.log(1 + (total + UNSEEN_PASSAGES - holding + 0.5) / (holding + 0.5))
 
 
 def question_from(

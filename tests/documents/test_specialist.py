@@ -208,7 +208,7 @@ async def test_the_ranker_chooses_the_sentence_and_may_reject_all(library, resou
 async def test_a_doubtful_match_is_left_to_the_model(library, resources):
     class Ranker:
         async def rank(self, question, texts):
-            return [-3.0] * len(texts)
+            return [-4.0] * len(texts)
 
     await library.upload("a.md", b"The canteen opens at noon.")
     resources.ranker = Ranker()
