@@ -61,7 +61,7 @@ class Identities:
 
     async def of_claims(self, claims: Claims, graph_token: GraphToken) -> Identity:
         """From a token that has been verified. `graph_token` is called if it has too many groups to list."""
-        guest = claims.get("acct") == 1 or claims["tid"] not in claims.get("idp", claims["tid"])
+        guest = claims.get("acct") == 1 or claims["tid"] not in str(claims.get("idp", claims["tid"]))
         account = _Account(claims["oid"], claims.get(self._entra.claim, ""), claims.get("name", ""), guest)
         link = await self._link(account)
         if "groups" in claims.get("_claim_names", ()) or claims.get("hasgroups"):

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -20,6 +21,9 @@ LIFETIME = timedelta(hours=12)
 FLOW_SECONDS = 900
 _FLOW = "flow"
 
+# A posted response would arrive without the SameSite cookie. PKCE makes a code in the address useless to anyone else.
+warnings.filterwarnings("ignore", "response_mode='form_post' is recommended")
+
 
 @dataclass(frozen=True)
 class Sessions:
@@ -37,7 +41,7 @@ class Sessions:
 
     async def complete(self, brought: str, response: Mapping[str, str]) -> tuple[str, str]:
         """The session's cookie, and where its owner was going."""
-        flow, destination = self.vault.seal.open(_FLOW, brought.encode(), FLOW_SECONDS) or ({}, "")
+        flow, destination = self.vault.seal.open(_FLOW, brought.encode(), FLOW_SECONDS) or (None, "")
         if not flow or response.get("state") != flow["state"] or not response.keys() & {"code", "error"}:
             raise SignInRequired(f"This sign-in took too long, or was begun in another browser. {REMEDY}")
         reply, cache = await self.application.call(

@@ -130,6 +130,8 @@ class _Shift:
             async with self._alone(f"job {job_id}") as alone:
                 if not alone:
                     raise Again(1)
+                if self.manager.shutdown.is_set():  # it was picked just as the shift ended
+                    raise Again(0)
                 await asyncio.wait([task := self._start(Handling.of(self.worker.jobs, job_id))])
                 if task.cancelled():
                     raise Again(0)

@@ -23,7 +23,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from tests.support.entra import IDENTITY_SCOPES, _certificate, _encoded, graph_token
 
 TENANT, CLIENT = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
-SECRET, TOKEN_KEY = "test-secret", "a key for tests, long enough to be accepted"
+SECRET, TOKEN_KEY = "test-secret", "a key for tests that is long enough to be accepted"
 LISTED_GROUPS, PAGE = 200, 100
 
 
@@ -99,6 +99,8 @@ class Issuer:
     def _token(self, form):
         if form.get("client_id") != CLIENT or SECRET not in (form.get("client_secret"), form.get("client_assertion")):
             return {"error": "invalid_client"}
+        if (form["grant_type"], form["scope"]) == ("client_credentials", "https://api.botframework.com/.default"):
+            return {"token_type": "Bearer", "access_token": "bot-token", "expires_in": 3600}
         email, nonce = self._redeem(form)
         if email is None or email in self.disabled:
             return {"error": "invalid_grant"}

@@ -6,6 +6,7 @@ from pydantic import BaseModel, StrictBool
 from app.channels.web.asker import Asker, Counted, Serving
 from app.results import Decision, Proposal
 from plugins.base import State
+from plugins.base.errors import NotFound
 
 routes = APIRouter(prefix="/api/approvals", tags=["approvals"])
 
@@ -28,7 +29,10 @@ async def list_approvals(caller: Asker, server: Serving) -> list[Proposal]:
 async def get_proposal(proposal_id: str, caller: Asker, server: Serving) -> Proposal:
     approvals = server.assistant.approvals
     await approvals.open(caller)
-    return await approvals.proposals.get(caller.id, proposal_id)
+    proposal = await approvals.proposals.get(caller.id, proposal_id)
+    if proposal.state != "pending" and await approvals.withheld(caller, proposal.run_id):
+        raise NotFound("This proposal drew on something that you may no longer read.")
+    return proposal
 
 
 @routes.post("/{proposal_id}/approve")

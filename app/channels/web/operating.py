@@ -59,7 +59,7 @@ async def delete_document(document_id: str, _: Operator, server: Serving) -> Lis
     shelf = (await server.library()).shelf
     if (document := await shelf.catalog.get(document_id)) is None:
         raise NotFound(f"There is no document {document_id!r}. GET /api/documents lists their ids.")
-    await shelf.remove(document)
+    await shelf.remove(document.key)
     return Listed.of(document)
 
 

@@ -137,7 +137,7 @@ async def _find(server: Server, caller: Caller, document_id: str) -> tuple[Libra
 
 
 async def _contents(library: Library, document: Document) -> Contents:
-    stored = await library.shelf.catalog.passages_of(document, SHOWN_PASSAGES)
+    stored = await library.shelf.catalog.passages_of(document, limit=SHOWN_PASSAGES)
     return Contents(
         **Listed.of(document).model_dump(exclude={"passages"}),
         passages=[Passage(page=s.passage.page, section=s.passage.section, text=s.passage.text) for s in stored],
