@@ -15,7 +15,9 @@ export function grid({ columns, rows }, shares) {
   const withBar = (cells, middle) => (shares ? [cells[0], middle, cells[1]] : cells);
   const titles = columns.map((title, place) => h("th", { scope: "col", ...figures[place] }, title));
   const lines = rows.map((row, index) => {
-    const cells = row.map((cell, place) => h("td", { ...figures[place], "data-long": cell.length > UNBROKEN_LENGTH }, cell));
+    const cells = row.map((cell, place) =>
+      h("td", { ...figures[place], "data-long": cell.length > UNBROKEN_LENGTH }, cell),
+    );
     return h("tr", withBar(cells, shares && h("td.bars", { "aria-hidden": true }, bar(shares[index]))));
   });
   const table = h("table", h("thead", h("tr", withBar(titles, h("td", { "aria-hidden": true })))), h("tbody", lines));

@@ -34,7 +34,11 @@ export function mailPage(_, folder) {
 function row({ from, to, cc, subject, body, at, unread }, sent) {
   const summary = h(
     "summary",
-    h("span", unread && !sent && h("span.unread", { role: "img", "aria-label": t("unread") }), h("strong", sent ? to.join(", ") : from)),
+    h(
+      "span",
+      unread && !sent && h("span.unread", { role: "img", "aria-label": t("unread") }),
+      h("strong", sent ? to.join(", ") : from),
+    ),
     h("small", isToday(at) ? time(at) : moment(at)),
     h("span.subject.faint", subject),
   );
