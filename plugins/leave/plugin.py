@@ -114,7 +114,8 @@ def _choices(job: Job) -> list[str]:
     likely = [name for name in job.likely if name in (*READS, *writes)]
     if last == "check_leave" and "request_leave" in writes and job.follows and likely[:1] in ([], ["request_leave"]):
         return ["request_leave"]
-    if last in (*READS, *writes) and _continues(job) and not (last in READS and likely[:1] and likely[0] in writes):
+    writing = likely[0] in writes if likely else bool(writes)
+    if last in (*READS, *writes) and _continues(job) and not (last in READS and writing):
         return [str(last)]
     # Where the plan allows no write, a wish for time off is still worth checking.
     if not writes and job.likely[:1] == ("request_leave",):
@@ -129,9 +130,9 @@ def _other_leave(job: Job) -> bool:
 
 
 def _continues(job: Job) -> bool:
-    """A reply to a question, or no more than other dates: "¿y el viernes?"."""
+    """A reply to a question, no more than other dates ("¿y el viernes?"), or nothing like any other tool."""
     length = len(words(job.goal))
-    if job.state.get("asked") and length <= SHORT_REPLY:
+    if not job.likely or (job.state.get("asked") and length <= SHORT_REPLY):
         return job.follows
     return job.follows and length <= SHORT_FOLLOW_UP and names_days(job.goal, job)
 

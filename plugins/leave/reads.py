@@ -168,7 +168,8 @@ def _current(found: tuple[Request, ...], job: Job) -> list[Request]:
     if periods := said_days(own_words(job), job):
         return during(found, periods)
     latest = remembered(job)
-    live = [one for one in found if one.id == latest or one.state == "pending" or one.last_day >= job.now.date()]
+    coming = [one for one in found if one.state != "cancelled" and one.last_day >= job.now.date()]
+    live = [one for one in found if one.id == latest or one.state == "pending" or one in coming]
     return sorted(live, key=lambda one: one.id != latest) or list(found[:1])
 
 
