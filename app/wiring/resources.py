@@ -1,5 +1,7 @@
 """What the parts of one installation share."""
 
+import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
@@ -38,13 +40,15 @@ class Resources:
     clock: Callable[[], datetime] = utc_now
     stack: AsyncExitStack = field(default_factory=AsyncExitStack)
     """Closes whatever a part opens."""
+    _steps: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock), repr=False)
 
     async def once(self, step: str, work: Callable[[], Awaitable[object]]) -> None:
         """Do a set-up step once per installation. It is redone after a crash, so it must bear repeating."""
         done = "SELECT true FROM conserje.setup WHERE step = $1"
         if await self.pool.fetchval(done, step):
             return
-        async with self.pool.acquire() as connection, connection.transaction():
+        # Those who wait here hold no connection, which the work may need.
+        async with self._steps[step], self.pool.acquire() as connection, connection.transaction():
             await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", f"setup {step}")
             if not await connection.fetchval(done, step):
                 await work()
