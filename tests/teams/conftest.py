@@ -26,9 +26,7 @@ class Company:
     plugins: dict = field(default_factory=lambda: {"documents": Shelf(), "data": Ledger(), "actions": PostRoom()})
 
     async def replica(self, **settings):
-        settings = (
-            self.issuer.settings | self.teams.settings | {"groups": f"{HR_GROUP}=hr", "token_key": "k" * 32} | settings
-        )
+        settings = self.issuer.settings | self.teams.settings | {"groups": f"{HR_GROUP}=hr"} | settings
         site = await self.stack.enter_async_context(
             serving(self.resources, self.model, "large", self.plugins, **settings)
         )

@@ -18,6 +18,7 @@ MEETING = {
     "room": None,
     "online": True,
 }
+LEAVE = {"first_day": "2027-04-05", "last_day": "2027-04-05", "half": "morning", "note": ""}
 
 
 def proposal(arguments=MAIL, *, warnings=(), **fields):

@@ -3,7 +3,8 @@
 import asyncio
 
 from plugins.base.errors import NoEffect
-from tests.support.connector import Fault, shown
+from tests.support.chats import shown
+from tests.support.connector import Fault
 from tests.support.team import call, plan, task
 
 

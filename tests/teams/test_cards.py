@@ -11,7 +11,7 @@ from app.channels.teams.elements import fits, text
 from app.results import Citation, ProposalState, Statement
 from app.team import markdown
 from plugins.base import Table
-from tests.support.connector import elements, shown
+from tests.support.chats import elements, shown
 from tests.teams.samples import MADRID, MAIL, MARKUP, MEETING, PAGE, answer, proposal
 
 markup = st.lists(st.sampled_from([*MARKUP.split(), *"{}\\*_`[]()<>&#|~!\n ñ", "&lt;", "www.a.com", "    "])).map(

@@ -9,8 +9,8 @@ import jwt
 import pytest
 
 from plugins.base.errors import Misconfigured
-from tests.support.connector import ISSUER, Connector, Fault
-from tests.support.issuer import CLIENT, TENANT
+from tests.support.connector import BOT_TOKEN, ISSUER, SCOPE, Connector, Fault
+from tests.support.issuer import CLIENT, SECRET, TENANT
 
 OTHER = "99999999-9999-4999-8999-999999999999"
 
@@ -88,7 +88,12 @@ def test_the_sdk_loads_no_dotenv_file(tmp_path):
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)
 
 
-async def test_a_bot_that_is_the_sign_in_app_uses_its_secret(unstarted):
+async def test_a_bot_that_is_the_sign_in_app_uses_its_secret(unstarted, monkeypatch):
+    def issue(form):
+        assert (form["client_id"], form["client_secret"], form["scope"]) == (CLIENT, SECRET, SCOPE)
+        return {"token_type": "Bearer", "access_token": BOT_TOKEN, "expires_in": 3600}
+
+    monkeypatch.setattr(unstarted.issuer, "_token", issue)
     unstarted.resources.azure_credential = None
     async with Connector(tenant_id=TENANT, app_id=CLIENT) as unstarted.teams:
         await unstarted.replica()

@@ -28,7 +28,11 @@ async def test_a_leave_request_reaches_the_manager_and_the_decision_comes_back(u
     await installed(marta, pool)
 
     await elena.say(wish)
-    await elena.click(await elena.card(60), "approve")
+    card = await elena.card(60)
+    form = await elena.click(card, "edit")
+    await elena.click(card, "save", {"field_last_day": "2026-12-15", "field_half": "afternoon"}, card=form)
+    assert "tarde" in card.shown
+    await elena.click(card, "approve")
     request = await marta.card()
     assert "Elena Navarro" in request.shown
     assert "Only the person" in await elena.click(request, "Aprobar…")

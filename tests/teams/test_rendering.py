@@ -16,7 +16,7 @@ from app.results import Message, ProposalState
 from app.store.runs import Run
 from plugins.base import Receipt, Table
 from tests.support.postgres import CACHE
-from tests.teams.samples import MADRID, MAIL, MARKUP, MEETING, PAGE, proposal
+from tests.teams.samples import LEAVE, MADRID, MAIL, MARKUP, MEETING, PAGE, proposal
 
 PACKAGES = {"markdown-it@14.1.0": "markdown-it.min.js", "adaptivecards@3.0.6": "adaptivecards.min.js"}
 FLAGS = [
@@ -80,6 +80,7 @@ def gallery():
         "too long": cards.proposal_card(proposal(MAIL | {"body": "x" * 50_000}, language="es"), MADRID, PAGE),
         "mail form": forms.form_card(proposal(), MADRID),
         "meeting form": forms.form_card(proposal(MEETING), MADRID),
+        "leave form": forms.form_card(proposal(LEAVE), MADRID),
         "table": cards.table_card("Gasto", Table(columns=("Categoría", "Gasto", "Parte"), rows=rows), "es", PAGE),
         "disputed": cards.disputed_card("hr", "en"),
         "markup in a mail": cards.proposal_card(proposal(MAIL | {"body": MARKUP}, warnings=(MARKUP,)), MADRID, PAGE),
@@ -111,5 +112,6 @@ async def test_every_card_renders_and_its_text_stays_text(scripts, tmp_path):
         result = drawn[name]
         assert (result["problems"], result["markup"], result["buttons"]) == ([], 0, len(payload["actions"])), name
         assert MARKUP in result["text"] or not name.startswith("markup"), name
+    assert forms.changes(proposal(LEAVE), MADRID, drawn["leave form"]["inputs"]) == {}
     assert forms.changes(proposal(), MADRID, drawn["mail form"]["inputs"]) == {}
     assert forms.changes(proposal(MEETING), MADRID, drawn["meeting form"]["inputs"]) == {}

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import dataclass
 
-from microsoft_teams.api import MessageActivityInput
+from microsoft_teams.api.activities.message import MessageActivityInput
 
 from app.channels.teams import cards, messages
 from app.channels.teams.connector import Chat, Gone, Rejected

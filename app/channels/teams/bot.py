@@ -8,14 +8,11 @@ from dataclasses import dataclass
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
-from microsoft_teams.api import (
-    AdaptiveCardInvokeValue,
-    MessageActivity,
-    SignInExchangeToken,
-    SignInStateVerifyQuery,
-)
 from microsoft_teams.api.activities.invoke.message.submit_action import MessageSubmitActionInvokeValue
+from microsoft_teams.api.activities.message import MessageActivity
 from microsoft_teams.api.activities.utils import StripMentionsTextOptions
+from microsoft_teams.api.models.adaptive_card import AdaptiveCardInvokeValue
+from microsoft_teams.api.models.sign_in import SignInExchangeToken, SignInStateVerifyQuery
 from starlette.background import BackgroundTask
 
 from app.channels.teams import wording

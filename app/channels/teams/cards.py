@@ -95,7 +95,7 @@ def table_card(heading: str, table: Table, language: Language, page: str | None)
 def _grid(table: Table, count: int) -> list[Element]:
     if not (rows := table.rows[:count]):
         return []
-    figures = [all(_FIGURE.fullmatch(cell) for cell in column if cell) for column in zip(*rows, strict=True)]
+    figures = [all(_FIGURE.fullmatch(cell) for cell in column if cell) for column in zip(*rows, strict=False)]
     columns = [{"width": 1, "horizontalCellContentAlignment": "Right" if right else "Left"} for right in figures]
     grid = [_row(table.columns, weight="Bolder") | {"style": "emphasis"}, *map(_row, rows)]
     return [{"type": "Table", "columns": columns, "rows": grid}]

@@ -7,14 +7,10 @@ from typing import TypeVar
 from urllib.parse import quote
 
 import httpx
-from microsoft_teams.api import (
-    Account,
-    ActivityParams,
-    ApiClientSettings,
-    ConversationClient,
-    CreateConversationParams,
-    TeamsChannelAccount,
-)
+from microsoft_teams.api.activities import ActivityParams
+from microsoft_teams.api.clients import ApiClientSettings
+from microsoft_teams.api.clients.conversation import ConversationClient, CreateConversationParams
+from microsoft_teams.api.models import Account, TeamsChannelAccount
 from microsoft_teams.common import Client, ClientOptions
 from pydantic import Field
 

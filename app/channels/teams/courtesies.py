@@ -12,8 +12,9 @@ from app.channels.teams import cards, menu, messages, wording
 from app.channels.teams.board import Board
 from app.channels.teams.context import Context, Sender
 from app.channels.teams.signin import SignIn
-from app.store.people import People, UnknownUser
-from plugins.base.errors import Forbidden, SignInRequired
+from app.store.people import People
+from plugins.base import Caller
+from plugins.base.errors import ConserjeError, Forbidden, SignInRequired
 from plugins.language.words import words
 
 Command = Callable[[Sender], Awaitable[None]]
@@ -30,13 +31,15 @@ class Courtesies:
 
     def command(self, text: str) -> Command | None:
         commands = {menu.NEW: self._start_afresh, menu.PENDING: self._list_pending, menu.SIGN_OUT: self._sign_out}
-        said = words(text) if len(text) <= LONGEST_COMMAND else None
+        said = words(text) if len(text) <= LONGEST_COMMAND else []
         return next((command for titles, command in commands.items() if said in map(words, titles)), None)
 
     async def welcome(self, sender: Sender) -> None:
-        await self.context.say(sender.chat, wording.WELCOME(sender.language))
-        if sender.private:
-            await self._recognise(sender)
+        language = sender.language
+        with suppress(ConserjeError):
+            if sender.private and (person := await self._recognised(sender)):
+                language = person.language
+        await self.context.say(sender.chat, wording.WELCOME(language))
 
     async def feedback(self, sender: Sender, value: MessageSubmitActionValue) -> None:
         """Only the person who asked can rate an answer. A thumb down brings the offer of a person."""
@@ -52,15 +55,16 @@ class Courtesies:
             message = messages.with_card(card, wording.OFFER_A_PERSON(sender.language))
             await context.connector.send(await context.private_chat(sender), message)
 
-    async def _recognise(self, sender: Sender) -> None:
+    async def _recognised(self, sender: Sender) -> Caller | None:
         """Let news reach someone for whom an administrator installed the app. It gives them no access."""
         member = await self.context.connector.member(sender.chat, sender.teams_id)
         address = member.email if self.context.server.settings.user_claim == "email" else member.user_principal_name
-        with suppress(UnknownUser):
-            person = await People(self.context.store.pool).by_email(address or "")
-            bound = await self.context.server.identities.object_id(person.id)
-            if member.user_role == "user" and bound in (None, sender.object_id):
-                await self.context.remember(person.id, sender)
+        person = await People(self.context.store.pool).by_email(address or "")
+        bound = await self.context.server.identities.object_id(person.id)
+        if member.user_role != "user" or bound not in (None, sender.object_id):
+            return None
+        await self.context.remember(person.id, sender)
+        return person
 
     async def _start_afresh(self, sender: Sender) -> None:
         await self.context.store.start_afresh(sender.object_id)

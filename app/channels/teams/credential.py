@@ -1,6 +1,7 @@
 """The bot's own token. The SDK is handed this, and never chooses an identity itself."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -8,6 +9,8 @@ from dataclasses import dataclass, field
 from app.settings import Settings
 from app.wiring.resources import Resources
 from plugins.base.errors import Misconfigured, Unavailable
+
+log = logging.getLogger("conserje")
 
 SCOPE = "https://api.botframework.com/.default"
 SPARE_SECONDS = 240
@@ -29,6 +32,7 @@ class BotToken:
                 try:
                     self._held = await self.issue()
                 except Exception as error:
+                    log.warning("The Teams bot got no token: %s", error)
                     raise Unavailable("Entra ID gave the Teams bot no token. Check the bot's identity.") from error
             return self._held[0]
 

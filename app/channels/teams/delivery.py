@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from microsoft_teams.api import MessageActivityInput
+from microsoft_teams.api.activities.message import MessageActivityInput
 
 from app.channels.teams import audience, cards, messages, news, wording
 from app.channels.teams.board import Board
@@ -67,7 +67,7 @@ class _Reply:
 
     async def send(self) -> None:
         job, sender = self.job, self.sender
-        for answer in filter(None, [job.answer, job.decision and job.decision.continued]):
+        for answer in filter(None, [job.answer, job.decision.continued if job.decision else None]):
             await news.hand_back(self.context.store.pool, answer.messages)
         if sender.private or await self._suits_the_group():
             return await self._result(sender.chat)
@@ -136,7 +136,7 @@ class _Reply:
             if not await self._redrawn(chat, caller, proposal, problem):
                 await self._proposal(chat, caller, proposal, problem)
         # A second click on Approve is handed the same continuation.
-        rest = job.decision and job.decision.continued
+        rest = job.decision.continued if job.decision else None
         if rest and (job.notes.get("answer 0") or not await self.context.store.answered(rest.run_id)):
             await self._answer(chat, caller, rest)
 

@@ -7,6 +7,7 @@ second kind of token that vouches for no service URL, and answers a malformed ac
 import asyncio
 import json
 import os
+import time
 import warnings
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,8 +15,8 @@ from urllib.parse import urlsplit
 
 import jwt
 from fastapi import Request
-from microsoft_teams.api import ActivityBase
 from microsoft_teams.api.auth.cloud_environment import PUBLIC
+from microsoft_teams.api.models import ActivityBase
 from pydantic import BaseModel, ValidationError
 
 from app.channels.teams.context import Sender
@@ -27,7 +28,11 @@ if TYPE_CHECKING:
 
 Model = TypeVar("Model", bound=BaseModel)
 Body = dict[str, Any]
+Claims = dict[str, Any]
 
+KEYS_SECONDS = 8
+BELIEVED_SECONDS = 300
+"""The connector uses one token for many activities, so a valid one is not checked again for this long."""
 _NO_DOTENV = "PYTHON_DOTENV_DISABLED"
 
 
@@ -35,6 +40,8 @@ class Door:
     def __init__(self, app_id: str, tenant_id: str, metadata_url: str) -> None:
         self._tenant_id = tenant_id
         self._validator = _validator().for_service(app_id, cloud=replace(PUBLIC, openid_metadata_url=metadata_url))
+        self._valid: dict[str, tuple[float, Claims]] = {}
+        self._checking = asyncio.Lock()
 
     async def admit(self, request: Request) -> tuple[Body, Sender | None]:
         """The activity, and its sender if that is a person."""
@@ -52,17 +59,30 @@ class Door:
             raise Forbidden("This bot serves another organisation.")
         return body, _sender(activity, service_url)
 
-    async def _claims(self, authorization: str) -> dict[str, Any]:
+    async def _claims(self, authorization: str) -> Claims:
         scheme, _, token = authorization.partition(" ")
         if scheme.lower() != "bearer" or not token:
             raise SignInRequired("This route takes only the Bot connector's bearer token.")
         try:
-            # In a thread, because the validator fetches keys with blocking calls.
-            return await asyncio.to_thread(lambda: asyncio.run(self._validator.validate_token(token)))
+            return self._believed(token) or await self._validated(token)
         except (jwt.PyJWKClientConnectionError, jwt.PyJWKSetError, json.JSONDecodeError, OSError) as error:
             raise Unavailable("The Bot connector's signing keys cannot be fetched. Try again shortly.") from error
         except jwt.PyJWTError as error:
             raise SignInRequired("The token is not the Bot connector's for this bot, or it has expired.") from error
+
+    def _believed(self, token: str) -> Claims | None:
+        until, claims = self._valid.get(token, (0, None))
+        return claims if time.time() < until else None
+
+    async def _validated(self, token: str) -> Claims:
+        async with asyncio.timeout(KEYS_SECONDS), self._checking:
+            if claims := self._believed(token):
+                return claims
+            # In a thread, because the validator fetches keys with blocking calls.
+            claims = await asyncio.to_thread(lambda: asyncio.run(self._validator.validate_token(token)))
+            self._valid = {held: entry for held, entry in self._valid.items() if self._believed(held)}
+            self._valid[token] = min(time.time() + BELIEVED_SECONDS, float(claims.get("exp", 0))), claims
+            return claims
 
 
 def parsed(model: type[Model], value: object) -> Model:

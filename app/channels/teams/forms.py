@@ -20,6 +20,7 @@ from plugins.language.phrases import Language
 Typed = Mapping[str, object]
 
 MAX_PROBLEM = 500
+_NONE = "-"
 _PROSE = ("body", "note", "comment")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d.*")
@@ -56,6 +57,20 @@ class _List(_Field):
 
     def read(self, typed: Typed) -> JsonValue:
         return [item for part in re.split("[,;\n]", _typed(typed, self.id)) if (item := part.strip())]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Choice(_Field):
+    """One of a few values, or none. A drop-down cannot be emptied, so none is a choice too."""
+
+    titles: dict[str, str]
+
+    def inputs(self) -> list[Element]:
+        choices = [{"title": shown, "value": value} for value, shown in self.titles.items()]
+        return [self._input("ChoiceSet", str(self.value or _NONE), choices=choices)]
+
+    def read(self, typed: Typed) -> JsonValue:
+        return chosen if (chosen := _typed(typed, self.id)) not in ("", _NONE) else None
 
 
 class _Switch(_Field):
@@ -121,6 +136,9 @@ def _field(name: str, value: JsonValue, zone: tzinfo, language: Language) -> _Fi
     common = (f"field_{name}", known(language) if known else re.sub(r"[\W_]+", " ", name).capitalize(), value)
     if isinstance(value, bool):
         return _Switch(*common)
+    if (options := wording.OPTIONS.get(name)) and value in (None, *options):
+        titles = {option: phrase(language) for option, phrase in {_NONE: wording.NEITHER, **options}.items()}
+        return _Choice(*common, titles=titles)
     if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
         return _List(*common, items=list(map(str, value)), hint=wording.SEVERAL(language))
     if isinstance(value, list | dict):

@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from microsoft_teams.api import Attachment, CitationAppearance, MessageActivityInput
+from microsoft_teams.api.activities.message import MessageActivityInput
+from microsoft_teams.api.models.attachment import Attachment
+from microsoft_teams.api.models.entity import CitationAppearance
 
 from app.channels.teams import cards, wording
 from app.channels.teams.elements import CARD_TYPE, Card, aside, card, clipped, fits, text

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from microsoft_teams.api import TypingActivityInput
+from microsoft_teams.api.activities import TypingActivityInput
 
 from app.channels.teams import messages, wording
 from app.channels.teams.context import Context, Sender

@@ -5,25 +5,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from microsoft_teams.api import (
-    Account,
-    Attachment,
-    BotSignInClient,
-    CardAction,
-    CardActionType,
-    ConversationAccount,
-    ConversationReference,
+from microsoft_teams.api.activities.message import MessageActivityInput
+from microsoft_teams.api.clients.bot import BotSignInClient, GetBotSignInResourceParams
+from microsoft_teams.api.clients.user import (
     ExchangeUserTokenParams,
-    GetBotSignInResourceParams,
     GetUserTokenParams,
-    MessageActivityInput,
-    SignInExchangeToken,
     SignOutUserParams,
-    TokenExchangeRequest,
-    TokenExchangeState,
     UserTokenClient,
 )
+from microsoft_teams.api.models import Account, ConversationAccount
+from microsoft_teams.api.models.attachment import Attachment
+from microsoft_teams.api.models.card import CardAction, CardActionType
+from microsoft_teams.api.models.conversation import ConversationReference
 from microsoft_teams.api.models.oauth import OAuthCard
+from microsoft_teams.api.models.sign_in import SignInExchangeToken
+from microsoft_teams.api.models.token_exchange import TokenExchangeRequest, TokenExchangeState
 
 from app.channels.teams import wording
 from app.channels.teams.connector import Chat, Gone, Rejected, calling

@@ -120,6 +120,8 @@ FIELDS = {
     "note": NOTE,
     "comment": Phrase("Comment", "Comentario"),
 }
+OPTIONS = {"half": {"morning": Phrase("Morning", "Mañana"), "afternoon": Phrase("Afternoon", "Tarde")}}
+NEITHER = Phrase("No", "No")
 CHOICES = {"approve": Phrase("Approve…", "Aprobar…"), "reject": Phrase("Reject…", "Rechazar…")}
 
 
