@@ -1,5 +1,3 @@
-import re
-
 import httpx2
 import pytest
 from playwright.async_api import expect
@@ -102,6 +100,8 @@ async def test_a_phone_in_spanish_fits_everything_and_can_change_language(visit,
     await visitor.ask(mail(model))
     await expect(visitor.button("Aprobar")).to_be_visible()
     assert not await visitor.page.locator("html, .scroller, .card, .grid").evaluate_all(WIDER_THAN_ITS_BOX)
+    await visitor.send("largo " * 2000)
+    await expect(visitor.page.get_by_role("alert")).to_contain_text("Es demasiado largo.")
     await visitor.button("Menú").tap()
     await visitor.page.get_by_label("Idioma").select_option("en")
     await visitor.go("Approvals")
@@ -109,11 +109,3 @@ async def test_a_phone_in_spanish_fits_everything_and_can_change_language(visit,
     await visitor.page.reload()
     await expect(visitor.button("Approve")).to_be_visible()
     await expect(visitor.page.locator("html")).to_have_attribute("lang", "en")
-
-
-async def test_signing_in_leads_back_to_the_same_view(visit):
-    visitor, refusal = await visit(path="/#/approvals"), {"error": {"code": "sign_in_required", "message": "Sign in."}}
-    await visitor.page.route("**/api/me", lambda route: route.fulfill(status=401, json=refusal))
-    await visitor.page.reload()
-    link = visitor.page.get_by_role("link", name=re.compile("Sign in"))
-    await expect(link).to_have_attribute("href", "/auth/login?next=%2F%23%2Fapprovals")

@@ -2,7 +2,7 @@
 
 import { fill, h, uniqueId } from "./dom.js";
 import { icon } from "./icons.js";
-import { t } from "./language/words.js";
+import { isNamed, language, named, t } from "./language/words.js";
 
 export function button(label, onclick, { look = "plain", symbol, ...attributes } = {}) {
   return h(`button.button.${look}`, { type: "button", onclick, ...attributes }, symbol && icon(symbol), label);
@@ -29,7 +29,14 @@ export function notice(tone, symbol, ...content) {
 
 export function problem(error, retry) {
   const signIn = error.signIn && h("a.button.plain", { href: error.signIn }, t("signIn"));
-  const element = notice("bad", "warning", h("p", error.message), signIn || (retry && button(t("retry"), retry)));
+  const translated = language() !== "en" && isNamed("error", error.code) && h("strong", named("error", error.code));
+  const element = notice(
+    "bad",
+    "warning",
+    translated,
+    h("p", error.message),
+    signIn || (retry && button(t("retry"), retry)),
+  );
   element.setAttribute("role", "alert");
   return element;
 }

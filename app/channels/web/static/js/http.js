@@ -3,14 +3,17 @@
 import { t } from "./language/words.js";
 
 export class Failure extends Error {
-  constructor(message, status = 0) {
+  constructor({ code, message }, status = 0) {
     super(message);
+    this.code = code;
     this.status = status;
   }
 
   /** Where to sign in, if that is the remedy. It leads back to this view. */
   get signIn() {
-    return this.status === 401 ? `/auth/login?next=${encodeURIComponent(`/${location.hash}`)}` : null;
+    return this.status === 401 || this.code === "sign_in_required"
+      ? `/auth/login?next=${encodeURIComponent(`/${location.hash}`)}`
+      : null;
   }
 
   /** Whether the same request may work later. */
@@ -27,7 +30,7 @@ export async function send(method, url, body, headers = {}) {
   const response = await fetch(url, { method, ...content }).catch(unreachable);
   if (response.ok) return response;
   const reply = await response.json().catch(() => null);
-  throw new Failure(reply?.error?.message ?? t("serverFailed", { status: response.status }), response.status);
+  throw new Failure(reply?.error ?? { message: t("serverFailed", { status: response.status }) }, response.status);
 }
 
 export async function json(...request) {
@@ -39,5 +42,5 @@ export async function json(...request) {
 export const file = async (url) => (await send("GET", url)).blob().catch(unreachable);
 
 function unreachable() {
-  throw new Failure(t("unreachable"));
+  throw new Failure({ message: t("unreachable") });
 }

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { button, problem } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { useTimeZone } from "./language/formats.js";
-import { language, t } from "./language/words.js";
+import { isNamed, language, named, t } from "./language/words.js";
 import { preference } from "./preferences.js";
 import { showView } from "./router.js";
 import { showSidebar } from "./sidebar.js";
@@ -31,13 +31,22 @@ function enter(me, signal) {
 }
 
 function showDoor(error) {
+  const refused = refusal();
   const signOut = () => api.signOut().then(start, showDoor);
   const way = error.signIn
-    ? h("a.button.primary", { href: error.signIn }, t("signInWithWork"))
+    ? [refused, h("a.button.primary", { href: error.signIn }, t("signInWithWork"))]
     : [problem(error, start), error.status === 403 && button(t("signOut"), signOut)];
   const logo = h("img", { src: "/static/icon.svg", alt: "" });
   for (const id of ["sidebar", "bar"]) fill(document.getElementById(id));
   fill(document.querySelector("main"), h("div.door", logo, h("h1", "Conserje"), h("p.faint", t("introduction")), way));
+}
+
+/** A sign-in that failed comes back as `#/refused/CODE`. */
+function refusal() {
+  const [, view, code] = location.hash.split("/");
+  if (view !== "refused") return null;
+  history.replaceState(null, "", "/");
+  return problem(new Error(isNamed("error", code) ? named("error", code) : t("signInFailed")));
 }
 
 start();

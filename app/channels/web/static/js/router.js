@@ -14,6 +14,7 @@ import { closePanel } from "./panels/panel.js";
 import { openSource } from "./panels/source.js";
 
 const main = document.querySelector("main");
+const newConversation = (context) => new Conversation(context).element;
 const VIEWS = new Map([
   ["conversations", (context, id) => new Conversation(context, id).element],
   ["runs", runView],
@@ -33,7 +34,7 @@ export async function showView(me, { first = false } = {}) {
   closePanel();
   document.title = "Conserje";
   try {
-    const view = await (VIEWS.get(name) ?? VIEWS.get("conversations"))({ me, signal }, ...rest);
+    const view = await (VIEWS.get(name) ?? newConversation)({ me, signal }, ...rest);
     if (signal.aborted) return;
     fill(main, view);
     const start = main.querySelector("[data-start]");

@@ -57,6 +57,7 @@ function keepFresh(refresh, signal) {
   const timer = setInterval(ifVisible, REFRESH_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
   document.addEventListener("visibilitychange", ifVisible, { signal });
+  addEventListener("hashchange", refresh, { signal });
   onChanged(refresh, signal);
   refresh();
 }

@@ -87,6 +87,7 @@ class Card {
       focus(this.element);
     };
     fill(this.element, header(this.proposal), editor(this.proposal, save, cancel));
+    this.element.scrollIntoView({ block: "nearest" });
     this.element.querySelector("input, textarea, select").focus();
   }
 

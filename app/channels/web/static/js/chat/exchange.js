@@ -25,8 +25,7 @@ export class Exchange {
     } else if (state === "stopped" || error?.code === "stopped") {
       fill(this.reply, h("div.buttons", h("p.faint", t("stopped")), button(t("askAgain"), this.askAgain)));
     } else {
-      const failure = new Failure(error?.message ?? t("noAnswer"), error?.code === "sign_in_required" ? 401 : 0);
-      fill(this.reply, problem(failure, this.askAgain));
+      fill(this.reply, problem(new Failure(error ?? { message: t("noAnswer") }), this.askAgain));
     }
     return this;
   }

@@ -121,6 +121,25 @@ export const NAMES = {
     answer: ["Answer", "Respuesta"],
     note: ["Note", "Nota"],
   },
+  // The server explains an error in English. These say, by its code, what kind it is.
+  error: {
+    unknown_user: [
+      "Your account has no employee record. Ask IT to add you.",
+      "Tu cuenta no tiene ficha de empleado. Pide a Sistemas que te dé de alta.",
+    ],
+    not_in_pilot: ["Conserje is not open to your account yet.", "Conserje aún no está disponible para tu cuenta."],
+    sign_in_required: ["Sign in to go on.", "Inicia sesión para continuar."],
+    invalid_input: ["Something there is not valid.", "Hay un dato que no es válido."],
+    too_large: ["That is too long.", "Es demasiado largo."],
+    not_found: ["It is gone, or it is not yours.", "Ya no existe o no es tuyo."],
+    forbidden: ["You may not do that.", "No tienes permiso para hacerlo."],
+    conflict: ["It has changed in the meantime.", "Ha cambiado entretanto."],
+    unavailable: ["A service is not answering. Try again later.", "Un servicio no responde. Inténtalo más tarde."],
+    writes_off: ["Actions are switched off for now.", "Las acciones están desactivadas por ahora."],
+    overloaded: ["Conserje is busy. Try again in a moment.", "Conserje está saturado. Inténtalo en un momento."],
+    rate_limited: ["Too many requests. Wait a moment.", "Demasiadas peticiones. Espera un momento."],
+    token_cap: ["Today's usage limit has been reached.", "Se ha alcanzado el límite de uso de hoy."],
+  },
   receipt: {
     send_mail: ["Mail sent", "Correo enviado"],
     reply_mail: ["Reply sent", "Respuesta enviada"],

@@ -23,6 +23,7 @@ export const PHRASES = {
   newConversation: ["New conversation", "Nueva conversación"],
   noConversations: ["Your conversations will appear here.", "Aquí aparecerán tus conversaciones."],
   signIn: ["Sign in", "Iniciar sesión"],
+  signInFailed: ["Signing in did not work. Please try again.", "No se ha podido iniciar sesión. Vuelve a intentarlo."],
   signInWithWork: ["Sign in with your work account", "Inicia sesión con tu cuenta de trabajo"],
   signOut: ["Sign out", "Salir"],
   skip: ["Skip to the content", "Saltar al contenido"],

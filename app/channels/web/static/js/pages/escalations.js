@@ -1,6 +1,6 @@
 // Questions handed to people: the employee's own, and those for their groups, which they can answer here.
 
-import { unescaped } from "../answer/markdown.js";
+import { answerBody } from "../answer/body.js";
 import * as api from "../api.js";
 import { attempt, button, field, form, nothing } from "../controls.js";
 import { focus, h } from "../dom.js";
@@ -45,11 +45,13 @@ function card(escalation, user) {
 }
 
 function sharedFields(shared) {
-  const readable = (name) => (name === "answer" ? unescaped(shared.answer.replace(/^> |\*\*/gm, "")) : shared[name]);
+  // The group is shown the answer's words, but not its sources or proposals.
+  const answer = { answer: shared.answer, language: "", citations: [], findings: [], proposals: [] };
+  const value = (name) => (name === "answer" ? h("dd", answerBody(answer)) : h("dd.written", shared[name]));
   const names = SHARED.filter((name) => shared[name]);
   return h(
     "dl.fields",
-    names.map((name) => [h("dt", named("escalation", name)), h("dd.written", readable(name))]),
+    names.map((name) => [h("dt", named("escalation", name)), value(name)]),
   );
 }
 
