@@ -8,11 +8,10 @@ from plugins.data import outline
 from plugins.data.inquiry import Inquiry
 from plugins.data.linking import Links, Place
 from plugins.data.metric import MetricArguments
-from plugins.data.selection import SelectArguments
+from plugins.data.selection import SMALL_SQL_CHARACTERS, SelectArguments
 from plugins.language.periods import DAY
 from plugins.language.words import mentions
 
-SMALL_SQL_CHARACTERS = 450
 SMALL_SQL_TOKENS = 220
 GLOSSARY_ENTRIES = 6
 LARGE_METRICS = 25

@@ -1,6 +1,6 @@
 """Free SQL: a model's query, run through both walls and shown for what it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import BaseModel, Field
 
@@ -14,6 +14,7 @@ from plugins.data.repair import mend
 from plugins.data.request import Memory
 from plugins.data.results import SHOWN_ROWS, cite, counted, figure
 
+SMALL_SQL_CHARACTERS = 450
 REPAIRS = 2
 NAME_REPAIRS = 1
 """A model that invents a name twice is looking for something that is not there."""
@@ -32,25 +33,28 @@ class Selection:
     job: Job
     question: str
     links: Links
-    failures: int = 0
+    failed: list[str] = field(default_factory=list)
     inventions: int = 0
 
-    async def run(self, sql: str) -> Outcome:
-        caller = self.job.caller
+    async def run(self, written: str) -> Outcome:
+        caller, small, sql = self.job.caller, self.job.profile == "small", written
+        if written in self.failed or (small and len(written) >= SMALL_SQL_CHARACTERS):
+            # The model is going round in circles, and asking again would only cost the employee another wait.
+            return Nothing(reason=wording.FAILED(self.job.language))
         try:
-            if self.job.profile == "small":
-                sql = mend(sql, await self.database.tables(caller), self.links)
+            if small:
+                sql = mend(written, await self.database.tables(caller), self.links)
             result = await self.database.query(caller, sql)
         except BadQuery as error:
-            return self._failed(error)
+            return self._failed(written, error)
         if not result.relations:
-            return self._failed(BadQuery("The query reads no table. Use the listed tables, or decline."))
+            return self._failed(written, BadQuery("The query reads no table. Use the listed tables, or decline."))
         return await self._state(sql.strip(), result)
 
-    def _failed(self, error: BadQuery) -> Outcome:
-        self.failures += 1
+    def _failed(self, sql: str, error: BadQuery) -> Outcome:
+        self.failed.append(sql)
         self.inventions += isinstance(error, UnknownName)
-        if self.failures > REPAIRS or self.inventions > NAME_REPAIRS:
+        if len(self.failed) > REPAIRS or self.inventions > NAME_REPAIRS:
             return Nothing(reason=wording.FAILED(self.job.language))
         return Retry(reason=str(error))
 

@@ -49,6 +49,13 @@ async def test_repairs_are_limited(desk):
     assert [type(outcome) for outcome in outcomes] == [Retry, Retry, Nothing]
 
 
+async def test_a_model_that_repeats_itself_or_runs_on_is_not_asked_again(desk):
+    await desk.ask("What is the median expense?")
+    assert [type(await desk.call("select", sql="SELECT (")) for _ in range(2)] == [Retry, Nothing]
+    await desk.ask("What is the median expense?")
+    assert isinstance(await desk.call("select", sql="SELECT 1 FROM expenses WHERE true" + " AND true" * 50), Nothing)
+
+
 async def test_free_sql_says_when_row_security_narrowed_it(desk):
     await desk.ask("What is the median expense?")
     assert (
