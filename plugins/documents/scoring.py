@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,6 +23,7 @@ USUAL_TERMS = 70
 CENTRE_SHARE = 0.4
 WORDS_WEIGHT = 0.7
 SENTENCE_WORDS_WEIGHT = 0.6
+PHRASE_BONUS = 0.3
 SYNONYM_WORTH = 0.85
 ASIDE_WORTH = 0.25
 UNSEEN_PASSAGES = 20
@@ -36,6 +38,10 @@ class Question:
     """Each term's share of the question, by how rare it is. They add up to 1."""
     stand_ins: Mapping[str, Sequence[str]]
     """A synonym, and the question's terms that it may stand for."""
+
+    @cached_property
+    def phrase(self) -> list[str]:
+        return terms(self.text)
 
     def matches(self, found: Sequence[str]) -> dict[str, tuple[int, float]]:
         """For each of its terms that is there: how often, and how much of its weight that earns."""
@@ -83,9 +89,8 @@ def question_from(
 def score(question: Question, stored: Stored) -> Hit:
     closeness = float(np.max(stored.vectors[SENTENCES] @ question.vector))
     meaning = (1 - CENTRE_SHARE) * closeness + CENTRE_SHARE * float(centre(stored.vectors) @ question.vector)
-    return Hit(
-        stored, meaning + WORDS_WEIGHT * _bm25(question, stored.terms), closeness, question.coverage(stored.terms)
-    )
+    wording = WORDS_WEIGHT * _bm25(question, stored.terms) + PHRASE_BONUS * _holds_phrase(question, stored.terms)
+    return Hit(stored, meaning + wording, closeness, question.coverage(stored.terms))
 
 
 def sentence_scores(question: Question, stored: Stored) -> list[float]:
@@ -99,3 +104,8 @@ def _bm25(question: Question, found: Sequence[str]) -> float:
     damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(found) / USUAL_TERMS)
     matches = question.matches(found).values()
     return math.fsum(weight * count * (SATURATION + 1) / (count + damping) for count, weight in matches)
+
+
+def _holds_phrase(question: Question, found: Sequence[str]) -> bool:
+    """Whoever types a name or a quotation wants the passage that has it word for word."""
+    return len(question.phrase) > 1 and f" {' '.join(question.phrase)} " in f" {' '.join(found)} "

@@ -117,6 +117,12 @@ async def test_workplace_words_meet_across_languages(library):
     assert await sources(library, "When is payday?") == ["a.md"]
 
 
+async def test_a_phrase_finds_the_passage_that_holds_it(library):
+    await library.upload("a.md", b"Anna Rasmussen has left the sales group.")
+    await library.upload("b.md", b"Our suppliers include Rasmussen Group, among several other firms.")
+    assert (await sources(library, "Rasmussen Group"))[0] == "b.md"
+
+
 async def test_a_rare_word_outweighs_common_ones(library):
     for number in range(6):
         await library.upload(f"{number}.md", f"Company travel rules, part {number}.".encode())
