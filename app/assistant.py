@@ -63,14 +63,17 @@ class Assistant:
         self, caller: Caller, message_id: str, choice: int, *, run_id: str | None = None, watcher: Watcher | None = None
     ) -> Answer:
         """Turn one of a message's choices, counted from 0, into a proposal. No model is involved."""
-        choices = dict(enumerate((await self.messages.get(caller.id, message_id)).choices))
+        message = await self.messages.get(caller.id, message_id)
+        choices = dict(enumerate(message.choices))
         tool, arguments = choices.get(choice, ("", {}))
         if not (name := next((name for name, post in self.roster.specialists.items() if tool in post.writes), None)):
             raise InvalidInput(f"Message {message_id} has no choice {choice}. Ask in your own words instead.")
         text = f"{tool}: {', '.join(f'{field} {value}' for field, value in arguments.items())}"
         reason = "The employee chose it."
-        task = Task(id="t1", specialist=name, goal=text, reason=reason, writes=(tool,), call=(tool, arguments))
-        turn = await self._turn(caller, text, None, run_id, watcher)
+        task = Task(
+            id="t1", specialist=name, goal=text, reason=reason, writes=(tool,), call=(tool, arguments), saved=True
+        )
+        turn = await self._turn(caller, message.text, None, run_id, watcher)
         turn.language = caller.language
         return await self._begin(turn) or await self.runner().run(turn, Plan(tasks=(task,)))
 

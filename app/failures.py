@@ -12,7 +12,12 @@ log = logging.getLogger("conserje")
 _DATABASE_LOST = (
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
-    asyncpg.TooManyConnectionsError,
+    asyncpg.InsufficientResourcesError,
+    # A restart or a failover shows as any of these.
+    asyncpg.ObjectNotInPrerequisiteStateError,
+    asyncpg.InvalidAuthorizationSpecificationError,
+    asyncpg.ReadOnlySQLTransactionError,
+    asyncpg.TransactionRollbackError,
     asyncpg.InterfaceError,
 )
 
@@ -31,10 +36,10 @@ def explain(error: BaseException) -> ConserjeError:
     if isinstance(error, asyncpg.CharacterNotInRepertoireError) or isinstance(error.__cause__, UnicodeEncodeError):
         return InvalidInput("An argument holds characters that are not text. Type it again.")
     if isinstance(error, _DATABASE_LOST):
-        return Unavailable("The connection to PostgreSQL was lost. Check that it is running, then try again.")
+        return Unavailable("PostgreSQL is not available. Check that it is running and has disk space, then try again.")
     if isinstance(error, OSError) and error.filename:
         return ConserjeError(f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions.")
-    if isinstance(error, ConnectionError | TimeoutError):
+    if isinstance(error, OSError):
         return Unavailable("A service did not answer. Run `conserje doctor`, then try again.")
     # The text of an unforeseen error may hold someone's data, so only the log gets it.
     log.error("Unexpected failure", exc_info=error)

@@ -29,7 +29,7 @@ class Task(Record):
     call: tuple[str, State] | None = None
     """A tool and its arguments that the employee chose with a button, so that no model is needed."""
     saved: bool = False
-    """The goal is the team file's, and counts as the employee's own words."""
+    """The goal comes from the team file or a button, and counts as the employee's own words."""
     optional: bool = False
     """Nobody asked for this task, so its absence is no gap in the answer."""
     tried: tuple[str, ...] = ()

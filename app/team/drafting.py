@@ -39,6 +39,8 @@ class Drafting:
 
     async def propose(self, action: Action[Any, Any], prepared: Prepared[Any], desk: Desk) -> Proposal:
         turn = desk.turn
+        if desk.task.call:  # a button chose these, and no model ran
+            prepared = replace(prepared, origins=dict.fromkeys(desk.task.call[1], "employee") | dict(prepared.origins))
         proposal = self.draw_up(
             action,
             prepared,

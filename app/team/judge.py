@@ -14,7 +14,7 @@ from plugins.base import Record, schema_of
 
 class Ruling(Record):
     supported: bool
-    reason: str = Field(json_schema_extra={"maxLength": 60})
+    reason: str = Field(json_schema_extra={"maxLength": 20})
 
 
 class Rulings(Record):

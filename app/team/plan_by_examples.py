@@ -66,7 +66,7 @@ def _follow_up(situation: Situation, part: Part) -> Task | None:
     name = part.specialist if clear else last[-1]
     likely = tuple(dict.fromkeys([*(part.reading.tools(name) if clear else ()), *situation.pending(name)]))
     writes = _allowed(situation, name, likely, part)
-    if not clear and _takes_up_offer(situation, part):
+    if not (clear or likely or clause.asks) and not situation.turn.pending:
         writes = situation.roster.specialists[name].writes
     reason = "It continues this specialist's previous task."
     return Task(

@@ -1,0 +1,1 @@
+"""One two-specialist turn on Conserje and on three other frameworks."""
