@@ -33,10 +33,14 @@ class Access:
     holders: dict[Role, Collection[str]]
     pilot: Collection[str]
 
-    def identity(self, record: Caller, group_ids: Collection[str] = ()) -> Identity:
+    def caller(self, record: Caller, group_ids: Collection[str]) -> Caller:
         groups = (record.groups or frozenset()) | {name for group_id, name in self.names if group_id in group_ids}
-        known_as = {record.email, *group_ids, *(group.lower() for group in groups if "@" not in group)}
+        return record.model_copy(update={"groups": groups})
+
+    def identity(self, record: Caller, group_ids: Collection[str] = ()) -> Identity:
+        caller = self.caller(record, group_ids)
+        known_as = {record.email, *group_ids, *(group.lower() for group in caller.groups or () if "@" not in group)}
         roles = frozenset(role for role, holders in self.holders.items() if known_as.intersection(holders))
         if self.pilot and not roles and not known_as.intersection(self.pilot):
             raise NotInPilot("Conserje is open only to a pilot group for now. Ask an operator to add you to it.")
-        return Identity(record.model_copy(update={"groups": groups}), roles)
+        return Identity(caller, roles)

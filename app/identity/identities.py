@@ -52,8 +52,11 @@ class Identities:
 
     async def of_user(self, user_id: str) -> Identity:
         """Someone who signed in earlier, with the groups that Entra last reported."""
-        link = await self.links.of_user(user_id) if self.entra else None
-        return self.access.identity(await self.people.by_id(user_id), link.group_ids if link else ())
+        return self.access.identity(await self.people.by_id(user_id), await self._group_ids(user_id))
+
+    async def last_known(self, user_id: str) -> Caller:
+        """For housekeeping, which goes on for people who may no longer sign in."""
+        return self.access.caller(await self.people.by_id(user_id, inactive=True), await self._group_ids(user_id))
 
     async def of_token(self, token: str) -> Identity:
         entra = self._entra
@@ -94,6 +97,10 @@ class Identities:
         if self.entra is None:
             raise Misconfigured("Sign-in is not configured. Set CONSERJE_TENANT_ID and CONSERJE_CLIENT_ID.")
         return self.entra
+
+    async def _group_ids(self, user_id: str) -> frozenset[str]:
+        link = await self.links.of_user(user_id) if self.entra else None
+        return link.group_ids if link else frozenset()
 
     async def _identity(self, link: Link) -> Identity:
         return self.access.identity(await self.people.by_id(link.user_id), link.group_ids)

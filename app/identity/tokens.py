@@ -16,6 +16,7 @@ LEEWAY_SECONDS = 60
 KEYS_SECONDS = 3600
 RETRY_SECONDS = 30
 """An unknown key id makes the keys be fetched again, but no more often than this."""
+FIRST_RETRY_SECONDS = 2
 
 Claims = dict[str, Any]
 
@@ -76,7 +77,7 @@ class Verifier:
         stale = time.monotonic() - self._fetched > KEYS_SECONDS
         if key_id not in self._keys or (stale and not self._lock.locked()):
             async with self._lock:
-                if time.monotonic() - self._tried >= self.retry_seconds:
+                if time.monotonic() - self._tried >= (self.retry_seconds if self._keys else FIRST_RETRY_SECONDS):
                     await self._fetch()
         if not self._keys:
             raise Unavailable("Entra ID's signing keys cannot be fetched. Check the network and CONSERJE_TENANT_ID.")

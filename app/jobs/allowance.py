@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from plugins.base.errors import Unavailable
-from plugins.base.postgres import Connection, Pool
+from plugins.base.postgres import Pool
 
 DAY_SECONDS = 86_400
 
@@ -35,17 +35,15 @@ class Allowance:
     user_daily_tokens: int | None
     daily_tokens: int | None
 
-    async def count_request(self, user_id: str, connection: Connection | None = None) -> None:
-        requests, left = await (connection or self.pool).fetchval(
-            """INSERT INTO server.rates AS rate (user_id) VALUES ($1) ON CONFLICT (user_id) DO UPDATE SET
-                   requests = CASE WHEN rate.since > now() - interval '1 minute' THEN rate.requests + 1 ELSE 1 END,
-                   since = CASE WHEN rate.since > now() - interval '1 minute' THEN rate.since ELSE now() END
-               RETURNING (requests, 60 - extract(epoch FROM now() - since)::float)""",
-            user_id,
+    async def count_request(self, user_id: str) -> None:
+        self.refuse_if(
+            await self.pool.fetchval("SELECT server.count_request($1, $2)", user_id, self.requests_per_minute)
         )
-        if requests > self.requests_per_minute:
+
+    def refuse_if(self, wait: float) -> None:
+        if wait > 0:
             limit = f"{self.requests_per_minute:,} requests a minute"
-            raise RateLimited(f"You have reached the limit of {limit}. Wait a moment, then try again.", left)
+            raise RateLimited(f"You have reached the limit of {limit}. Wait a moment, then try again.", wait)
 
     async def check_tokens(self, user_id: str) -> None:
         """Runs that are under way have not been counted yet, so a cap can be passed by what they use."""

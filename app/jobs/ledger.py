@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.jobs.records import Job, Ticket, Work
+from app.jobs.records import Ask, Job, Ticket, Work
 from app.jobs.signals import STOP, TOPIC
-from app.jobs.tables import LOG, QUEUE, queries
+from app.jobs.tables import LOG, QUEUE
 from app.store.conversations import hold
+from app.store.runs import TITLE_LENGTH
 from app.team.turn import Step
 from plugins.base import State
 from plugins.base.errors import SignInRequired
-from plugins.base.postgres import Connection, Pool
+from plugins.base.postgres import Pool
 
 KEPT_FOR = "1 day"
 """A redelivered message is recognised for this long."""
 RESUMED_WITHIN = "1 hour"
+FULL = -1
 
 _COLUMNS = ", ".join(name for name, field in Job.model_fields.items() if field.is_required())
 _SIGNAL = f"pg_notify('{TOPIC}', id)"
@@ -24,25 +26,22 @@ _SIGNAL = f"pg_notify('{TOPIC}', id)"
 class Ledger:
     pool: Pool
 
-    async def add(
-        self, connection: Connection, work: Work, ticket: Ticket, conversation_id: str, user_id: str | None
-    ) -> Job:
-        """Within a transaction that holds the conversation."""
-        row = await connection.fetchrow(
-            f"""INSERT INTO server.jobs (id, conversation_id, user_id, ticket, work) VALUES ($1, $2, $3, $4, $5)
-                ON CONFLICT (id) DO UPDATE SET id = $1 RETURNING {_COLUMNS}""",
+    async def add(self, work: Work, ticket: Ticket, conversation_id: str, max_queued: int, per_minute: int) -> float:
+        """0 if it is stored, `FULL` if the queue is, and otherwise the seconds that its sender must wait."""
+        wait: float = await self.pool.fetchval(
+            "SELECT server.submit($1, $2, $3, $4, $5, $6, $7)",
             ticket.job_id,
             conversation_id,
-            user_id,
             ticket.model_dump(mode="json"),
             work.model_dump(mode="json"),
+            work.text[:TITLE_LENGTH] if isinstance(work, Ask) else None,
+            max_queued,
+            per_minute,
         )
-        assert row
-        await _advance(connection, conversation_id, only=ticket.job_id)
-        return Job(**row)
+        return wait
 
-    async def get(self, job_id: str, connection: Connection | None = None) -> Job | None:
-        row = await (connection or self.pool).fetchrow(f"SELECT {_COLUMNS} FROM server.jobs WHERE id = $1", job_id)
+    async def get(self, job_id: str) -> Job | None:
+        row = await self.pool.fetchrow(f"SELECT {_COLUMNS} FROM server.jobs WHERE id = $1", job_id)
         return Job(**row) if row else None
 
     async def of_conversation(self, user_id: str, conversation_id: str) -> list[Job]:
@@ -94,11 +93,7 @@ class Ledger:
 
     async def close(self, job: Job) -> None:
         """Make way for the conversation's next job."""
-        async with self.pool.acquire() as connection, connection.transaction():
-            await hold(connection, job.conversation_id)
-            # One that was resumed while its failure was being delivered stays open, and goes round again.
-            await connection.execute("UPDATE server.jobs SET closed = state <> 'queued' WHERE id = $1", job.id)
-            await _advance(connection, job.conversation_id)
+        await self.pool.execute("SELECT server.close($1, $2)", job.id, job.conversation_id)
 
     async def resume(self, channel: str, sender: str) -> int:
         rows = await self.pool.fetch(
@@ -126,7 +121,7 @@ class Ledger:
             )
             if was_closed:
                 await connection.execute("UPDATE server.jobs SET position = DEFAULT WHERE id = $1", job_id)
-                await _advance(connection, conversation_id, only=job_id)
+                await connection.execute("SELECT server.advance($1, $2)", conversation_id, job_id)
         return True
 
     async def backlog(self) -> tuple[int, int]:
@@ -143,22 +138,8 @@ class Ledger:
             f"""DELETE FROM server.jobs WHERE closed AND created_at < now() - interval '{KEPT_FOR}';
                 DELETE FROM {LOG} WHERE created < now() - interval '{KEPT_FOR}'"""
         )
-        stranded = await self.pool.fetch(
-            f"""SELECT conversation_id FROM server.jobs LEFT JOIN {QUEUE} queue ON payload = convert_to(jobs.id, 'UTF8')
+        await self.pool.execute(
+            f"""SELECT server.advance(conversation_id)
+                FROM server.jobs LEFT JOIN {QUEUE} queue ON payload = convert_to(jobs.id, 'UTF8')
                 WHERE NOT closed GROUP BY conversation_id HAVING count(queue.id) = 0"""
         )
-        for row in stranded:
-            async with self.pool.acquire() as connection, connection.transaction():
-                await hold(connection, row["conversation_id"])
-                await _advance(connection, row["conversation_id"])
-
-
-async def _advance(connection: Connection, conversation_id: str, only: str | None = None) -> None:
-    """Queue the conversation's oldest open job. With `only`, any other is known to be there already."""
-    first = await connection.fetchrow(
-        """SELECT id, ticket ->> 'channel' AS channel FROM server.jobs
-           WHERE conversation_id = $1 AND NOT closed ORDER BY position LIMIT 1""",
-        conversation_id,
-    )
-    if first and only in (None, first["id"]):
-        await queries(connection).enqueue(first["channel"], first["id"].encode())

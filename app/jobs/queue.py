@@ -5,20 +5,15 @@ from dataclasses import dataclass, field
 
 from app.assistant import Assistant, checked
 from app.jobs.allowance import Allowance, Overloaded
-from app.jobs.ledger import Ledger
+from app.jobs.ledger import FULL, Ledger
 from app.jobs.records import Ask, Channel, Job, Ticket, Work
 from app.jobs.signals import Signals, pause
-from app.store import conversations
 from plugins.base import Caller, State
 from plugins.base.errors import Conflict, NotFound
 from plugins.base.postgres import storable
 
 POLL_SECONDS = 1
 OVERLOAD_SECONDS = 10
-
-_STANDING = """SELECT (coalesce((SELECT user_id FROM server.identities WHERE object_id = $1),
-                                (SELECT id FROM conserje.people WHERE id = $1)),
-                       (SELECT count(*) FROM server.jobs WHERE NOT closed))"""
 
 
 @dataclass
@@ -30,22 +25,15 @@ class Jobs:
     channels: dict[str, Channel] = field(default_factory=dict)
     signals: Signals = field(default_factory=Signals)
 
-    async def submit(self, work: Work, ticket: Ticket, conversation_id: str | None = None) -> Job:
-        """Once this returns, the job will be done. The caller has checked that `conversation_id` is the sender's."""
+    async def submit(self, work: Work, ticket: Ticket, conversation_id: str | None = None) -> None:
+        """Once this returns, `ticket.job_id` will be done. The caller has checked whose `conversation_id` is."""
         if isinstance(work, Ask):
             work = Ask(text=checked(work.text, "question"))
-        conversation_id = conversation_id or ticket.conversation_id
-        async with self.ledger.pool.acquire() as connection, connection.transaction():
-            await conversations.hold(connection, conversation_id)
-            if known := await self.ledger.get(ticket.job_id, connection):
-                return known
-            user_id, queued = await connection.fetchval(_STANDING, storable(ticket.sender))
-            if queued >= self.max_queued:
-                raise Overloaded("Too many messages are waiting. Try again in a moment.", OVERLOAD_SECONDS)
-            await self.allowance.count_request(user_id or storable(ticket.sender), connection)
-            if user_id and isinstance(work, Ask):
-                await conversations.begin(connection, user_id, conversation_id, work.text)
-            return await self.ledger.add(connection, work, ticket, conversation_id, user_id)
+        limits = self.max_queued, self.allowance.requests_per_minute
+        wait = await self.ledger.add(work, ticket, conversation_id or ticket.conversation_id, *limits)
+        if wait == FULL:
+            raise Overloaded("Too many messages are waiting. Try again in a moment.", OVERLOAD_SECONDS)
+        self.allowance.refuse_if(wait)
 
     async def note(self, job: Job, facts: State) -> None:
         """Record what has been sent for a job. A second delivery finds it in `job.notes`."""

@@ -17,7 +17,6 @@ _BUILDERS = qb.QueryBuilderEnvironment(SETTINGS), qb.QueryQueueBuilder(SETTINGS)
 
 
 def queries(connection: Connection) -> Queries:
-    """Over the caller's connection, and so within its transaction."""
     pooled: Any = connection
     return Queries(AsyncpgDriver(pooled), *_BUILDERS)
 

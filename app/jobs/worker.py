@@ -6,6 +6,7 @@ once its first worker is really gone.
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -30,6 +31,8 @@ HEARTBEAT_SECONDS = 10
 RECONNECT_SECONDS = 1
 MAX_BACKOFF_SECONDS = 300
 MAX_BATCH = 10
+PULSE_SECONDS = 0.01
+MAX_PULSES = 20
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,7 @@ class _Shift:
     manager: QueueManager
     _tasks: set[asyncio.Task[Any]] = field(default_factory=set)
     _held: set[str] = field(default_factory=set)
+    _entry: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
     def _driver(self) -> Driver:
@@ -127,6 +131,7 @@ class _Shift:
         """PgQueuer drops a job that fails or is cancelled, so every such ending becomes a retry."""
         job_id = (picked.payload or b"").decode()
         try:
+            await self._take_turn()
             async with self._alone(f"job {job_id}") as alone:
                 if not alone:
                     raise Again(1)
@@ -141,6 +146,17 @@ class _Shift:
         except Exception as error:
             log.warning("Job %s will be tried again: %s", job_id, explain(error))
             raise RetryRequested(_backoff(picked.attempts + 1)) from None
+
+    async def _take_turn(self) -> None:
+        """Start jobs one by one, when a timer fires on time.
+
+        On a processor that is already full, one more job would finish nothing sooner and delay every acknowledgement.
+        """
+        async with self._entry:
+            for _ in range(MAX_PULSES):
+                began = time.monotonic()
+                if await pause(self.manager.shutdown, PULSE_SECONDS) or time.monotonic() - began < 2 * PULSE_SECONDS:
+                    return
 
     async def _repeat(self, duty: Duty) -> None:
         while not self.manager.shutdown.is_set():

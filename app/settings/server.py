@@ -10,6 +10,8 @@ from app.settings.office import Names
 
 MIN_KEY_LENGTH = 32
 
+Count = Annotated[int, Field(ge=1, le=1_000_000_000)]
+
 
 def _pairs(value: object) -> object:
     if not isinstance(value, str):
@@ -34,11 +36,11 @@ class ServerSettings(BaseSettings):
     """Group ids, group names or addresses, like the next two."""
     auditors: Names = ()
     pilot: Names = ()
-    requests_per_minute: PositiveInt | None = None
+    requests_per_minute: Count | None = None
     user_daily_tokens: PositiveInt | None = None
     daily_tokens: PositiveInt | None = None
     workers: int | None = Field(default=None, ge=2, le=1000)
-    max_queued: PositiveInt = 2000
+    max_queued: Count = 2000
     drain_seconds: NonNegativeFloat = 25
 
     @field_validator("public_url")

@@ -7,8 +7,8 @@ from plugins.base.errors import Conflict, NotFound
 from plugins.base.postgres import Connection, Pool
 
 
-async def begin(database: Pool | Connection, user_id: str, conversation_id: str, title: str) -> None:
-    await database.execute(
+async def begin(pool: Pool, user_id: str, conversation_id: str, title: str) -> None:
+    await pool.execute(
         """INSERT INTO conserje.conversations (id, user_id, title, state) VALUES ($1, $2, $3, '{}')
            ON CONFLICT DO NOTHING""",
         conversation_id,
@@ -19,7 +19,7 @@ async def begin(database: Pool | Connection, user_id: str, conversation_id: str,
 
 async def hold(connection: Connection, conversation_id: str) -> None:
     """Until the transaction ends, nobody else changes which of its jobs are open."""
-    await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", f"conversation {conversation_id}")
+    await connection.execute("SELECT server.hold($1)", conversation_id)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from importlib import import_module
 
 from app import operations, telemetry
 from app.assistant import Assistant
@@ -23,6 +24,7 @@ from app.store.links import Links, install
 from app.wiring import documents, office, sign_in
 from app.wiring.installation import Installation
 from app.wiring.resources import Resources
+from plugins.base.errors import ConserjeError
 from plugins.documents.library import Library
 from plugins.documents.plugin import Documents
 from plugins.office.office import Office
@@ -101,6 +103,20 @@ class Server:
             self.drain()
             await work
 
+    async def sweep(self) -> None:
+        """Expire lapsed proposals and settle stuck ones. Without their Entra groups, owners would lose good cards."""
+        approvals = self.assistant.approvals
+        for user_id in await approvals.proposals.unsettled_users(self.resources.clock()):
+            try:
+                await approvals.open(await self.identities.last_known(user_id))
+            except ConserjeError as error:
+                log.warning("The proposals of %s were not settled: %s", user_id, error)
+
+    def load(self) -> None:
+        """Import what the first turn would. That stops the event loop for seconds, so it comes before serving."""
+        self.assistant.runner()
+        import_module("openai.resources")
+
     async def warm(self) -> None:
         """Build now what the first questions would. Whatever fails here is tried again when it is needed."""
         plugins = self.installation.plugins
@@ -131,7 +147,7 @@ async def build(installation: Installation) -> Server:
 
 
 def _schedule(server: Server) -> None:
-    server.every(SWEEP_SECONDS, "proposals", server.assistant.approvals.sweep)
+    server.every(SWEEP_SECONDS, "proposals", server.sweep)
     server.every(SWEEP_SECONDS, "jobs", server.jobs.ledger.tidy)
     server.every(SWEEP_SECONDS, "backlog", partial(_report_backlog, server.jobs.ledger))
     server.every(PURGE_SECONDS, "counts", server.jobs.allowance.tidy)

@@ -34,7 +34,7 @@ class Chat:
         quicken(server)
 
     async def send(self, work, **ticket):
-        return await self.server.jobs.submit(work, Ticket(channel="chat", sender="elena", thread="1", **ticket))
+        await self.server.jobs.submit(work, Ticket(channel="chat", sender="elena", thread="1", **ticket))
 
     async def caller(self, job):
         if self.refusals:

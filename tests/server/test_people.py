@@ -39,7 +39,7 @@ async def test_a_spreadsheet_as_people_save_it(load, pool):
     assert (await load("email,office\nana@acme.test,Madrid")).updated == 1
     assert await People(pool).by_email(ana.email) == ana.model_copy(update={"office": "Madrid"})
     assert (await load("email,groups\nana@acme.test,", complete=True)).deactivated == 1
-    assert (await load(STAFF.replace("HR, finance", ""))).unchanged == 1
+    assert (await load(STAFF.replace("HR, finance", ""))).unchanged == 2
     assert [(each.groups, each.active) for each in await People(pool).everyone()] == [(set(), True), (set(), False)]
 
 

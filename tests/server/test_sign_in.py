@@ -6,8 +6,10 @@ import pytest
 from app.identity.importing import import_people
 from app.identity.vault import Seal
 from plugins.base.errors import Misconfigured, SignInRequired
-from tests.server.scripts import ask, ok, refusal
+from tests.server.scripts import ask, ok, propose, refusal
 from tests.support.issuer import CLIENT, SECRET, TENANT, TOKEN_KEY, signing_key
+from tests.support.team import plan, task
+from tests.team.scripts import MAIL, MAIL_TASK, METRIC
 
 ELENA, HR_GROUP = "employee@example.com", "aaaaaaaa-0000-4000-8000-000000000001"
 SIGN_IN = 401, "sign_in_required"
@@ -117,10 +119,25 @@ async def test_too_many_groups_are_looked_up_and_a_failure_refuses(begin, issuer
     assert issuer.requests.count("jwt-bearer") == 1
 
     await later(pool)
-    issuer.groups[ELENA], issuer.down = MANY, True
-    assert (await me(site, token)).status_code == 503
-    issuer.down = False
+    issuer.groups[ELENA] = MANY
     assert await groups(site, token) == []
+    await later(pool)
+    issuer.down = True
+    assert (await me(site, token)).status_code == 503
+
+
+async def test_the_sweep_expires_a_lapsed_card_and_spares_one_that_rests_on_an_entra_group(begin, issuer, model, pool):
+    site = await begin()
+    client = site.client_for(token=issuer.token(groups=[HR_GROUP]))
+    model.says("supervisor", plan(task("data", "Spend"), MAIL_TASK)).says("data", METRIC).says("actions", MAIL)
+    (good,), old = (
+        (await ask(client, "Find the spend and mail ana@example.com"))["proposals"],
+        await propose(site, client),
+    )
+    await pool.execute("UPDATE conserje.proposals SET expires_at = now() WHERE id = $1", old["id"])
+    await site.server.sweep()
+    states = dict(await pool.fetch("SELECT id, state FROM conserje.proposals"))
+    assert states == {good["id"]: "pending", old["id"]: "expired"}
 
 
 async def test_the_pilot_group(begin, issuer):
@@ -178,9 +195,10 @@ async def test_a_browser_session_works_on_every_replica_until_sign_out(begin, is
 async def test_a_sign_in_belongs_to_the_browser_that_began_it(begin, issuer):
     site = await begin()
     (client, callback), (other, _) = await browser(site, issuer, "//example.com"), await browser(site, issuer)
-    for wrong in (other.get(callback), site.client.get(callback), client.get(callback.replace("code=", "code=x"))):
-        assert refusal(await wrong) == SIGN_IN
-    assert refusal(await client.get(callback.replace("code=", "error=access_denied&x="))) == SIGN_IN
+    altered = [(client, callback.replace("code=", instead)) for instead in ("code=x", "error=access_denied&x=")]
+    for who, address in ((other, callback), (site.client, callback), *altered):
+        assert (await who.get(address)).headers["Location"] == "/#/refused/sign_in_required"
+        assert "conserje_session" not in who.cookies
     assert (await client.get(callback)).headers["Location"] == "/"
     foreign = await client.post("/api/ask", json={"text": "hola"}, headers={"Origin": "https://example.com"})
     assert refusal(foreign) == (403, "forbidden")

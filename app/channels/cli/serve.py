@@ -51,7 +51,7 @@ async def _serve(settings: Settings, listener: socket.socket, as_json: bool) -> 
     with TerminalProgress() as progress:
         async with open_installation(settings, progress) as installation:
             server = await build(installation)
-            installation.assistant.runner()  # loads Semantic Kernel, which would hold every request up for seconds
+            server.load()
 
             def on_signal() -> None:
                 if stop.is_set():  # a second one does not wait

@@ -1,7 +1,8 @@
 """Asking, with or without waiting for the answer."""
 
+import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Annotated
@@ -14,6 +15,7 @@ from app.assistant import checked
 from app.channels.web import errors
 from app.channels.web.asker import Asker, Counted, Serving
 from app.channels.web.shapes import JobReply, Text
+from app.failures import explain
 from app.identity.identities import Identities
 from app.jobs import Ask, Job, Ticket
 from app.results import Answer
@@ -22,6 +24,8 @@ from app.team.turn import Step
 from app.wiring.server import Server
 from plugins.base import Caller, new_id
 from plugins.base.errors import Conflict, Unavailable
+
+log = logging.getLogger("conserje")
 
 CHANNEL = "web"
 KEEP_ALIVE_SECONDS = 15
@@ -95,7 +99,7 @@ async def follow_job(
 ) -> StreamingResponse:
     """Server-sent events: each `step` so far and to come, then `end` with the job. Reconnect if it closes sooner."""
     await server.jobs.get(caller, job_id)
-    events = _events(server, caller, job_id, seen)
+    events = _quietly(_events(server, caller, job_id, seen))
     return StreamingResponse(events, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 
@@ -104,13 +108,14 @@ async def _submit(server: Server, caller: Caller, question: Question, key: str |
         await server.assistant.runs.conversation(caller.id, question.conversation_id)
     work = Ask(text=checked(question.text, "question"))
     ticket = Ticket(channel=CHANNEL, sender=caller.id, key=key or new_id())
-    job = await server.jobs.submit(work, ticket, question.conversation_id)
+    await server.jobs.submit(work, ticket, question.conversation_id)
+    job = await server.jobs.get(caller, ticket.job_id)
     if (job.work, job.conversation_id) != (work, question.conversation_id or ticket.conversation_id):
         raise Conflict("That Idempotency-Key was used for another question. Use a new one.")
     return job
 
 
-async def _events(server: Server, caller: Caller, job_id: str, seen: int) -> AsyncIterator[str]:
+async def _events(server: Server, caller: Caller, job_id: str, seen: int) -> AsyncGenerator[str]:
     yield "retry: 1000\n\n"
     spoke = time.monotonic()
     async with aclosing(server.jobs.follow(caller, job_id)) as states:
@@ -125,6 +130,16 @@ async def _events(server: Server, caller: Caller, job_id: str, seen: int) -> Asy
             elif time.monotonic() - spoke > KEEP_ALIVE_SECONDS:
                 spoke = time.monotonic()
                 yield ":\n\n"
+
+
+async def _quietly(events: AsyncGenerator[str]) -> AsyncIterator[str]:
+    """A stream has no status left to give. It ends, and the client gets the error when it connects again."""
+    try:
+        async with aclosing(events):
+            async for event in events:
+                yield event
+    except Exception as error:
+        log.info("A progress stream ended early: %s", explain(error))
 
 
 def _event(name: str, data: BaseModel) -> str:

@@ -2,7 +2,6 @@
 
 from http import HTTPStatus
 
-import asyncpg
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -62,8 +61,6 @@ def _explained(error: Exception) -> ConserjeError:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         return InvalidInput(f"{'.'.join(map(str, first['loc']))}: {first['msg']}. See /openapi.json.")
-    if isinstance(error, asyncpg.CharacterNotInRepertoireError | asyncpg.UntranslatableCharacterError):
-        return InvalidInput("The request holds a character that cannot be stored. Remove it.")
     if isinstance(error, ClientDisconnect):
         return InvalidInput("The request ended early. Send it again.")
     return explain(error)

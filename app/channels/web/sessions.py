@@ -1,5 +1,6 @@
 """Signing in and out of the page, and switching between users where there is no sign-in."""
 
+import logging
 import re
 from typing import Annotated, Literal
 
@@ -13,7 +14,9 @@ from app.identity.sessions import FLOW_SECONDS, LIFETIME, Sessions
 from app.local.sample.staff import DEFAULT_USER
 from app.wiring.server import Server
 from plugins.base import Caller, Record
-from plugins.base.errors import Forbidden, Misconfigured, NotFound
+from plugins.base.errors import ConserjeError, Forbidden, Misconfigured, NotFound
+
+log = logging.getLogger("conserje")
 
 FLOW_COOKIE = "conserje_flow"
 CALLBACK = "/auth/callback"
@@ -76,7 +79,13 @@ async def log_in(server: Serving, destination: Annotated[str, Query(alias="next"
 
 @routes.get(CALLBACK, include_in_schema=False)
 async def come_back(request: Request, server: Serving) -> RedirectResponse:
-    cookie, destination = await _sessions(server).complete(request.cookies.get(FLOW_COOKIE, ""), request.query_params)
+    try:
+        cookie, destination = await _sessions(server).complete(
+            request.cookies.get(FLOW_COOKIE, ""), request.query_params
+        )
+    except ConserjeError as error:
+        log.warning("A sign-in failed: %s", error)
+        return RedirectResponse(f"/#/refused/{error.code}", 303)
     response = RedirectResponse(destination, 303)
     response.delete_cookie(FLOW_COOKIE)
     return _remember(response, server, SESSION_COOKIE, cookie, int(LIFETIME.total_seconds()))
