@@ -53,7 +53,7 @@ class Replica:
         assert process.stdout
         replica = cls(process, json.loads(await process.stdout.readuntil(b"\n}"))["url"])
         async with httpx.AsyncClient(trust_env=False, timeout=PATIENCE_SECONDS) as client:
-            while (await client.get(f"{replica.url}/readyz")).json()["warming"]:  # noqa: ASYNC110
+            while (await client.get(f"{replica.url}/readyz")).json().get("warming", True):  # noqa: ASYNC110
                 await asyncio.sleep(0.5)
         return replica
 
@@ -242,7 +242,7 @@ async def measure(conversations: int, turns: int, replicas: int) -> dict[str, An
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--conversations", type=int, choices=range(1, 201), default=200, metavar="1-200")
-    parser.add_argument("--turns", type=int, default=1200, help="In all.")
+    parser.add_argument("--turns", type=int, default=2000, help="In all.")
     parser.add_argument("--replicas", type=int, choices=range(1, 9), default=2, help="One alone is not killed.")
     report = asyncio.run(measure(**vars(parser.parse_args())))
     print(json.dumps(report))

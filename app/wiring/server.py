@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -51,6 +52,7 @@ class Server:
     sign_in: sign_in.SignIn | None
     warming: str | None = None
     """What is being loaded, until everything is."""
+    started: float = field(default_factory=time.monotonic)
     uploading: asyncio.Lock = field(default_factory=asyncio.Lock)
     """An upload is held in memory whole, so they take turns."""
     _library: Library | None = None

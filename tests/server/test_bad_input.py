@@ -1,6 +1,11 @@
+import asyncio
 import json
 import random
 import re
+import urllib.error
+import urllib.request
+
+import pytest
 
 from tests.server.scripts import ask, ok, propose, refusal
 
@@ -39,6 +44,12 @@ async def test_bad_bodies_are_refused_and_nothing_is_stored(site):
 
     assert refusal(await site.client.post("/api/ask", content=endless())) == (413, "too_large")
     assert ok(await site.client.get("/api/conversations")) == []
+
+
+async def test_a_client_that_sends_everything_first_still_gets_the_refusal(site):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with pytest.raises(urllib.error.HTTPError, match="413"):
+        await asyncio.to_thread(opener.open, f"{site.url}/api/ask", b"a" * 20_000_000)
 
 
 async def test_json_is_taken_whatever_its_declared_type(site):

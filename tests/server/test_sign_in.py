@@ -140,6 +140,14 @@ async def test_the_sweep_expires_a_lapsed_card_and_spares_one_that_rests_on_an_e
     assert states == {good["id"]: "pending", old["id"]: "expired"}
 
 
+async def test_a_replica_is_not_ready_while_it_warms_up_but_does_not_wait_for_ever(begin):
+    site = await begin()
+    site.server.warming = "documents"
+    assert refusal(await site.client.get("/readyz")) == (503, "unavailable")
+    site.server.started -= 60
+    assert ok(await site.client.get("/readyz")) == {"status": "ready", "warming": "documents"}
+
+
 async def test_the_pilot_group(begin, issuer):
     site = await begin(pilot="cccc")
     assert refusal(await me(site, issuer.token())) == (403, "not_in_pilot")

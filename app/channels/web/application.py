@@ -22,6 +22,7 @@ async def build(server: Server) -> FastAPI:
         # Their pages load scripts from other hosts.
         docs_url=None,
         redoc_url=None,
+        redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         responses={"4XX": {"model": ErrorReply}, "5XX": {"model": ErrorReply}},
     )

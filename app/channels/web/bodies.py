@@ -3,6 +3,7 @@
 import asyncio
 import json
 import math
+from contextlib import suppress
 
 from starlette.requests import Request
 
@@ -13,6 +14,7 @@ JSON_BYTES = 256 * 1024
 JSON_SECONDS = 20
 UPLOAD_SECONDS = 600
 MAX_DEPTH = 32
+DISCARDED_BYTES, DISCARDING_SECONDS = 128_000_000, 2
 
 
 class TooSlow(InvalidInput):
@@ -21,7 +23,9 @@ class TooSlow(InvalidInput):
 
 async def read(request: Request, limit: int, seconds: float) -> bytes:
     too_large = TooLarge(f"The body is larger than {limit:,} bytes. Send less.")
-    if int(request.headers.get("content-length", 0)) > limit:
+    if (declared := int(request.headers.get("content-length", 0))) > limit:
+        if declared <= DISCARDED_BYTES and "expect" not in request.headers:
+            await _discard(request)
         raise too_large
     body = bytearray()
     try:
@@ -45,6 +49,14 @@ async def read_json(request: Request) -> bytes:
         except ValueError as error:
             raise InvalidInput("The body is not JSON in UTF-8. Correct it.") from error
     return body
+
+
+async def _discard(request: Request) -> None:
+    """Many clients read nothing until they have sent everything, and would see a broken pipe instead of the refusal."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(DISCARDING_SECONDS):
+            async for _ in request.stream():
+                pass
 
 
 def _check(value: object, depth: int) -> None:

@@ -1,6 +1,7 @@
 """Probes."""
 
 import asyncio
+import time
 
 from fastapi import APIRouter
 
@@ -8,6 +9,7 @@ from app.channels.web.asker import Serving
 from plugins.base.errors import Unavailable
 
 DATABASE_SECONDS = 3
+WARMING_SECONDS = 30
 
 routes = APIRouter(tags=["health"])
 
@@ -23,6 +25,9 @@ async def ready(server: Serving) -> dict[str, str | None]:
     """The database answers, and this replica is not shutting down."""
     if server.worker.draining.is_set():
         raise Unavailable("This replica is shutting down. Use another.")
+    # A deployment has older replicas to send people to. On a laptop, the page shows what is being waited for.
+    if server.sign_in and server.warming and time.monotonic() - server.started < WARMING_SECONDS:
+        raise Unavailable("This replica is warming up. Try again in a moment.")
     try:
         async with asyncio.timeout(DATABASE_SECONDS):
             await server.resources.pool.fetchval("SELECT 1")
