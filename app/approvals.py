@@ -46,8 +46,8 @@ class Approvals:
     people: People
     team: Callable[[], Team]
     """Called only when needed: listing and rejecting must not wait for Semantic Kernel to load."""
-    withheld: Callable[[Caller, str], Awaitable[bool]]
-    """Whether a run read something that the caller may no longer read."""
+    withheld: Callable[[Caller, Proposal], Awaitable[bool]]
+    """Whether a proposal may carry something that the caller may no longer read."""
     clock: Callable[[], datetime]
     writes: bool = True
     _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(CLAIMS_AT_ONCE))
@@ -72,20 +72,20 @@ class Approvals:
         """Carry a proposal out, once. Approving it again returns its outcome and does nothing."""
         if (known := await self.proposals.get(caller.id, proposal_id)).state == "pending":
             await self._prepare(known)
-        async with self.holding(caller, proposal_id) as claim:
+        async with self._holding(caller, proposal_id) as claim:
             if claim.proposal.state not in ("done", "failed", "unknown"):
                 await self._execute(claim)
             return claim.proposal
 
     async def reject(self, caller: Caller, proposal_id: str) -> Proposal:
-        async with self.holding(caller, proposal_id) as claim:
+        async with self._holding(caller, proposal_id) as claim:
             if claim.proposal.state != "rejected":
                 await claim.move("rejected", decided=True)
             return claim.proposal
 
     async def settle(self, caller: Caller, proposal_id: str, happened: bool) -> Proposal:
         """The person's word on a write whose outcome is unknown."""
-        async with self.holding(caller, proposal_id) as claim:
+        async with self._holding(caller, proposal_id) as claim:
             proposal = claim.proposal
             if proposal.state != "unknown":
                 raise Conflict(f"Proposal {proposal.id} is {proposal.state}. Only an unknown outcome can be settled.")
@@ -110,19 +110,19 @@ class Approvals:
         prepared = Prepared(arguments, old.origins | changed, lapses=await action.review(arguments, caller, now))
         place = {name: getattr(old, name) for name in ("specialist", "run_id", "conversation_id", "task_id")}
         new = specialist.toolbox.drafting.draw_up(action, prepared, caller, old.language, now, **place)
-        async with self.holding(caller, proposal_id):
+        async with self._holding(caller, proposal_id):
             await self.proposals.add(new, caller, replaces=old.id, edit=True)
         return new
 
     async def withdraw(self, caller: Caller, run_id: str) -> None:
         """Kill the proposals of a run that died before anyone saw its answer."""
         for proposal in await self.proposals.of_runs([run_id]):
-            async with self.holding(caller, proposal.id) as claim:
+            async with self._holding(caller, proposal.id) as claim:
                 if claim.proposal.state == "pending":
                     await claim.move("superseded")
 
     @asynccontextmanager
-    async def holding(self, caller: Caller, proposal_id: str) -> AsyncIterator[Claim]:
+    async def _holding(self, caller: Caller, proposal_id: str) -> AsyncIterator[Claim]:
         async with self._slots, self.proposals.claim(caller, proposal_id) as claim:
             assert claim
             with proposal_span(claim.proposal.tool, claim.proposal.run_id):
@@ -133,8 +133,7 @@ class Approvals:
         """Its time has passed, or it may carry something to which the caller has lost access."""
         if proposal.state != "pending" or proposal.expires_at <= self.clock():
             return proposal.state == "pending"
-        carries = caller.groups is not None and not {"finding", "model"}.isdisjoint(proposal.origins.values())
-        return carries and await self.withheld(caller, proposal.run_id)
+        return caller.groups is not None and await self.withheld(caller, proposal)
 
     async def _catch_up(self, claim: Claim) -> None:
         if claim.proposal.state == "executing":  # and we hold its lock, so whoever was executing it has died

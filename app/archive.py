@@ -3,13 +3,14 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from app.results import Answer, Entry, Exchange
+from app.results import Answer, Entry, Exchange, Proposal
 from app.store.proposals import Proposals
 from app.store.runs import Run, Runs
 from app.team.wording import WITHHELD
 from plugins.base import Caller, Evidence
 from plugins.base.errors import NotFound
 
+EARLIER_RUNS = 6
 MayRead = Callable[[str, Caller, Evidence], Awaitable[bool | None]]
 """Asks the named specialist's plugin."""
 
@@ -40,11 +41,21 @@ class Archive:
 
     async def _current(self, caller: Caller, run: Run, answer: Answer) -> Answer:
         """The answer with its proposals as they now stand."""
-        if (answer.citations or answer.proposals) and await self._hidden(caller, run, await self.runs.entries(run)):
+        proposals = await self.proposals.of_runs([run.id]) if answer.proposals else []
+        carried = [await self.carries_withheld(caller, proposal) for proposal in proposals]
+        if any(carried) or (answer.citations and await self._hidden(caller, run, await self.runs.entries(run))):
             nothing = dict.fromkeys(("findings", "citations", "proposals"), ())
             return answer.model_copy(update={"answer": WITHHELD(answer.language), **nothing})
-        proposals = await self.proposals.of_runs([run.id]) if answer.proposals else ()
         return answer.model_copy(update={"proposals": tuple(proposals)})
+
+    async def carries_withheld(self, caller: Caller, proposal: Proposal) -> bool:
+        """A model drafts from what its own run read. A finding can be older: it waits out questions and approvals."""
+        origins = set(proposal.origins.values())
+        depth = EARLIER_RUNS if "finding" in origins else int("model" in origins)
+        run_ids = await self.runs.up_to(proposal.run_id, depth) if depth else []
+        return any(
+            [await self.withheld(caller, run_id) for run_id in dict.fromkeys([*run_ids, *proposal.serves]) if depth]
+        )
 
     async def withheld(self, caller: Caller, run_id: str) -> bool:
         try:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import asyncio
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from app.approvals import Approvals
 from app.archive import Archive
+from app.failures import explain
 from app.results import Answer, Decision, Exchange, Proposal
 from app.store.escalations import Escalation, Escalations, Referral
 from app.store.memory import RECALLED_EPISODES, Memories
@@ -19,6 +21,7 @@ from app.team.budget import Budget
 from app.team.contracts import Conversation, Plan, Task
 from app.team.roster import Roster
 from app.team.turn import Turn, Watcher
+from app.team.wording import REST_FAILED
 from plugins.base import Caller, Finding, new_id
 from plugins.base.errors import Conflict, InvalidInput, TooLarge
 from plugins.base.postgres import storable
@@ -28,6 +31,8 @@ if TYPE_CHECKING:
     from app.team.run import Runner
 
 MAX_CHARACTERS = 8000
+CONTINUATIONS_AT_ONCE = 2
+"""Each holds a pooled connection for as long as it runs."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ class Assistant:
     messages: Messages
     escalations: Escalations
     clock: Callable[[], datetime]
+    _continuing: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(CONTINUATIONS_AT_ONCE))
 
     async def ask(
         self,
@@ -68,7 +74,7 @@ class Assistant:
         tool, arguments = choices.get(choice, ("", {}))
         if not (name := next((name for name, post in self.roster.specialists.items() if tool in post.writes), None)):
             raise InvalidInput(f"Message {message_id} has no choice {choice}. Ask in your own words instead.")
-        text = f"{tool}: {', '.join(f'{field} {value}' for field, value in arguments.items())}"
+        text = f"{tool}: {', '.join(f'{key} {value}' for key, value in arguments.items())}"
         reason = "The employee chose it."
         task = Task(
             id="t1", specialist=name, goal=text, reason=reason, writes=(tool,), call=(tool, arguments), saved=True
@@ -129,7 +135,7 @@ class Assistant:
             conversation_id=conversation_id or _derived_id(run_id or new_id(), "conversation"),
             caller=caller,
             text=text,
-            language=detect(text, conversation.language or caller.language),
+            language=detect(text, conversation.language or caller.language, ongoing=bool(conversation.language)),
             now=now.astimezone(caller.zone),
             budget=Budget(self.roster.limits),
             conversation=conversation,
@@ -155,27 +161,31 @@ class Assistant:
         return None
 
     async def _continued(self, caller: Caller, proposal: Proposal, watcher: Watcher | None) -> Decision:
-        rest = await self.runs.rest(proposal.run_id) if proposal.state == "done" else None
-        if rest is None:
-            return Decision(**dict(proposal))
-        siblings = await self.approvals.proposals.of_runs([proposal.run_id])
-        receipts = {sibling.task_id: sibling.receipt for sibling in siblings if sibling.receipt}
-        if not receipts.keys() >= set(rest.awaited):
-            return Decision(**dict(proposal))
+        """A failure here must not read as if the write had failed."""
+        decision = Decision(**dict(proposal))
+        try:
+            for run_id in proposal.serves if proposal.state == "done" else ():
+                if answer := await self._go_on(caller, run_id, proposal.conversation_id, watcher):
+                    decision = decision.model_copy(update={"continued": answer})
+        except Exception as error:
+            return decision.model_copy(update={"problem": REST_FAILED(proposal.language, cause=explain(error))})
+        return decision
+
+    async def _go_on(
+        self, caller: Caller, run_id: str, conversation_id: str | None, watcher: Watcher | None
+    ) -> Answer | None:
+        if (rest := await self.runs.rest(run_id)) is None:
+            return None
+        receipts = await self.approvals.proposals.receipts(caller.id, run_id)
+        if not receipts.keys() >= set(rest.awaited) or await self.archive.withheld(caller, run_id):
+            return None
         done = {task: (Finding(statement=receipt.summary, status="verified"),) for task, receipt in receipts.items()}
-        # The same id on every try, and a lock on the run's first proposal, make the rest run once.
-        turn = await self._turn(
-            caller, rest.words[-1], proposal.conversation_id, _derived_id(proposal.run_id, "rest"), watcher
-        )
-        turn.language, turn.conversation = (
-            rest.language,
-            turn.conversation.model_copy(update={"words": rest.words[:-1]}),
-        )
-        async with self.approvals.holding(caller, siblings[0].id):
-            answer = await self._begin(turn) or await self.runner().run(
-                turn, Plan(tasks=rest.tasks), rest.inputs | done
-            )
-        return Decision(**dict(proposal), continued=answer)
+        # The same id on every try, under a lock, makes the rest run once.
+        turn = await self._turn(caller, rest.words[-1], conversation_id, _derived_id(run_id, "rest"), watcher)
+        turn.language = rest.language
+        turn.conversation = turn.conversation.model_copy(update={"words": rest.words[:-1]})
+        async with self._continuing, self.runs.exclusive(turn.run_id):
+            return await self._begin(turn) or await self.runner().run(turn, Plan(tasks=rest.tasks), rest.inputs | done)
 
 
 def checked(text: str, what: str) -> str:

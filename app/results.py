@@ -63,6 +63,7 @@ class Proposal(Record):
     language: Language
     user_id: str = Field(default="", exclude=True)
     task_id: str = Field(default="", exclude=True)
+    serves: dict[str, str] = Field(default={}, exclude=True)
     version: str = Field(default="", exclude=True)
     notes: State = Field(default={}, exclude=True)
 

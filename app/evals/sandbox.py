@@ -81,7 +81,7 @@ class Sandbox:
             conversation_id="evaluation",
             caller=caller,
             text=text,
-            language=detect(text, conversation.language or caller.language),
+            language=detect(text, conversation.language or caller.language, ongoing=bool(conversation.language)),
             now=self._clock().astimezone(caller.zone),
             budget=Budget(self._roster.limits),
             conversation=conversation,

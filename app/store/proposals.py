@@ -36,8 +36,10 @@ class Proposals:
     async def add(self, proposal: Proposal, caller: Caller, replaces: str | None = None, *, edit: bool = False) -> None:
         """Store a proposal, killing the one that it replaces. Fails if that one has been decided meanwhile."""
         async with self.pool.acquire() as connection, audited(connection) as events:
+            serves = {proposal.run_id: proposal.task_id}
             if replaces:
                 old = await _get(connection, caller.id, replaces)
+                serves |= old.serves
                 events.append(_event(await _move(connection, old, "superseded"), caller, actor=edit))
             values = proposal.model_dump(mode="json") | {
                 name: getattr(proposal, name) for name in ("user_id", "task_id", "version", "notes")
@@ -45,7 +47,7 @@ class Proposals:
             await connection.execute(
                 f"""INSERT INTO conserje.proposals ({_COLUMNS})
                     SELECT {_COLUMNS} FROM jsonb_populate_record(NULL::conserje.proposals, $1)""",
-                values,
+                values | {"serves": serves},
             )
             events.append(_event(proposal, caller, actor=edit).model_copy(update={"decision": "held"}))
 
@@ -63,6 +65,16 @@ class Proposals:
     async def of_runs(self, run_ids: Collection[str]) -> list[Proposal]:
         rows = await self.pool.fetch(f"{_SELECT} WHERE run_id = ANY($1) ORDER BY created_at", list(run_ids))
         return [Proposal(**row) for row in rows]
+
+    async def receipts(self, user_id: str, run_id: str) -> dict[str, Receipt]:
+        """What has been carried out for a run's plan, by task."""
+        rows = await self.pool.fetch(
+            """SELECT serves ->> $2 AS task, receipt FROM conserje.proposals
+               WHERE user_id = $1 AND state = 'done' AND serves ? $2""",
+            user_id,
+            run_id,
+        )
+        return {row["task"]: Receipt(**row["receipt"]) for row in rows}
 
     async def unsettled_users(self, now: datetime) -> list[str]:
         """Who has a proposal that has lapsed, or that may be stuck."""

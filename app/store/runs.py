@@ -1,6 +1,7 @@
 """Conversations, their runs, and each run's blackboard. Every read names the owner."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -107,6 +108,13 @@ class Runs:
                 await refer(connection, referral)
             audit.extend(events)
 
+    @asynccontextmanager
+    async def exclusive(self, run_id: str) -> AsyncIterator[None]:
+        """Keep other processes from working on the same run."""
+        async with self.pool.acquire() as connection, connection.transaction():
+            await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", f"run {run_id}")
+            yield
+
     async def restart(self, run_id: str) -> None:
         """Clear the trace of an attempt that ended without an answer."""
         await self.pool.execute("DELETE FROM conserje.entries WHERE run_id = $1", run_id)
@@ -119,6 +127,16 @@ class Runs:
     async def rest(self, run_id: str) -> Rest | None:
         stored = await self.pool.fetchval("SELECT rest FROM conserje.runs WHERE id = $1", run_id)
         return Rest.model_validate(stored) if stored else None
+
+    async def up_to(self, run_id: str, count: int) -> list[str]:
+        """The ids of a run and of those just before it in its conversation."""
+        rows = await self.pool.fetch(
+            """SELECT earlier.id FROM conserje.runs run JOIN conserje.runs earlier USING (conversation_id)
+               WHERE run.id = $1 AND earlier.asked_at <= run.asked_at ORDER BY earlier.asked_at DESC LIMIT $2""",
+            run_id,
+            count,
+        )
+        return [row["id"] for row in rows]
 
     async def of_conversation(self, user_id: str, conversation_id: str) -> list[Run]:
         await self.conversation(user_id, conversation_id)

@@ -135,7 +135,7 @@ class Composer:
         language, goal = self.turn.language, markdown.line(report.task.focus or report.task.goal, GOAL_LENGTH)
         alone = len(self._asked) == 1 and not self._statements
         match report.ending:
-            case "nothing" if report.note:
+            case "nothing" | "withdrawn" if report.note:
                 self._say(markdown.lines(report.note))
             case "nothing" | "declined" | "split":
                 self._say(wording.NOT_FOUND(language) if alone else wording.PART_NOT_FOUND(language, goal=goal))
@@ -196,6 +196,6 @@ class Composer:
             return "needs_input"
         if "gave_up" in endings:
             return "escalated"
-        if endings <= {"done"} or endings == {"filtered"}:
+        if endings <= {"done", "withdrawn"} or endings == {"filtered"}:
             return "partial" if unknown else "answered"
         return "partial" if endings & {"done", "limit", "failed"} else "not_found"

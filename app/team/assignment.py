@@ -170,8 +170,8 @@ class Assignment:
                 return "declined", ""
             case Split():
                 return "split", ""
-            case Nothing(reason=reason):
-                return "nothing", reason
+            case Nothing(reason=reason, withdrawn=withdrawn):
+                return "withdrawn" if withdrawn else "nothing", reason
             case _:
                 return "nothing", ""
 
@@ -183,7 +183,7 @@ class Assignment:
         outcome = desk.outcome
         if ending in ("done", "question") and not self.task.optional:
             self.turn.worked.append(toolbox.name)
-        if isinstance(outcome, Question) and ending == "question":
+        if isinstance(outcome, Question) and ending == "question" and not self.task.optional:
             self.turn.asking = (toolbox.name, self.task)
             self.turn.states[toolbox.name] = desk.job.state if outcome.state is None else outcome.state
         unread = [evidence.id for evidence in desk.shown if evidence.id not in desk.cited]

@@ -30,6 +30,9 @@ class Budget:
     _reserved: int = 0
     _seen: Counter[Hashable] = field(default_factory=Counter)
     _started: float = field(default_factory=time.monotonic)
+    _timeouts: set[asyncio.Timeout] = field(default_factory=set)
+    _set_ups: int = 0
+    _paused_at: float = 0
 
     def start_task(self, identity: Hashable) -> None:
         self._admit("tasks", self.tasks, identity)
@@ -74,8 +77,13 @@ class Budget:
     @asynccontextmanager
     async def in_time(self) -> AsyncIterator[None]:
         try:
-            async with asyncio.timeout(self.limits.seconds - self.seconds) as timeout:
-                yield
+            async with asyncio.timeout(None) as timeout:
+                self._timeouts.add(timeout)
+                try:
+                    self._arm()
+                    yield
+                finally:
+                    self._timeouts.remove(timeout)
         except TimeoutError:
             if timeout.expired():
                 raise LimitReached("seconds") from None
@@ -84,15 +92,24 @@ class Budget:
     @contextmanager
     def setting_up(self) -> Iterator[None]:
         """Downloads and first-time seeding are not the request's doing, and stop its clock."""
-        elapsed = self.seconds
+        self._paused_at = self._paused_at if self._set_ups else time.monotonic()
+        self._set_ups += 1
+        self._arm()
         try:
             yield
         finally:
-            self._started = max(self._started, time.monotonic() - elapsed)
+            self._set_ups -= 1
+            self._started += 0 if self._set_ups else time.monotonic() - self._paused_at
+            self._arm()
+
+    def _arm(self) -> None:
+        for timeout in (timeout for timeout in self._timeouts if not timeout.expired()):
+            left = self.limits.seconds - self.seconds
+            timeout.reschedule(None if self._set_ups else asyncio.get_running_loop().time() + left)
 
     @property
     def seconds(self) -> float:
-        return time.monotonic() - self._started
+        return (self._paused_at if self._set_ups else time.monotonic()) - self._started
 
     @property
     def usage(self) -> Usage:

@@ -6,7 +6,7 @@ from plugins.base import Contradiction, Finding, Record, State
 
 Reply = Literal["greeting", "thanks", "farewell", "about", "vague", "confirm", "dispute", "remember"]
 Ending = Literal[
-    "done", "nothing", "declined", "split", "question", "limit", "filtered", "failed", "gave_up", "skipped"
+    "done", "nothing", "declined", "split", "question", "limit", "filtered", "failed", "gave_up", "skipped", "withdrawn"
 ]
 
 
@@ -82,6 +82,8 @@ class Conversation(Record):
     asking: Task | None = None
     """The task whose specialist awaits the employee's reply."""
     asker: str | None = None
+    afterwards: tuple[Task, ...] = ()
+    """The tasks that need only the one that asked."""
     states: dict[str, State] = {}
 
 

@@ -28,7 +28,7 @@ def doubt(action: Action[Any, Any], prepared: Prepared[Any], job: Job, seen: Seq
     drafted = {name: value for name, value in arguments.items() if prepared.origins.get(name, "model") == "model"}
     if field := next((name for name in action.guarded if drafted.get(name) not in (None, "", [])), None):
         return _UNSAID(job.language, field=field)
-    typed = [finding.statement for finding in job.inputs if finding.author == "code"]
+    typed = [finding.typed for finding in job.inputs]
     trusted = [*job.words, *job.preferences, *typed, *(_text(pending.arguments) for pending in job.pending)]
     exact = _text({name: value for name, value in arguments.items() if name not in drafted})
     read = [*(evidence.text for evidence in seen), *(finding.statement for finding in job.inputs)]

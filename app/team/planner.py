@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from app.models.service import ChatService
 from app.team import plan_by_examples, plan_by_model
+from app.team.budget import LimitReached
 from app.team.clauses import cut
 from app.team.contracts import Plan, Task
 from app.team.parts import Part
@@ -12,7 +13,7 @@ from app.team.router import Reading
 from app.team.routing import Routing
 from app.team.situation import Situation
 from app.team.turn import Turn
-from plugins.base.errors import NotFound
+from plugins.base.errors import ConserjeError, NotFound
 from plugins.language.words import words
 
 SURE = 0.6
@@ -34,18 +35,27 @@ class Planner:
         situation = Situation(turn, self.roster, self.prefix, text)
         if text.startswith("/") and (name := text[1:].split()[:1]):
             return self._consulting(self._saved(name[0], situation, "Asked for by name."), situation)
-        clauses = cut(text, self.routing.openers) if self.service.profile == "small" else []
-        whole, *parts = await self.routing.read([text, *(clause.text for clause in clauses if len(clauses) > 1)])
+        named = self._named_topic(text)
+        try:
+            plan = await self._planned(situation, named)
+        except (ConserjeError, LimitReached):
+            if named is None:
+                raise
+            plan = Plan(topic=named)  # a referral must not depend on any model
+        return self._referral(plan, situation) if plan.topic else self._consulting(plan, situation)
+
+    async def _planned(self, situation: Situation, topic: str | None) -> Plan:
+        text = situation.text
+        clauses = cut(text, self.routing.openers)
+        separate = clauses if self.service.profile == "small" and len(clauses) > 1 else []
+        whole, *parts = await self.routing.read([text, *(clause.text for clause in separate)])
         read = [Part(clause, reading, self.roster) for clause, reading in zip(clauses, parts or [whole], strict=False)]
-        if topic := self._topic(text, whole):
-            asked = (
-                await self._ordinary(situation, whole, read)
-                if "?" in text and self.roster.sensitive[topic].lookup
-                else Plan()
-            )
-            return self._referral(topic, asked, situation)
-        plan = self._reply_to_question(situation, whole) or await self._ordinary(situation, whole, read)
-        return self._referral(plan.topic, plan, situation) if plan.topic else self._consulting(plan, situation)
+        topic = topic or (whole.best.name if whole.best.kind == "topic" and whole.confidence >= LIKELY else None)
+        if topic is None:
+            return self._reply_to_question(situation, whole) or await self._ordinary(situation, whole, read)
+        requests = self.roster.sensitive[topic].lookup and any(clause.asks or clause.orders for clause in clauses)
+        plan = await self._ordinary(situation, whole, read) if requests else Plan()
+        return Plan(topic=topic, tasks=plan.tasks)
 
     async def _ordinary(self, situation: Situation, whole: Reading, read: list[Part]) -> Plan:
         small = self.service.profile == "small"
@@ -56,25 +66,23 @@ class Planner:
             return await plan_by_examples.plan(situation, read, self.service)
         return await plan_by_model.plan(situation, self.service)
 
-    def _topic(self, text: str, whole: Reading) -> str | None:
+    def _named_topic(self, text: str) -> str | None:
         spoken = " " + " ".join(words(text))
-        for name, topic in self.roster.sensitive.items():
-            if any(" " + " ".join(words(term)) in spoken for term in topic.terms):
-                return name
-        return whole.best.name if whole.best.kind == "topic" and whole.confidence >= LIKELY else None
-
-    def _referral(self, topic: str, asked: Plan, situation: Situation) -> Plan:
-        """The referral, the entitlement if there is one, and the answer to a plain question about the rules."""
-        fallback, lookup = self.roster.fallback, self.roster.sensitive[topic].lookup
-        if not (fallback and lookup):
-            return Plan(topic=topic)
-        goals = [lookup[situation.turn.language], *(task.goal for task in asked.tasks if task.specialist == fallback)]
-        reason = "What the employee is entitled to."
-        tasks = (
-            Task(id=f"t{n}", specialist=fallback, goal=goal, reason=reason, optional=True)
-            for n, goal in enumerate(goals, 1)
+        topics = self.roster.sensitive.items()
+        return next(
+            (name for name, topic in topics if any(" " + " ".join(words(t)) in spoken for t in topic.terms)), None
         )
-        return Plan(topic=topic, tasks=tuple(tasks))
+
+    def _referral(self, plan: Plan, situation: Situation) -> Plan:
+        """After the referral: the entitlement if there is one, and whatever the employee plainly asked for."""
+        fallback, lookup = self.roster.fallback, self.roster.sensitive[plan.topic or ""].lookup
+        if not (fallback and lookup):
+            return Plan(topic=plan.topic)
+        goal, reason = lookup[situation.turn.language], "What the employee is entitled to."
+        entitlement = Task(id="t0", specialist=fallback, goal=goal, reason=reason, optional=True)
+        # "What do I do?" has had its answer, so finding nothing more is no gap.
+        asked = (task if task.writes else task.model_copy(update={"optional": True}) for task in plan.tasks)
+        return Plan(topic=plan.topic, tasks=(entitlement, *asked))
 
     def _reply_to_question(self, situation: Situation, whole: Reading) -> Plan | None:
         asked, asker = situation.turn.conversation.asking, situation.asker
@@ -91,7 +99,7 @@ class Planner:
         if whole.confidence >= SURE and (aside or (request and (elsewhere or other_tool))):
             return None
         task = Task(
-            id="t1",
+            id=asked.id,
             specialist=asker,
             goal=situation.text,
             reason="It answers this specialist's question.",
@@ -99,7 +107,7 @@ class Planner:
             likely=asked.likely,
             follows=True,
         )
-        return Plan(tasks=(task,))
+        return Plan(tasks=(task, *(() if self.prefix else situation.turn.conversation.afterwards)))
 
     def _saved(self, name: str, situation: Situation, reason: str) -> Plan:
         workflow: Workflow | None = self.roster.workflows.get(name)

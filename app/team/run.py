@@ -17,6 +17,7 @@ from app.team.supervisor import Team
 from app.team.turn import TURN, Turn, bound
 from app.tracing import agent_span
 from plugins.base import Finding
+from plugins.base.errors import TooLarge
 
 KEPT_MESSAGES = 6
 KEPT_CHARACTERS = 500
@@ -72,7 +73,7 @@ class Runner:
             task = Task(id="plan", specialist="supervisor", goal=turn.text, reason="Planning.")
             return Composer(turn, team.roster, Plan(), [Report(task=task, ending=ending, note=note)]), None
         if plan.reply == "remember":
-            await self.memories.prefer(turn.caller.id, turn.text)
+            plan = await self._remembered(turn, plan)
         schedule = await team.follow(turn, plan, asked, given)
         reports = [*schedule.final, *await team.concluded(turn, plan, schedule)]
         endings = {report.ending for report in schedule.final if not report.task.optional}
@@ -83,6 +84,15 @@ class Runner:
         ):
             raise turn.errors[0]
         return Composer(turn, team.roster, plan, reports, schedule.waiting), schedule.rest
+
+    async def _remembered(self, turn: Turn, plan: Plan) -> Plan:
+        try:
+            await self.memories.prefer(turn.caller.id, turn.text)
+        except TooLarge:
+            if not plan.tasks:
+                raise
+            return plan.model_copy(update={"reply": None})
+        return plan
 
 
 def _tokens(turn: Turn) -> int:
@@ -108,7 +118,7 @@ def _events(turn: Turn, outcome: str, limit: str | None = None) -> list[Event]:
 def _condensed(turn: Turn, plan: Plan) -> Conversation:
     """The last few messages, and each specialist's typed state: it never grows, and it takes no model call."""
     before = turn.conversation
-    if plan.topic or plan.reply:
+    if (plan.topic or plan.reply) and all(task.optional for task in plan.tasks):
         # What is said of a sensitive matter goes into no later prompt, and small talk interrupts nothing.
         return before.model_copy(update={"language": turn.language})
     asker, asking = turn.asking or (None, None)
@@ -123,5 +133,14 @@ def _condensed(turn: Turn, plan: Plan) -> Conversation:
         last=tuple(dict.fromkeys(worked)) or before.last,
         asking=asking,
         asker=asker,
+        afterwards=_afterwards(plan, asking) if asking else (),
         states=before.states | turn.states,
     )
+
+
+def _afterwards(plan: Plan, asking: Task) -> tuple[Task, ...]:
+    later: dict[str, Task] = {}
+    for task in plan.tasks:
+        if task.needs and {*task.needs} <= {asking.id, *later}:
+            later[task.id] = task
+    return tuple(later.values())

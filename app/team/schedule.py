@@ -78,8 +78,9 @@ class Schedule:
         )
 
     def _can_start(self, task: Task) -> bool:
+        """One that is bound to be closed does not wait for an approval first."""
         held = task.after_approval and any(map(self._proposals, task.needs))
-        return all(map(self._settled, task.needs)) and not held
+        return all(map(self._settled, task.needs)) and (not held or self._blocked(task) is not None)
 
     def _outcome(self, task_id: str) -> list[Report]:
         if (report := self.reports.get(task_id)) is None:
@@ -108,6 +109,8 @@ class Schedule:
     def _blocked(self, task: Task) -> Report | None:
         """A write never goes ahead on an input that is missing or in doubt."""
         needed = [need for need in task.needs if need in self.reports and not self.reports[need].task.optional]
+        if task.after_approval and any(self.reports[n].task.writes and not self._proposals(n) for n in needed):
+            return Report(task=task, ending="skipped")
         if not task.writes or not (lacking := [need for need in needed if not self._inputs(need)]):
             return None
         if any(finding.status == "inferred" for need in lacking for finding in self._findings(need)):

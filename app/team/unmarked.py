@@ -25,6 +25,6 @@ class Unmarked(Action[BaseModel, BaseModel]):
             case Stated(findings=findings):
                 return Receipt(reference=attempt.key, summary=" ".join(finding.statement for finding in findings))
             case Seen(evidence=evidence):
-                return Receipt(reference=attempt.key, summary=" ".join(item.quote for item in evidence))
+                return Receipt(reference=attempt.key, summary=" ".join(f"“{item.quote}”" for item in evidence))
             case _:
                 raise Refused(f"{self.name} found nothing to do. Ask again in other words.")

@@ -66,11 +66,14 @@ class Verifier:
             raise _Rejected("It cites no evidence. Cite some, or report it as unknown.")
         quotes = {evidence_id: self._quote(finding, evidence_id) for evidence_id in finding.evidence}
         doubtful = any(p.status != "verified" for p in self.premises if p.id in finding.derived_from)
-        verbatim = any(same_words(finding.statement, quote) for quote in quotes.values())
+        # A source's own words are shown under its name, so they cite nothing else.
+        verbatim = {key: quote for key, quote in quotes.items() if same_words(finding.statement, quote)}
+        quotes = verbatim if verbatim and finding.author != "code" else quotes
         if finding.author == "quote" and not verbatim:
             raise _Rejected("The quote is not in the evidence that it cites.")
         finding = finding.model_copy(
             update={
+                "evidence": tuple(quotes),
                 "quotes": quotes,
                 "status": "inferred" if doubtful else finding.status,
                 "author": "quote" if verbatim and finding.author == "model" else finding.author,

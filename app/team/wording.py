@@ -65,3 +65,7 @@ WITHHELD = Phrase(
     "This answer used a source that is gone, or that you may no longer read. Ask again.",
     "Esta respuesta usaba una fuente que ya no existe o que ya no puedes leer. Vuelve a preguntar.",
 )
+REST_FAILED = Phrase(
+    "This is done, but the rest of your request is not. {cause} Approving again retries only the rest.",
+    "Esto está hecho, pero el resto de tu petición no. {cause} Si vuelves a aprobar, solo se reintenta el resto.",
+)

@@ -43,7 +43,7 @@ def build(plugins: Plugins, models: Callable[[], Models]) -> Assistant:
         roster=plugins.roster,
         runner=runner,
         approvals=Approvals(
-            proposals, People(pool), lambda: runner().team, archive.withheld, clock, resources.settings.writes
+            proposals, People(pool), lambda: runner().team, archive.carries_withheld, clock, resources.settings.writes
         ),
         archive=archive,
         runs=runs,

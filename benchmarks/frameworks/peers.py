@@ -1,4 +1,4 @@
-"""Each peer in its quickest shape: a supervisor that calls both specialists side by side, over tools that do nothing."""
+"""Each peer in its quickest shape: both specialists side by side, over tools that do nothing."""
 
 import asyncio
 import sys

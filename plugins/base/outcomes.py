@@ -43,6 +43,8 @@ class Nothing(Record):
 
     reason: str = ""
     """For the employee, in their language; empty for the team's usual sentence."""
+    withdrawn: bool = False
+    """Nothing is wanted any more: the employee took the request back."""
 
 
 class Foreign(Record):

@@ -1,5 +1,6 @@
 """The nouns that plugins and the team exchange."""
 
+import re
 import secrets
 from datetime import date
 from decimal import Decimal
@@ -95,6 +96,11 @@ class Finding(Record):
     figures: tuple[Figure, ...] = ()
     table: Table | None = None
     derived_from: tuple[str, ...] = ()
+
+    @property
+    def typed(self) -> str:
+        """The words that may supply a date or an amount: code's own, less any free text that it puts in quotes."""
+        return re.sub(r"[“«].*[”»]", " ", self.statement, flags=re.DOTALL) if self.author == "code" else ""
 
 
 class Contradiction(Record):

@@ -19,14 +19,16 @@ _SPELLING: dict[Language, re.Pattern[str]] = {
     "en": re.compile(r"th|sh|ph|[wk]|([efopst])\1|(?:ing|tion|ed|[a-z][tgpfmyhc]s?)\b"),
 }
 _ENOUGH_WORDS = 12
+_SHORT_REPLY = 4
 
 
-def detect(text: str, default: Language) -> Language:
+def detect(text: str, default: Language, *, ongoing: bool = False) -> Language:
+    """`ongoing` means that the default is the conversation's own, which a name or an "ok" must not change."""
     # The request comes first; what follows may be a message to pass on, in either language.
     opening = words(re.sub(r"\S+@\S+", "", text[:400]))[:_ENOUGH_WORDS]
     spanish, english = (sum(word in _VOCABULARY[language] for word in opening) for language in ("es", "en"))
     spanish += 2 * bool(re.search("[¿¡]", text))
-    if spanish == english:
+    if spanish == english and not (ongoing and len(opening) <= _SHORT_REPLY):
         common = " ".join(
             word for n, word in enumerate(text[:400].split()) if "@" not in word and (n == 0 or word.islower())
         )

@@ -48,7 +48,7 @@ def _citation(citation: Citation) -> str:
 
 def proposal_text(proposal: Proposal) -> str:
     if proposal.receipt:
-        return f"{proposal.id}  done: {proposal.receipt.summary}"
+        return f"{proposal.id}  done: {proposal.receipt.summary} {proposal.problem or ''}".rstrip()
     # A value's own lines are indented, so that none can pass for another field.
     fields = [f"  {label}: " + value.replace("\n", "\n    | ") for label, value in proposal.preview.fields]
     notes = [f"  ! {text}" for text in (*proposal.preview.warnings, proposal.problem) if text]
