@@ -135,9 +135,9 @@ class Composer:
         language, goal = self.turn.language, markdown.line(report.task.focus or report.task.goal, GOAL_LENGTH)
         alone = len(self._asked) == 1 and not self._statements
         match report.ending:
-            case "nothing" | "withdrawn" if report.note:
+            case "nothing" | "withdrawn" | "denied" if report.note:
                 self._say(markdown.lines(report.note))
-            case "nothing" | "declined" | "split":
+            case "nothing" | "declined" | "denied" | "split":
                 self._say(wording.NOT_FOUND(language) if alone else wording.PART_NOT_FOUND(language, goal=goal))
             case "skipped":
                 self._say(wording.SKIPPED(language, goal=goal))
@@ -172,7 +172,7 @@ class Composer:
                 self._say(wording.MORE_PARTS(language, parts=markdown.line(", ".join(map(str, parts[MAX_PARTS:])))))
         for part in self.plan.uncovered:
             self._say(wording.UNCOVERED(language, goal=markdown.line(part, GOAL_LENGTH)))
-        if self.plan.uncovered or any(report.ending in ("nothing", "declined") for report in self._asked):
+        if self.plan.uncovered or any(report.ending in ("nothing", "declined", "denied") for report in self._asked):
             self._say(wording.WHO_TO_ASK(language, contact=self.roster.contact[language]))
         for referral in self.referrals:
             self._say(wording.ESCALATED(language, group=markdown.line(referral.group)))

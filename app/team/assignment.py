@@ -14,11 +14,25 @@ from app.team.budget import LimitReached
 from app.team.contracts import Ending, Report, Task
 from app.team.desk import DESK, REJECTIONS, Desk
 from app.team.judge import ModelJudge, criticise
+from app.team.reporting import Quotes
 from app.team.specialist import Specialist
 from app.team.turn import Turn, bound
 from app.team.verifier import Verifier
 from app.tracing import agent_span
-from plugins.base import Briefing, Finding, Foreign, Job, Nothing, Outcome, Pending, Question, Seen, Split, schema_of
+from plugins.base import (
+    REPORT,
+    Briefing,
+    Finding,
+    Foreign,
+    Job,
+    Nothing,
+    Outcome,
+    Pending,
+    Question,
+    Seen,
+    Split,
+    schema_of,
+)
 from plugins.base.errors import Misconfigured
 
 SHOWN_SOURCES = 3
@@ -81,7 +95,10 @@ class Assignment:
                 await self._open_sequence(desk)
             else:
                 await self._begin(desk)
-            if not desk.finished:
+            if not desk.finished and self.task.optional and desk.job.profile == "small":
+                # Nobody asked for this, so only what code is sure of is worth showing.
+                await self.specialist.call(REPORT, Quotes(evidence=[]))
+            elif not desk.finished:
                 await self.specialist.decide(desk, feedback)
         if desk.error:
             raise desk.error
@@ -170,8 +187,10 @@ class Assignment:
                 return "declined", ""
             case Split():
                 return "split", ""
-            case Nothing(reason=reason, withdrawn=withdrawn):
-                return "withdrawn" if withdrawn else "nothing", reason
+            case Nothing(reason=reason, withdrawn=True):
+                return "withdrawn", reason
+            case Nothing(reason=reason, final=final):
+                return "denied" if final else "nothing", reason
             case _:
                 return "nothing", ""
 

@@ -6,7 +6,18 @@ from plugins.base import Contradiction, Finding, Record, State
 
 Reply = Literal["greeting", "thanks", "farewell", "about", "vague", "confirm", "dispute", "remember"]
 Ending = Literal[
-    "done", "nothing", "declined", "split", "question", "limit", "filtered", "failed", "gave_up", "skipped", "withdrawn"
+    "done",
+    "nothing",
+    "declined",
+    "split",
+    "question",
+    "limit",
+    "filtered",
+    "failed",
+    "gave_up",
+    "skipped",
+    "withdrawn",
+    "denied",
 ]
 
 

@@ -43,6 +43,8 @@ class Nothing(Record):
 
     reason: str = ""
     """For the employee, in their language; empty for the team's usual sentence."""
+    final: bool = False
+    """The reason settles it, as a lack of access does, so no other specialist is tried."""
     withdrawn: bool = False
     """Nothing is wanted any more: the employee took the request back."""
 
