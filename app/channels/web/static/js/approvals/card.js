@@ -74,6 +74,7 @@ class Card {
     const again = () => this.decide(() => api.proposal(this.proposal.id));
     return [
       said ? h("p.written", { lang: language }, said) : state !== "executing" && h("p.faint", t("nothingDone")),
+      receipt && cause && notice("warn", "warning", h("p", cause)), // Done, but the rest of its plan failed.
       h("details", h("summary", t("whatWasProposed")), fields(this.proposal)),
       fill(this.slot),
       state === "executing" && h("div.buttons", button(t("checkAgain"), again)),
