@@ -34,8 +34,8 @@ _RANKS = "first|primer[oa]? second|segund[oa] third|tercer[oa]? fourth|cuart[oa]
 
 class Input(Record):
     statement: str
-    typed: bool
-    """Code worded it from typed values, so its dates can be trusted."""
+    typed: str
+    """The part of it whose dates can be trusted."""
     mail: bool
 
 
@@ -92,7 +92,7 @@ class Dialogue:
             reply = thread.asked, unicodedata.normalize("NFC", job.words[-1]).strip()
             return cls(job, thread.model_copy(update={"replies": (*thread.replies, reply)}))
         inputs = tuple(
-            Input(statement=f.statement, typed=f.author == "code", mail=_cites_mail(f))
+            Input(statement=f.statement, typed=f.typed, mail=_cites_mail(f))
             for f in job.inputs
             if f.status == "verified"
         )
@@ -131,7 +131,7 @@ class Dialogue:
         if self.used < len(replies) and replies[self.used][0] == digest:
             reply = replies[self.used][1]
             if _GIVES_UP.fullmatch(" ".join(words(reply))):
-                raise Interrupted(Nothing(reason=DROPPED(self.language)))
+                raise Interrupted(Nothing(reason=DROPPED(self.language), withdrawn=True))
             if (answer := await read(reply)) is not None:
                 self.used += 1
                 return answer

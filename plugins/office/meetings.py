@@ -181,7 +181,7 @@ def _completed(when: When, desk: Desk, old: Meeting | None, blocking: bool) -> W
 
 def _days_found(desk: Desk) -> tuple[DayRange, ...]:
     for finding in desk.talk.thread.inputs:
-        if finding.typed and (spelt := _ISO.findall(finding.statement)[:2]):
+        if spelt := _ISO.findall(finding.typed)[:2]:
             days = find_days(" ".join(spelt), desk.talk.now.date(), join=False)
             return (DayRange(min(one.first for one in days), max(one.last for one in days)),)
     return ()

@@ -75,7 +75,7 @@ async def test_questions_follow_one_another_and_can_be_dropped(clerk):
     assert "say" in (await clerk.reply("García")).text
     assert (await clerk.reply("See you at 5")).arguments.body == "See you at 5"
     await clerk.ask("send_mail", "Email Ana that hi")
-    assert isinstance(await clerk.reply("never mind"), Nothing)
+    assert (await clerk.reply("never mind")).withdrawn
 
 
 async def test_a_model_cannot_choose_or_complete_a_recipient(clerk):

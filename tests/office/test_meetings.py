@@ -68,7 +68,7 @@ async def test_a_model_can_point_at_a_time_but_not_supply_or_trim_one(clerk):
 
 
 async def test_blocked_days_come_from_a_typed_finding_and_never_from_a_quote(clerk):
-    leave = Finding(statement="Leave from 2027-04-05 to 2027-04-09: 5 days.", status="verified")
+    leave = Finding(statement="“2027-06-01” from 2027-04-05 to 2027-04-09: 5 days.", status="verified")
     quoted = leave.model_copy(update={"author": "quote"})
     assert isinstance(await clerk.ask("create_event", "block my calendar", inputs=(quoted,)), Question)
     block = await clerk.propose("create_event", "block my calendar", inputs=(leave,))
