@@ -4,6 +4,7 @@ import logging
 import os
 import socket
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -44,16 +45,17 @@ class Exporters:
     def flush(self) -> None:
         """Send what is queued, but never hold up a process that is ending."""
         threads = [threading.Thread(target=provider.force_flush, daemon=True) for provider in self.providers]
-        waiter = threading.Thread(target=lambda: [thread.join() for thread in threads], daemon=True)
-        for thread in (*threads, waiter):
+        deadline = time.monotonic() + FLUSH_SECONDS
+        for thread in threads:
             thread.start()
-        waiter.join(FLUSH_SECONDS)
+        for thread in threads:
+            thread.join(max(0, deadline - time.monotonic()))
 
 
 def _options(connection: str, credential: TokenCredential | None) -> dict[str, Any]:
     """Call it before importing the SDK's exporters."""
     os.environ.update(SWITCHES)
-    os.environ.pop("APPLICATIONINSIGHTS_AUTHENTICATION_STRING", None)  # it would make the SDK find its own identity
+    # Naming the credential, even as None, keeps the SDK from looking for an identity of its own.
     return {
         "connection_string": connection,
         "credential": credential,

@@ -8,13 +8,8 @@ param environmentId string
 param identityId string
 param setupIdentityId string
 param setupArguments string[]
-param vaultUrl string
-
-@description('Environment variables. An empty one is left out.')
-param settings object
-@description('Environment variables whose values are in the vault: CONSERJE_TOKEN_KEY is conserje-token-key there.')
-param vaulted string[]
-
+param env { name: string, value: string?, secretRef: string? }[]
+param secrets { name: string, keyVaultUrl: string, identity: string }[]
 param hrServer bool
 @minValue(1)
 param minReplicas int
@@ -25,19 +20,6 @@ var tags = { 'azd-env-name': environmentName }
 var port = 8000
 var registries = [{ server: split(image, '/')[0], identity: identityId }]
 var identity = { type: 'UserAssigned', userAssignedIdentities: { '${identityId}': {} } }
-
-func secretName(variable string) string => toLower(replace(variable, '_', '-'))
-
-var secrets = map(vaulted, variable => {
-  name: secretName(variable)
-  keyVaultUrl: '${vaultUrl}secrets/${secretName(variable)}'
-  identity: identityId
-})
-var given = filter(items(settings), setting => !empty(setting.value) && !contains(vaulted, setting.key))
-var env = concat(
-  map(given, setting => { name: setting.key, value: setting.value }),
-  map(vaulted, variable => { name: variable, secretRef: secretName(variable) })
-)
 var small = { image: image, env: env, resources: { cpu: json('0.5'), memory: '1Gi' } }
 
 // Its name is part of the address that the bot and the app registration were given.

@@ -2,6 +2,8 @@
 using 'release.bicep'
 
 var domain = readEnvironmentVariable('APP_DOMAIN')
+var identity = readEnvironmentVariable('APP_IDENTITY_ID')
+var vault = readEnvironmentVariable('VAULT_URL')
 var appId = readEnvironmentVariable('APP_CLIENT_ID')
 var shippedHr = toLower(readEnvironmentVariable('HR_SERVER', 'false')) == 'true'
 var hrUrl = shippedHr ? 'https://conserje-hr.internal.${domain}/mcp' : readEnvironmentVariable('CONSERJE_HR_URL', '')
@@ -13,9 +15,8 @@ param environmentName = readEnvironmentVariable('AZURE_ENV_NAME')
 param stage = readEnvironmentVariable('RELEASE_STAGE', 'serve')
 param image = readEnvironmentVariable('SERVICE_APP_IMAGE_NAME')
 param environmentId = readEnvironmentVariable('APP_ENVIRONMENT_ID')
-param identityId = readEnvironmentVariable('APP_IDENTITY_ID')
+param identityId = identity
 param setupIdentityId = readEnvironmentVariable('SETUP_IDENTITY_ID')
-param vaultUrl = readEnvironmentVariable('VAULT_URL')
 param hrServer = shippedHr
 param minReplicas = int(readEnvironmentVariable('MIN_REPLICAS', '1'))
 param maxReplicas = int(readEnvironmentVariable('MAX_REPLICAS', '10'))
@@ -26,7 +27,8 @@ param setupArguments = [
   '--principal=${readEnvironmentVariable('APP_PRINCIPAL_ID')}'
 ]
 
-param vaulted = union(
+// Their values are in the vault, where CONSERJE_TOKEN_KEY is conserje-token-key.
+var vaulted = union(
   ['CONSERJE_TOKEN_KEY'],
   empty(hrUrl) ? [] : ['CONSERJE_HR_SECRET'],
   filter(split(replace(readEnvironmentVariable('VAULT_SETTINGS', ''), ' ', ''), ','), name => !empty(name))
@@ -86,4 +88,12 @@ var chosen = {
   CONSERJE_MAX_QUEUED: readEnvironmentVariable('CONSERJE_MAX_QUEUED', '')
 }
 
-param settings = union(provisioned, chosen)
+var given = filter(items(union(provisioned, chosen)), setting => !empty(setting.value) && !contains(vaulted, setting.key))
+var references = map(vaulted, name => { name: name, secretRef: toLower(replace(name, '_', '-')) })
+
+param env = concat(map(given, setting => { name: setting.key, value: setting.value }), references)
+param secrets = map(references, variable => {
+  name: variable.secretRef
+  keyVaultUrl: '${vault}secrets/${variable.secretRef}'
+  identity: identity
+})

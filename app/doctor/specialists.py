@@ -48,10 +48,10 @@ async def _documents(resources: Resources) -> str:
     count, stale = len(await shelf.catalog.under("")), len(await shelf.catalog.stale(shelf.recipe))
     if stale:
         fix = "Run `conserje documents reindex`."
-        raise Problem(f"{stale} of {count} are from another embedding model or index.", fix, "warning")
+        raise Problem(f"From another embedding model or index: {stale} of {count}.", fix, "warning")
     if not count and not resources.settings.sample:
         raise Problem("There are none.", "Load them with `conserje ingest`, or as docs/deploy.md shows.", "warning")
-    return f"{count:,} are loaded." if count else "The sample's are loaded on first use."
+    return f"Loaded: {count:,}." if count else "The sample's are loaded on first use."
 
 
 async def _search(resources: Resources) -> str:
@@ -99,4 +99,4 @@ async def _data(resources: Resources) -> str:
         fix = "Have an administrator run the output of `conserje data views`."
         raise Problem(f"The catalog's table {unread[0]!r} has no view.", fix)
     await check_catalog(company, anyone)
-    return f"{len(tables)} tables can be read, and the catalog fits them."
+    return f"Tables that can be read: {len(tables)}. The catalog fits them."

@@ -46,7 +46,7 @@ async def _people(installation: Installation) -> str:
         )
     if settings.public_url and not settings.operators:
         raise Problem("Nobody may load documents or staff through the API.", "Set CONSERJE_OPERATORS.", "warning")
-    return f"{count:,} employees{', with the sample company' if settings.sample else ''}."
+    return f"Active employees: {count:,}{', with the sample company' if settings.sample else ''}."
 
 
 async def _writes(installation: Installation) -> str:

@@ -72,7 +72,8 @@ async def open_installation(settings: Settings, progress: Progress = silent) -> 
         if settings.insights_connection:
             from app import insights
 
-            stack.callback(insights.start(settings.insights_connection, identity and identity.blocking).flush)
+            exporters = insights.start(settings.insights_connection, identity.blocking if identity else None)
+            stack.callback(exporters.flush)
         runtime = await stack.enter_async_context(open_runtime(settings, identity, progress))
         url = await runtime.database_url()
         password = azure.database_password(url, identity)

@@ -17,11 +17,11 @@ async def admit(settings: Settings, administrator: str, identity: str, principal
 async def apply(installation: Installation) -> dict[str, int]:
     """Each part migrates when it is built. Returns their versions."""
     from app.jobs import tables
-    from app.wiring import server
+    from app.store import links
 
     resources = installation.resources
     await installation.people()
-    await server.install(resources.pool)
+    await links.install(resources.pool)
     await tables.install(resources.pool)
     for name in installation.plugins.roster.posts():
         await installation.plugins.of(name)

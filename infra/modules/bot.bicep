@@ -3,6 +3,7 @@ param suffix string
 param url string
 param identityId string
 param botId string
+@minLength(36)
 param clientId string
 param tenantId string = subscription().tenantId
 
