@@ -14,7 +14,6 @@ from pydantic import ValidationError
 
 from app.failures import explain
 from app.results import Proposal
-from app.store.people import People
 from app.store.proposals import Claim, Proposals, WritesOff
 from app.tracing import proposal_span
 from plugins.base import Action, Attempt, Caller, Origin, Prepared, Receipt, State
@@ -43,7 +42,6 @@ class _Void(Refused):
 @dataclass
 class Approvals:
     proposals: Proposals
-    people: People
     team: Callable[[], Team]
     """Called only when needed: listing and rejecting must not wait for Semantic Kernel to load."""
     withheld: Callable[[Caller, Proposal], Awaitable[bool]]
@@ -62,11 +60,6 @@ class Approvals:
                     with proposal_span(proposal.tool, proposal.run_id):
                         await self._catch_up(claim)
         return await self.proposals.open(caller.id) if due else found
-
-    async def sweep(self) -> None:
-        """The same for everyone."""
-        for user_id in await self.proposals.unsettled_users(self.clock()):
-            await self.open(await self.people.by_id(user_id, inactive=True))
 
     async def approve(self, caller: Caller, proposal_id: str) -> Proposal:
         """Carry a proposal out, once. Approving it again returns its outcome and does nothing."""

@@ -83,6 +83,10 @@ class Assistant:
         turn.language = caller.language
         return await self._begin(turn) or await self.runner().run(turn, Plan(tasks=(task,)))
 
+    async def warm(self) -> None:
+        """Load the agents and fit the router now, so that the first question need not."""
+        await self.runner().team.planner.routing.fitted()
+
     async def plan(self, caller: Caller, text: str, conversation_id: str | None = None) -> Plan:
         """What `ask` would set out to do. Nothing runs and nothing is stored."""
         return await self.runner().plan(await self._turn(caller, text, conversation_id))

@@ -203,8 +203,7 @@ class Assignment:
         if ending in ("done", "question") and not self.task.optional:
             self.turn.worked.append(toolbox.name)
         if isinstance(outcome, Question) and ending == "question" and not self.task.optional:
-            self.turn.asking = (toolbox.name, self.task)
-            self.turn.states[toolbox.name] = desk.job.state if outcome.state is None else outcome.state
+            self.turn.asking = (toolbox.name, self.task, desk.job.state if outcome.state is None else outcome.state)
         unread = [evidence.id for evidence in desk.shown if evidence.id not in desk.cited]
         return report.model_copy(
             update={

@@ -31,15 +31,14 @@ class Routing:
 
     async def read(self, texts: Sequence[str]) -> list[Reading]:
         texts = [text[:READ_CHARACTERS] for text in texts]
-        return (await self._fitted()).read(texts, await self.vectors.embedder.embed(texts))
+        with TURN.get().budget.setting_up():
+            router = await self.fitted()
+        return router.read(texts, await self.vectors.embedder.embed(texts))
 
-    async def _fitted(self) -> Router:
-        if self._router is None:
-            with TURN.get().budget.setting_up():
-                async with self._lock:
-                    self._router = self._router or Router(
-                        self._examples, await self.vectors.of([text for _, text in self._examples])
-                    )
+    async def fitted(self) -> Router:
+        async with self._lock:
+            if self._router is None:
+                self._router = Router(self._examples, await self.vectors.of([text for _, text in self._examples]))
         return self._router
 
 

@@ -121,7 +121,7 @@ def _condensed(turn: Turn, plan: Plan) -> Conversation:
     if (plan.topic or plan.reply) and all(task.optional for task in plan.tasks):
         # What is said of a sensitive matter goes into no later prompt, and small talk interrupts nothing.
         return before.model_copy(update={"language": turn.language})
-    asker, asking = turn.asking or (None, None)
+    asker, asking, asked = turn.asking or (None, None, {})
     # A specialist that asked a question still needs the whole request when the reply comes.
     latest = turn.text if asking else turn.text[:KEPT_CHARACTERS]
     earlier = before.words if asking else [text[:KEPT_CHARACTERS] for text in before.words]
@@ -134,7 +134,7 @@ def _condensed(turn: Turn, plan: Plan) -> Conversation:
         asking=asking,
         asker=asker,
         afterwards=_afterwards(plan, asking) if asking else (),
-        states=before.states | turn.states,
+        states=before.states | turn.states | ({asker: asked} if asker else {}),
     )
 
 

@@ -50,7 +50,8 @@ class Turn:
     proposals: dict[str, Proposal] = field(default_factory=dict)
     states: dict[str, State] = field(default_factory=dict)
     worked: list[str] = field(default_factory=list)
-    asking: tuple[str, Task] | None = None
+    asking: tuple[str, Task, State] | None = None
+    """Kept apart from `states`, which another task of the same specialist may write later."""
     errors: list[ConserjeError] = field(default_factory=list)
     audit: list[Event] = field(default_factory=list)
 

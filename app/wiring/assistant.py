@@ -13,7 +13,6 @@ from app.assistant import Assistant
 from app.store.escalations import Escalations
 from app.store.memory import Memories
 from app.store.messages import Messages
-from app.store.people import People
 from app.store.proposals import Proposals
 from app.store.runs import Runs
 from app.wiring.plugins import Plugins
@@ -43,7 +42,7 @@ def build(plugins: Plugins, models: Callable[[], Models]) -> Assistant:
         roster=plugins.roster,
         runner=runner,
         approvals=Approvals(
-            proposals, People(pool), lambda: runner().team, archive.carries_withheld, clock, resources.settings.writes
+            proposals, lambda: runner().team, archive.carries_withheld, clock, resources.settings.writes
         ),
         archive=archive,
         runs=runs,
