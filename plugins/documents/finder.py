@@ -16,6 +16,7 @@ from plugins.documents.terms import terms
 MAX_QUESTION = 8_000
 MAX_TERMS = 32
 ENGINE_WEIGHT = 0.4
+SAME_PAGE_COST = 0.5
 
 
 @dataclass(frozen=True)
@@ -89,3 +90,16 @@ def _without_copies(hits: list[Hit]) -> list[Hit]:
     """A passage that a document repeats takes one place."""
     best = {(hit.stored.document.id, hit.stored.passage.text): hit for hit in reversed(hits)}
     return sorted(best.values(), key=_best_first)
+
+
+def varied(hits: Sequence[Hit]) -> list[Hit]:
+    """In a list of results, another page tells the reader more than a second passage of the same one."""
+    first = {(hit.stored.document.id, hit.stored.passage.page): hit for hit in reversed(hits)}
+    again = (
+        bool(hit.stored.passage.page) and first[hit.stored.document.id, hit.stored.passage.page] is not hit
+        for hit in hits
+    )
+    costed = (
+        replace(hit, score=hit.score - SAME_PAGE_COST * repeated) for hit, repeated in zip(hits, again, strict=True)
+    )
+    return sorted(costed, key=_best_first)

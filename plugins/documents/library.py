@@ -9,7 +9,7 @@ from plugins.base import Caller, Progress, Ranker, Record, silent
 from plugins.base.errors import InvalidInput, Misconfigured, NotFound
 from plugins.documents.catalog import Document, Stored
 from plugins.documents.content import tidy
-from plugins.documents.finder import Finder, Found
+from plugins.documents.finder import Finder, Found, varied
 from plugins.documents.folders import printable, root_of
 from plugins.documents.ingestion import Ingestion, Summary
 from plugins.documents.quotes import is_related
@@ -59,7 +59,7 @@ class Library:
     async def search(self, caller: Caller, text: str, top: int = DEFAULT_TOP) -> list[Match]:
         if not 1 <= top <= MAX_TOP:
             raise InvalidInput(f"Ask for between 1 and {MAX_TOP} results.")
-        hits = filter(is_related, (await self.find(caller, text)).hits)
+        hits = varied(list(filter(is_related, (await self.find(caller, text)).hits)))
         return [_match(hit.stored, hit.score) for hit in hits][:top]
 
     async def find(self, caller: Caller, text: str, within: str | None = None) -> Found:
@@ -139,8 +139,14 @@ class Library:
 
 def _match(stored: Stored, score: float) -> Match:
     document, passage = stored.document, stored.passage
-    place = {"source": document.source, "page": passage.page, "section": passage.section, "id": document.id}
-    return Match(text=passage.text, score=round(score, 4), **place)
+    return Match(
+        source=document.source,
+        page=passage.page,
+        text=passage.text,
+        score=round(score, 4),
+        section=passage.section,
+        id=document.id,
+    )
 
 
 def _named(documents: list[Document], name: str) -> list[Document]:

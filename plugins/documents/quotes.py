@@ -78,7 +78,7 @@ async def answering(found: Found, ranker: Ranker | None) -> tuple[list[Quote], b
         logits = await ranker.rank(found.question.text, [_in_context(quote) for quote in quotes])
         ranked = zip(quotes, logits, strict=True)
         quotes = _best_first([replace(quote, score=quote.score + RANKER_WEIGHT * logit) for quote, logit in ranked])
-        confidence, (possible, sure) = _confidence(hits[0], max(logits)), RANKED
+        confidence, (possible, sure) = _confidence(max(hits, key=lambda hit: hit.fit), max(logits)), RANKED
     return quotes if confidence >= possible else [], confidence >= sure
 
 
@@ -94,7 +94,7 @@ def _in_context(quote: Quote) -> str:
 
 
 def _confidence(best: Hit, logit: float) -> float:
-    return logit + SCORE_IN_LOGITS * best.score
+    return logit + SCORE_IN_LOGITS * best.fit
 
 
 def _sentences(found: Found, hit: Hit) -> list[Quote]:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 
 import numpy as np
 
@@ -24,6 +25,9 @@ CENTRE_SHARE = 0.4
 WORDS_WEIGHT = 0.7
 SENTENCE_WORDS_WEIGHT = 0.6
 PHRASE_BONUS = 0.3
+NAME_BONUS = 0.3
+FULL_NAME = 4
+HEADING_BONUS = 0.1
 SYNONYM_WORTH = 0.85
 ASIDE_WORTH = 0.25
 UNSEEN_PASSAGES = 20
@@ -60,6 +64,8 @@ class Question:
 class Hit:
     stored: Stored
     score: float
+    fit: float
+    """The score of its text alone. Being in the right place does not make a passage an answer."""
     closeness: float
     """The cosine of its nearest sentence."""
     coverage: float
@@ -90,7 +96,8 @@ def score(question: Question, stored: Stored) -> Hit:
     closeness = float(np.max(stored.vectors[SENTENCES] @ question.vector))
     meaning = (1 - CENTRE_SHARE) * closeness + CENTRE_SHARE * float(centre(stored.vectors) @ question.vector)
     wording = WORDS_WEIGHT * _bm25(question, stored.terms) + PHRASE_BONUS * _holds_phrase(question, stored.terms)
-    return Hit(stored, meaning + wording, closeness, question.coverage(stored.terms))
+    fit = meaning + wording
+    return Hit(stored, fit + _placement(question, stored), fit, closeness, question.coverage(stored.terms))
 
 
 def sentence_scores(question: Question, stored: Stored) -> list[float]:
@@ -104,6 +111,14 @@ def _bm25(question: Question, found: Sequence[str]) -> float:
     damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(found) / USUAL_TERMS)
     matches = question.matches(found).values()
     return math.fsum(weight * count * (SATURATION + 1) / (count + damping) for count, weight in matches)
+
+
+def _placement(question: Question, stored: Stored) -> float:
+    """A question may name the file or the heading. A name of one or two words is weak evidence of that."""
+    name = set(terms(PurePath(stored.document.source).stem))
+    heading = set(terms(stored.passage.heading)) - name - set(terms(stored.document.title))
+    named, headed = (len(own & question.weights.keys()) for own in (name, heading))
+    return NAME_BONUS * named / max(len(name), FULL_NAME) + HEADING_BONUS * headed / max(len(heading), 1)
 
 
 def _holds_phrase(question: Question, found: Sequence[str]) -> bool:

@@ -7,6 +7,7 @@ from app.wiring import documents
 from plugins.base.errors import Forbidden, InvalidInput, Misconfigured, NotFound
 from plugins.documents import formats
 from plugins.documents import library as library_module
+from tests.documents import files
 from tests.documents.conftest import EMPLOYEE, HR, sources, write
 from tests.support.embedder import WordEmbedder
 
@@ -121,6 +122,18 @@ async def test_a_phrase_finds_the_passage_that_holds_it(library):
     await library.upload("a.md", b"Anna Rasmussen has left the sales group.")
     await library.upload("b.md", b"Our suppliers include Rasmussen Group, among several other firms.")
     assert (await sources(library, "Rasmussen Group"))[0] == "b.md"
+
+
+async def test_a_question_may_name_the_file(library):
+    for name in ("gold-dental-plan.md", "silver-dental-plan.md"):
+        await library.upload(name, b"Compare the gold and silver plans. Cleanings are covered.")
+    assert (await sources(library, "Does the silver dental plan cover cleanings?"))[0] == "silver-dental-plan.md"
+
+
+async def test_results_show_other_pages_before_the_same_one_again(library):
+    first = [(72, 100, 16, "One"), (72, 130, 11, "Hotel limit."), (72, 170, 16, "Two"), (72, 200, 11, "Hotel limit.")]
+    await library.upload("a.pdf", files.pdf(first, [(72, 100, 11, "The hotel limit applies.")]))
+    assert [match.page for match in await library.search(EMPLOYEE, "hotel limit")] == [1, 2, 1]
 
 
 async def test_a_rare_word_outweighs_common_ones(library):
