@@ -13,6 +13,8 @@ WARNINGS = 2
 
 
 def serve(path: str, key: str, threads: int, options: dict[str, Any]) -> Any:
+    # OpenMP's threads spin while they wait for each other. Beside one busy process, that made a model six times slower.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()

@@ -61,6 +61,8 @@ def joined(clauses: Sequence[Part], last: Sequence[str]) -> list[Part]:
 
 def _is_background(part: Part, following: Part, last: Sequence[str]) -> bool:
     """Such as "I'm going to Lisbon next week", before a question."""
+    if part.clause.length == 0:  # "wait,", "ok,"
+        return True
     if not following.clause.opens or following.score < part.score:
         return False
     if part.reading.best.kind in ("reply", "follow"):
