@@ -55,7 +55,7 @@ class Figures:
         readings = self.request.readings(additive)
         told = [await self._tell(reading) for reading in readings]
         if not any(evidence for _, evidence in told):
-            return Nothing(reason=told[0][0].statement)
+            return Nothing(reason=told[0][0].statement, final=True)
         # A total that includes something hidden is left out: its parts say which.
         several = [len(readings) > 1 and any(len(each.values) > 1 for each in r.filters) for r in readings]
         told = [each for each, total in zip(told, several, strict=True) if each[1] or not total]

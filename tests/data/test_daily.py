@@ -42,6 +42,12 @@ async def test_the_manager_s_salary_is_out_of_reach(team, company, sample, quest
     assert salary not in str(await team.trace(answer))
 
 
+async def test_a_lack_of_access_is_the_answer_and_nobody_else_is_tried(team):
+    answer = await asked(team, "How much does my manager earn?")
+    assert "You do not have access" in answer.answer
+    assert answer.specialists == ("data",)
+
+
 async def test_a_total_says_that_it_covers_only_what_the_caller_sees(team, company, sample):
     answer = await asked(team, "Total company spend")
     own = await sample.pool.fetchval("SELECT sum(amount)::text FROM company.expenses WHERE department_id = 2")
