@@ -124,7 +124,7 @@ class Dimension(Record):
 
 class Catalog(Record):
     version: Literal[1] = 1
-    fiscal_year_starts: int = Field(1, ge=1, le=12)
+    fiscal_year_starts: int = Field(default=1, ge=1, le=12)
     tables: dict[Name, TableEntry] = Field(default_factory=dict)
     metrics: dict[Name, Metric] = Field(default_factory=dict)
     dimensions: dict[Name, Dimension] = Field(default_factory=dict)

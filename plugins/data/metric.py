@@ -17,15 +17,15 @@ from plugins.language.words import fold
 class FilterArgument(BaseModel):
     dimension: str = Field(max_length=63)
     value: str = Field(max_length=200, description="As the database spells it.")
-    said: str = Field("", max_length=200, description="The words of the task that mean this value.")
+    said: str = Field(default="", max_length=200, description="The words of the task that mean this value.")
 
 
 class MetricArguments(BaseModel):
     metric: str = Field(max_length=63)
-    filters: list[FilterArgument] = Field([], max_length=8)
-    by: list[str] = Field([], max_length=2, description="Dimensions, or day, week, month, quarter or year.")
-    order: Literal["most", "least"] | None = Field(None, description="To rank the groups of `by`.")
-    top: int | None = Field(None, ge=1, le=1000, description="How many of the ranked groups.")
+    filters: list[FilterArgument] = Field(default=[], max_length=8)
+    by: list[str] = Field(default=[], max_length=2, description="Dimensions, or day, week, month, quarter or year.")
+    order: Literal["most", "least"] | None = Field(default=None, description="To rank the groups of `by`.")
+    top: int | None = Field(default=None, ge=1, le=1000, description="How many of the ranked groups.")
 
 
 async def measure(arguments: MetricArguments, inquiry: Inquiry, database: Database) -> Outcome:
