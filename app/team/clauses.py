@@ -17,7 +17,8 @@ _BREAK = re.compile(
     re.IGNORECASE,
 )
 _LINKS = frozenset(
-    "and y e then luego despues also ademas tambien please porfa favor por finally plus now ahora so pues wait espera oye ok vale".split()
+    """and y e then luego despues also ademas tambien please porfa favor por finally plus now ahora so pues wait espera
+    oye ok vale""".split()
 )
 _ASKING = frozenset(
     """what whats which who whom whose when where why how is are was were do does did can could should will would am has
