@@ -121,16 +121,19 @@ class Server:
 
     async def warm(self) -> None:
         """Build now what the first questions would. Whatever fails here is tried again when it is needed."""
-        plugins = self.installation.plugins
-        for name in plugins.roster.posts():
+        parts = [(name, partial(self._connect, name)) for name in self.installation.plugins.roster.posts()]
+        for name, prepare in (*parts, ("supervisor", self.assistant.warm)):
             self.warming = name
             try:
-                if plugin := await plugins.of(name):
-                    await plugin.tools()
+                await prepare()
             except Exception as error:
-                log.warning("The specialist %s is not ready: %s", name, explain(error))
+                log.warning("The agent %s is not ready: %s", name, explain(error))
         self.warming = None
         gc.freeze()  # a full collection over the SDKs' objects would stall every request
+
+    async def _connect(self, specialist: str) -> None:
+        if plugin := await self.installation.plugins.of(specialist):
+            await plugin.tools()
 
 
 async def build(installation: Installation) -> Server:

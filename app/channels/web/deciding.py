@@ -30,7 +30,7 @@ async def get_proposal(proposal_id: str, caller: Asker, server: Serving) -> Prop
     approvals = server.assistant.approvals
     await approvals.open(caller)
     proposal = await approvals.proposals.get(caller.id, proposal_id)
-    if proposal.state != "pending" and await approvals.withheld(caller, proposal.run_id):
+    if proposal.state != "pending" and await approvals.withheld(caller, proposal):
         raise NotFound("This proposal drew on something that you may no longer read.")
     return proposal
 
