@@ -129,6 +129,8 @@ async def main(options):
     pool = await open_pool(tuned, setting="the URL")
     shelf = Shelf(await Catalog.open(pool, "benchmark"), await PostgresIndex.open(pool), Planted())
     for total in options.passages:
+        if len(await Library(shelf).documents(None)) > total // PER_DOCUMENT:
+            continue  # an earlier run has grown past this size
         await grow(Library(shelf), pool, total)
         for group, every in (("all", 1), ("ten0", 10), ("one0", 100)):
             await measure(Library(shelf), total, group, every)
