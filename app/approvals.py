@@ -171,7 +171,7 @@ class Approvals:
             await claim.move("failed", problem=str(error))
         except Exception as error:
             await self._reconcile(claim, cause := str(explain(error)))
-            if claim.proposal.state == "pending":  # type: ignore[comparison-overlap]
+            if claim.proposal.state == "pending":
                 raise Unavailable(f"{cause} Nothing was done, and the proposal is kept.") from error
         else:
             await claim.move("done", receipt=receipt, seconds=round(time.monotonic() - started, 3))

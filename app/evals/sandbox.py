@@ -34,7 +34,7 @@ class Trajectory:
 class _NoRuns(Runs):
     left: dict[str, Conversation] = field(default_factory=dict)
 
-    async def finish(self, run_id: str, *_: Any, **stored: Any) -> None:  # type: ignore[override]
+    async def finish(self, run_id: str, *_: Any, **stored: Any) -> None:
         self.left[run_id] = stored.get("conversation") or Conversation()
 
 

@@ -41,7 +41,7 @@ class Suite:
         await AuditTrail(installation.resources.pool).add(Event(event="evaluation", user="operator", outcome=system))
         kept = {(attempt.key, attempt.repeat): attempt for attempt in _read(results)}
         wanted = [(case, repeat) for repeat in range(repeats) for case in cases]
-        attempts = []
+        attempts: list[Attempt] = []
         for case, repeat in wanted:
             installation.resources.progress("Evaluating", len(attempts), len(wanted))
             key = hashlib.sha256(f"{system} {self.judged} {case.model_dump_json()}".encode()).hexdigest()[:16]

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from app.results import Proposal
 from app.store.proposals import Proposals
 from app.team.desk import Desk
-from plugins.base import Action, Caller, Prepared, Preview, new_id
+from plugins.base import Action, Caller, Origin, Prepared, Preview, new_id
 from plugins.base.postgres import storable
 from plugins.language.phrases import Language, Phrase
 
@@ -40,7 +40,8 @@ class Drafting:
     async def propose(self, action: Action[Any, Any], prepared: Prepared[Any], desk: Desk) -> Proposal:
         turn = desk.turn
         if desk.task.call:  # a button chose these, and no model ran
-            prepared = replace(prepared, origins=dict.fromkeys(desk.task.call[1], "employee") | dict(prepared.origins))
+            chosen: dict[str, Origin] = dict.fromkeys(desk.task.call[1], "employee")
+            prepared = replace(prepared, origins=chosen | dict(prepared.origins))
         proposal = self.draw_up(
             action,
             prepared,

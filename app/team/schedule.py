@@ -129,7 +129,8 @@ class Schedule:
 
     def _handoff(self, report: Report) -> list[Task]:
         task, tried = report.task, (*report.task.tried, report.task.specialist)
-        passes = report.ending == "declined" or (report.ending == "nothing" and not (task.follows or task.writes))
+        question = not task.follows and (not task.writes or task.goal.endswith("?"))
+        passes = report.ending == "declined" or (report.ending == "nothing" and question)
         if not passes or task.optional or task.focus or self.roster.specialists[task.specialist].autonomy == "low":
             return []
         # Where the plan has already put the same goal to someone else, there is nobody left to try.

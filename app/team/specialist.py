@@ -41,7 +41,7 @@ FLOOR: ContextVar[list[Report]] = ContextVar("floor")
 class Member(ChatCompletionAgent):
     """A seat in the group chat."""
 
-    async def invoke_stream(  # type: ignore[override]
+    async def invoke_stream(
         self, messages: object = None, **_: object
     ) -> AsyncIterator[AgentResponseItem[StreamingChatMessageContent]]:
         """Given the floor, ignore the broadcast transcript and say how the task ended. The report is on the board."""

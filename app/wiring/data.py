@@ -2,12 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Awaitable, Callable
 from weakref import finalize
 
 import asyncpg
 
 from app.local.sample import company
+from app.wiring.azure import database_password
 from app.wiring.resources import Resources
 from plugins.base import Plugin
 from plugins.base.errors import Misconfigured
@@ -27,10 +27,10 @@ async def build(resources: Resources) -> Plugin:
     return DataPlugin(await database(resources), resources.embedder)
 
 
-async def database(resources: Resources, password: Callable[[], Awaitable[str]] | None = None) -> Database:
-    """The installation's one `Database`. `password` supplies a token in place of the URL's password."""
+async def database(resources: Resources) -> Database:
+    """The installation's one `Database`."""
     if id(resources) not in _databases:
-        opened = await _open(resources, password)
+        opened = await _open(resources)
         if _databases.setdefault(id(resources), opened) is opened:
             finalize(resources, _databases.pop, id(resources), None)
             resources.stack.push_async_callback(opened.connections.close)
@@ -48,14 +48,13 @@ def catalog(resources: Resources) -> Catalog:
     return load_catalog(company.CATALOG) if settings.sample and not settings.data_url else Catalog()
 
 
-async def _open(resources: Resources, password: Callable[[], Awaitable[str]] | None) -> Database:
+async def _open(resources: Resources) -> Database:
     settings = resources.settings
     if not settings.data_url and not settings.sample:
         raise Misconfigured("No company database is connected. Set CONSERJE_DATA_URL to a read-only role's URL.")
     described, key = catalog(resources), await signing_key(resources)
-    login = (
-        Login(settings.data_url, password=password) if settings.data_url else await _sample(resources, described, key)
-    )
+    token = database_password(settings.data_url, resources.azure_credential)
+    login = Login(settings.data_url, password=token) if settings.data_url else await _sample(resources, described, key)
     shared = re.findall(r"[^,\s]+", settings.data_shared)
     return Database(Connections(login, key), described, shared, Limits(settings.data_seconds, settings.data_rows))
 

@@ -49,7 +49,7 @@ class Plugins:
         async with self._locks[specialist]:
             if specialist not in self.built:
                 post = self.roster.posts().get(specialist)
-                self.built[specialist] = post and await self._build(post)
+                self.built[specialist] = await self._build(post) if post else None
         return self.built[specialist]
 
     async def may_read(self, specialist: str, caller: Caller, evidence: Evidence) -> bool | None:

@@ -9,9 +9,13 @@ from pydantic import BaseModel
 Schema = dict[str, Any]
 
 
-@lru_cache(maxsize=512)
 def schema_of(model: type[BaseModel]) -> Schema:
     """The model's schema with references inlined and titles dropped. Shared, so never change it."""
+    return _plain(model)
+
+
+@lru_cache(maxsize=512)
+def _plain(model: type[BaseModel]) -> Schema:
     schema = model.model_json_schema()
     plain: Schema = _inline(schema, schema.get("$defs", {}))
     plain.pop("description", None)

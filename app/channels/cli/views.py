@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from app.results import Answer, Citation, Entry, Proposal
 
 _LINE = 160
+_GIST = """tool arguments source goal focus decision outcome ending status statement reason note notes excerpt reply topic
+model""".split()
 
 
 def print_answer(answer: Answer, *, hints: bool = True) -> None:
@@ -84,8 +86,6 @@ def _gist(entry: Entry) -> str:
         return "(withheld)"
     if isinstance(tasks := entry.payload.get("tasks"), list):
         return ", ".join(str(task["specialist"]) for task in tasks if isinstance(task, dict))
-    keys = ("tool", "arguments", "source", "goal", "focus", "decision", "outcome", "ending", "status", "statement")
-    keys += ("reason", "note", "notes", "excerpt", "reply", "topic", "model")
-    values = [entry.payload[key] for key in keys if entry.payload.get(key)] or list(entry.payload.values())[:1]
+    values = [entry.payload[key] for key in _GIST if entry.payload.get(key)] or list(entry.payload.values())[:1]
     text = " · ".join(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for value in values)
     return textwrap.shorten(text, _LINE, placeholder="…")
