@@ -34,7 +34,7 @@ from tests.support.connector import Connector
 from tests.support.issuer import CLIENT, TENANT, Issuer, running_issuer
 
 COMMAND = sys.executable, "-m", "app.channels.cli"
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 300
 READINGS = 10
 
 

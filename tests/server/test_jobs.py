@@ -90,6 +90,21 @@ async def test_a_conversation_keeps_its_order_while_others_go_on(start, gate):
     assert [run.question for run in runs if run.answer] == [f"message {n}" for n in range(6)]
 
 
+async def test_decisions_go_first_and_the_rest_in_order_of_arrival(start, chat, pool):
+    site = await start(prepare=chat.join)
+    site.server.drain()
+    await until(lambda: asyncio.sleep(0, site.server.worker.stopped))
+    jobs, question = site.server.jobs, Ask(text="hola")
+    first, second, later, decision = (Ticket(channel="chat", sender="elena", thread=thread) for thread in "aabc")
+    for ticket in (first, second, later):
+        await jobs.submit(question, ticket)
+    await jobs.submit(Decide(proposal_id="p", approve=True), decision)
+    await pool.execute("UPDATE server.jobs SET state = 'done' WHERE id = $1", first.job_id)
+    await jobs.ledger.close(await jobs.ledger.get(first.job_id))
+    queued = [row[0].decode() for row in await pool.fetch(f"SELECT payload FROM {QUEUE} ORDER BY priority DESC, id")]
+    assert queued == [ticket.job_id for ticket in (decision, first, second, later)]
+
+
 async def test_stopping_ends_a_running_and_a_waiting_message(start, gate):
     one, other = await start(), await start()
     running = await submit(one.client)

@@ -17,7 +17,9 @@ $$;
 CREATE FUNCTION server.advance(conversation text, newcomer text DEFAULT NULL) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO server.pgqueuer (priority, status, entrypoint, payload)
-    SELECT 0, 'queued', ticket ->> 'channel', convert_to(id, 'UTF8')
+    -- Decisions first, then in order of arrival: one that waited within its conversation does not wait all over again.
+    SELECT CASE work ->> 'kind' WHEN 'decide' THEN 1 ELSE -(position % 2147483647) END,
+           'queued', ticket ->> 'channel', convert_to(id, 'UTF8')
     FROM (SELECT * FROM server.jobs WHERE conversation_id = conversation AND NOT closed ORDER BY position LIMIT 1) oldest
     WHERE id = coalesce(newcomer, id);
 END $$;
