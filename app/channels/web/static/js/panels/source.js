@@ -18,7 +18,7 @@ export async function openSource(runId, { n, source, section, page, dated }) {
     if (document) return documentView(runId, citation, document);
     return citation.kind === "query" ? queryView(runId, citation) : h("p.written", h("mark", citation.quote));
   });
-  body.querySelector("mark")?.scrollIntoView({ block: "center" });
+  body.querySelector("mark")?.scrollIntoView({ block: "nearest" });
 }
 
 function documentView(runId, citation, { source, passages, truncated }) {
