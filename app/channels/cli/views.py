@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from app.results import Answer, Citation, Entry, Proposal
 
 _LINE = 160
-_GIST = """tool arguments source goal focus decision outcome ending status statement reason note notes excerpt reply topic
-model""".split()
+_GIST = """tool arguments source goal focus decision outcome ending status statement reason note notes excerpt reply
+topic model""".split()
 
 
 def print_answer(answer: Answer, *, hints: bool = True) -> None:
