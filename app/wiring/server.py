@@ -22,7 +22,7 @@ from app.jobs.ledger import Ledger
 from app.jobs.worker import Duty, Worker
 from app.settings import Settings
 from app.store.links import Links, install
-from app.wiring import documents, office, sign_in
+from app.wiring import documents, footprint, office, sign_in
 from app.wiring.installation import Installation
 from app.wiring.resources import Resources
 from plugins.base.errors import ConserjeError
@@ -116,6 +116,7 @@ class Server:
 
     def load(self) -> None:
         """Import what the first turn would. That stops the event loop for seconds, so it comes before serving."""
+        footprint.hold_steady(self.settings)
         self.assistant.runner()
         import_module("openai.resources")
 
