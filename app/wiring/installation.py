@@ -54,15 +54,25 @@ class Installation:
 
     async def caller(self, email: str | None = None) -> Caller:
         """Who is at the terminal: whoever signed in where Entra is configured, and otherwise whoever they say."""
-        settings = self.resources.settings
-        if settings.entra:
-            from app.local.login import signed_in_email
+        if not self.resources.settings.entra:
+            return await (await self.people()).by_email(DEFAULT_USER if email is None else email)
+        if email is not None:
+            raise Forbidden("--user is refused where Entra sign-in is configured. Run `conserje login`.")
+        return await self._signed_in()
 
-            if email is not None:
-                raise Forbidden("--user is refused where Entra sign-in is configured. Run `conserje login`.")
-            if (email := signed_in_email(settings)) is None:
-                raise SignInRequired("Nobody is signed in. Run `conserje login`.")
-        return await (await self.people()).by_email(DEFAULT_USER if email is None else email)
+    async def _signed_in(self) -> Caller:
+        """With the Entra groups that a server last saw, or their cards would look as if access had been lost."""
+        from app.identity.access import Access
+        from app.local.login import signed_in_email
+        from app.store.links import Links, install
+
+        settings, pool = self.resources.settings, self.resources.pool
+        if (email := signed_in_email(settings)) is None:
+            raise SignInRequired("Nobody is signed in. Run `conserje login`.")
+        person = await (await self.people()).by_email(email)
+        await install(pool)
+        link = await Links(pool).of_user(person.id)
+        return Access(settings.groups, {}, settings.pilot).caller(person, link.group_ids if link else frozenset())
 
 
 @asynccontextmanager
