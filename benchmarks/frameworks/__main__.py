@@ -39,9 +39,10 @@ def reply(body: dict[str, Any]) -> object:
         number = re.findall(r"^\[(\d+)\]", body["messages"][-1]["content"].partition(TAXIS)[0], re.MULTILINE)[-1]
         return call("report", findings=[claim("Cada taxi se paga hasta 40 €.", int(number), TAXIS)])
     called = {made["function"]["name"] for message in body["messages"] for made in message.get("tool_calls") or ()}
-    if called & tools.keys():
-        return "Cada taxi se paga hasta 40 €, y Ventas gastó 87.070,46 €."
-    return [Call(name, dict.fromkeys(schema.get("required", ()), "x")) for name, schema in tools.items()]
+    # LangGraph's supervisor sees who has answered, and not its own handoffs.
+    called |= {f"transfer_to_{message.get('name')}" for message in body["messages"]}
+    calls = [Call(name, dict.fromkeys(tools[name].get("required", ()), "x")) for name in tools if name not in called]
+    return calls or "Cada taxi se paga hasta 40 €, y Ventas gastó 87.070,46 €."
 
 
 class Scripted:
@@ -52,12 +53,16 @@ class Scripted:
         body = await request.json()
         await asyncio.sleep(CALL_SECONDS)
         answer = completion(reply(body), {"max_tokens": 4000, **body})
-        for made in answer["choices"][0]["message"].get("tool_calls", ()):
-            made["id"] += f"-{self.calls}-{made['function']['name']}"
+        choice = answer["choices"][0]
+        for index, made in enumerate(choice["message"].get("tool_calls", ())):
+            made |= {"index": index, "id": f"call-{self.calls}-{index}"}
         answer["usage"]["total_tokens"] = sum(answer["usage"].values())
-        return web.json_response(
-            {"id": f"r{self.calls}", "object": "chat.completion", "created": 1, "model": "m", **answer}
-        )
+        answer |= {"id": f"r{self.calls}", "object": "chat.completion", "created": 1, "model": "m"}
+        if not body.get("stream"):
+            return web.json_response(answer)
+        # Agent Framework streams from an agent used as a tool. One chunk is the least that it could be made to parse.
+        choice["delta"], answer["object"] = choice.pop("message"), "chat.completion.chunk"
+        return web.Response(text=f"data: {json.dumps(answer)}\n\ndata: [DONE]\n\n", content_type="text/event-stream")
 
     async def embeddings(self, request: web.Request) -> web.Response:
         body = await request.json()
