@@ -122,8 +122,10 @@ class Server:
 
     async def warm(self) -> None:
         """Build now what the first questions would. Whatever fails here is tried again when it is needed."""
-        parts = [(name, partial(self._connect, name)) for name in self.installation.plugins.roster.posts()]
-        for name, prepare in (*parts, ("supervisor", self.assistant.warm)):
+        parts: dict[str, Callable[[], Awaitable[object]]] = {
+            name: partial(self._connect, name) for name in self.installation.plugins.roster.posts()
+        }
+        for name, prepare in (parts | {"supervisor": self.assistant.warm}).items():
             self.warming = name
             try:
                 await prepare()
