@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from app.models.encoder import Encoder, plain
 from app.models.endpoint import NO_KEY
@@ -38,7 +38,7 @@ class LocalEmbedder:
         for start in range(0, len(texts), BATCH):
             batch = [await self._encoder.fit(text, LOCAL_TOKENS) for text in texts[start : start + BATCH]]
             reply = await self._encoder.post("/v1/embeddings", {"input": batch, "encoding_format": "base64"})
-            vectors += [row["embedding"] for row in sorted(reply["data"], key=lambda row: row["index"])]
+            vectors += _in_order(reply)
         return _unit_rows(vectors)
 
 
@@ -57,7 +57,7 @@ class RemoteEmbedder:
             return _unit_rows(vectors)
         except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
             raise Misconfigured("The embedding endpoint refused the key. Check CONSERJE_EMBEDDING_KEY.") from error
-        except (openai.OpenAIError, ValueError, TypeError, AttributeError) as error:
+        except (openai.OpenAIError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise Unavailable(
                 f"The embedding endpoint {_trouble(error)}. Check CONSERJE_EMBEDDING_URL and CONSERJE_EMBEDDING_MODEL."
             ) from error
@@ -84,14 +84,20 @@ class RemoteEmbedder:
         self._client = self._client or openai.AsyncOpenAI(
             base_url=self._url, api_key=self._key, timeout=REMOTE_SECONDS, max_retries=REMOTE_RETRIES
         )
-        rows = (await self._client.embeddings.create(model=self.name, input=batch)).data
-        if len(rows) != len(batch):
+        # As for chat, the typed `create` costs more CPU than the request does.
+        body = {"model": self.name, "input": batch, "encoding_format": "base64"}
+        reply: Any = await self._client.post("/embeddings", body=body, cast_to=object)
+        if len(reply["data"]) != len(batch):
             raise ValueError("one vector per text was expected")
-        return [row.embedding for row in sorted(rows, key=lambda row: row.index or 0)]
+        return _in_order(reply)
 
     async def close(self) -> None:
         if self._client:
             await self._client.close()
+
+
+def _in_order(reply: Any) -> list[Vector]:
+    return [row["embedding"] for row in sorted(reply["data"], key=lambda row: row.get("index") or 0)]
 
 
 def _trouble(error: Exception) -> str:

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import Any, cast
 
-from opentelemetry.trace import NoOpTracerProvider
 from pydantic import InstanceOf
 from semantic_kernel.agents import BooleanResult, GroupChatManager, GroupChatOrchestration, MessageResult, StringResult
 from semantic_kernel.agents.runtime import InProcessRuntime
@@ -73,6 +75,14 @@ class Supervisor(GroupChatManager):
         return MessageResult(result=message, reason="The answer is composed from the reports, not from this chat.")
 
 
+class _UntracedRuntime(InProcessRuntime):
+    """Naming a span for each message takes a tenth of a turn's CPU, even for a tracer that drops them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tracer_helper = cast(Any, SimpleNamespace(trace_block=lambda *_, **__: nullcontext()))
+
+
 @dataclass(frozen=True)
 class Team:
     roster: Roster
@@ -125,7 +135,7 @@ class Team:
     async def _chat(self, schedule: Schedule, work: Work, accept: Callable[[Report], None]) -> None:
         # A runtime per plan, started inside the turn: its handlers run in the context that `start` captures.
         with bound(FLOOR, []):
-            runtime = InProcessRuntime(tracer_provider=NoOpTracerProvider())
+            runtime = _UntracedRuntime()
             runtime.start()
         try:
             async with asyncio.TaskGroup() as group:

@@ -49,7 +49,10 @@ async def _use_json(connection: Any) -> None:
 
 
 def _encode(value: Any) -> str:
-    return json.dumps(storable(value), ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False)
+    if "\\u0000" in text:
+        return json.dumps(storable(value), ensure_ascii=False)
+    return text.encode(errors="replace").decode()
 
 
 def storable(value: Any) -> Any:

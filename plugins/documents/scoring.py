@@ -5,10 +5,9 @@ then count for little instead of for half.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePath
 
 import numpy as np
@@ -49,12 +48,12 @@ class Question:
 
     def matches(self, found: Sequence[str]) -> dict[str, tuple[int, float]]:
         """For each of its terms that is there: how often, and how much of its weight that earns."""
-        exact = Counter(term for term in found if term in self.weights)
-        loose = Counter(own for term in found for own in self.stand_ins.get(term, ()))
-        return {
-            term: (exact[term] + loose[term], self.weights[term] * (1 if term in exact else SYNONYM_WORTH))
-            for term in {*exact, *loose}
-        }
+        matches = {term: (found.count(term), self.weights[term]) for term in self.weights.keys() & found}
+        for synonym in self.stand_ins.keys() & found:
+            for term in self.stand_ins[synonym]:
+                count, weight = matches.get(term, (0, SYNONYM_WORTH * self.weights[term]))
+                matches[term] = count + found.count(synonym), weight
+        return matches
 
     def coverage(self, found: Sequence[str]) -> float:
         return math.fsum(weight for _, weight in self.matches(found).values())
@@ -115,10 +114,15 @@ def _bm25(question: Question, found: Sequence[str]) -> float:
 
 def _placement(question: Question, stored: Stored) -> float:
     """A question may name the file or the heading. A name of one or two words is weak evidence of that."""
-    name = set(terms(PurePath(stored.document.source).stem))
-    heading = set(terms(stored.passage.heading)) - name - set(terms(stored.document.title))
+    name, heading = _naming(stored.document.source, stored.document.title, stored.passage.heading)
     named, headed = (len(own & question.weights.keys()) for own in (name, heading))
     return NAME_BONUS * named / max(len(name), FULL_NAME) + HEADING_BONUS * headed / max(len(heading), 1)
+
+
+@lru_cache(maxsize=4096)
+def _naming(source: str, title: str, heading: str) -> tuple[frozenset[str], frozenset[str]]:
+    name = frozenset(terms(PurePath(source).stem))
+    return name, frozenset(terms(heading)).difference(name, terms(title))
 
 
 def _holds_phrase(question: Question, found: Sequence[str]) -> bool:
