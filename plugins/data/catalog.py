@@ -1,6 +1,7 @@
 """What a company says about its database: who sees which rows, and what its figures are called."""
 
 import tomllib
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -11,6 +12,8 @@ from sqlglot import exp
 
 from plugins.base import Record
 from plugins.base.errors import Misconfigured
+from plugins.data.functions import AGGREGATES
+from plugins.language.periods import Calendar
 from plugins.language.phrases import Language
 
 
@@ -24,6 +27,20 @@ def _parsable(sql: str) -> str:
     except sqlglot.errors.SqlglotError as error:
         raise ValueError("this is not valid SQL") from error
     return sql
+
+
+def _period(words: str) -> str:
+    # Any day will do. Words that name no period would silently mean all dates.
+    if len(Calendar(date(2001, 6, 15)).find(words)) != 1:
+        raise ValueError('this is not one period, such as "this year"')
+    return words
+
+
+def _aggregates(sql: str) -> bool:
+    return any(
+        isinstance(node, exp.AggFunc) or (isinstance(node, exp.Anonymous) and node.name.lower() in AGGREGATES)
+        for node in expression(sql).walk()
+    )
 
 
 class Text(Record):
@@ -65,6 +82,10 @@ class TableEntry(Record):
     def restricted(self) -> bool:
         return bool(self.rows or self.groups)
 
+    @property
+    def offered(self) -> bool:
+        return self.shared or self.restricted
+
     @model_validator(mode="after")
     def _one_scope(self) -> Self:
         if self.shared and self.restricted:
@@ -81,7 +102,7 @@ class Metric(Record):
     date: str | None = None
     monthly: bool = False
     """Each row stands for a whole month, so a period cannot be finer."""
-    default_period: str | None = None
+    default_period: Annotated[str, AfterValidator(_period)] | None = None
     unit: str = ""
     words: tuple[str, ...] = ()
 
@@ -98,6 +119,12 @@ class Metric(Record):
     def operands(self) -> list[str]:
         """The columns that it aggregates, or the metrics that it combines."""
         return list(dict.fromkeys(column.name for column in expression(self.sql).find_all(exp.Column)))
+
+    @model_validator(mode="after")
+    def _one_figure(self) -> Self:
+        if self.table and not _aggregates(self.sql):
+            raise ValueError("`sql` must be an aggregate, such as sum(amount)")
+        return self
 
 
 class Relative(Record):

@@ -35,6 +35,8 @@ def plain(value: Any, zone: tzinfo) -> JsonValue:
         return [plain(item, zone) for item in value]
     if isinstance(value, asyncpg.Range):
         return [plain(value.lower, zone), plain(value.upper, zone)]
+    if isinstance(value, asyncpg.BitString):
+        return value.as_string().replace(" ", "")
     return "\\x" + value.hex() if isinstance(value, bytes) else str(value)
 
 

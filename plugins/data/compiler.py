@@ -1,6 +1,6 @@
 """A reading as SQL. Every name comes from the catalog, and every value is a literal that code quotes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +14,8 @@ from plugins.data.database import Database
 from plugins.data.errors import BadQuery
 from plugins.data.names import literal, quote
 from plugins.data.request import GRAINS, Filter, Reading
-from plugins.data.schema import Tables
+from plugins.data.schema import Tables, check_names
+from plugins.data.views import bind
 from plugins.language.periods import DAY
 
 
@@ -173,14 +174,32 @@ def _qualified(sql: str, metric: Metric) -> str:
     return tree.sql("postgres", comments=False)
 
 
-async def check_catalog(database: Database, caller: Caller) -> None:
-    """Have the database plan each metric with all its dimensions, so that no employee meets a mistake."""
-    compiler = Compiler(database.catalog, await database.tables(caller))
-    for name in compiler.metrics:
-        by = tuple(each for each in (*database.catalog.dimensions, "month") if compiler.supports(name, each))
-        readings = [Reading(metric=name, by=by), *([Reading(metric=name, rows=True)] if compiler.listing(name) else [])]
+async def check_catalog(database: Database, caller: Caller) -> list[str]:
+    """Have the database plan all that the catalog says, so that no employee meets a mistake.
+
+    Returns the tables that it offers, but that nobody can read until their views are installed.
+    """
+    catalog = database.catalog
+    check_names(catalog, await database.relations())
+    # No row is read, so the tables of every group can be checked whoever asks.
+    groups = frozenset(group for entry in catalog.tables.values() for group in entry.groups)
+    anyone = caller.model_copy(update={"groups": groups})
+    compiler = Compiler(catalog, await database.tables(anyone))
+    for subject, sql in _queries(compiler):
         try:
-            for reading in readings:
-                await database.query(caller, f"SELECT 1 FROM ({compiler.sql(reading)}) AS metric LIMIT 0")
+            await database.query(anyone, f"SELECT 1 FROM ({sql}) AS planned LIMIT 0")
         except BadQuery as error:
-            raise Misconfigured(f"The catalog's metric {name!r} does not fit the database. {error}") from error
+            raise Misconfigured(f"The catalog's {subject} does not fit the database. {error}") from error
+    return [name for name, entry in catalog.tables.items() if entry.offered and name not in compiler.tables]
+
+
+def _queries(compiler: Compiler) -> Iterator[tuple[str, str]]:
+    dimensions = compiler.catalog.dimensions
+    for name in compiler.metrics:
+        by = tuple(each for each in (*dimensions, "month") if compiler.supports(name, each))
+        yield f"metric {name!r}", compiler.sql(Reading(metric=name, by=by))
+        if compiler.listing(name):
+            yield f"metric {name!r}", compiler.sql(Reading(metric=name, rows=True))
+    for name, dimension in dimensions.items():
+        for relative in dimension.relative if dimension.table in compiler.tables else ():
+            yield f"dimension {name!r}", bind(relative.sql, {"email": "NULL", "id": "NULL"})

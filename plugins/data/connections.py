@@ -29,6 +29,8 @@ SELECT CASE
         THEN 'can read Conserje''s own tables'
     WHEN bool_or(r.oid IN (SELECT nspowner FROM pg_namespace WHERE nspname = 'conserje_auth'))
         THEN 'owns the key that signs identities'
+    WHEN bool_or(r.oid IN (SELECT relowner FROM pg_class WHERE relrowsecurity AND NOT relforcerowsecurity))
+        THEN 'owns a table with row security, and so bypasses it'
 END
 FROM pg_roles r WHERE pg_has_role(session_user, r.oid, 'MEMBER')"""
 

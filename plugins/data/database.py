@@ -4,6 +4,7 @@ import time
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import asyncpg
@@ -22,7 +23,9 @@ from plugins.data.views import BAD_SIGNATURE
 BATCH = 500
 ROW_BYTES = 100_000
 SCHEMA_SECONDS = 300
+CHECKS_KEPT = 256
 _WIDE = "conserje: row too wide"
+_UNREADABLE = "The result holds a value that cannot be read. Cast it to text."
 
 Row = tuple[Any, ...]
 
@@ -61,7 +64,10 @@ class Stream:
     async def batches(self) -> AsyncIterator[list[Row]]:
         deadline, size = time.monotonic() + self._limits.seconds, 0
         while not self.truncated:
-            records = await self._cursor.fetch(BATCH, timeout=max(deadline - time.monotonic(), 0.001))
+            try:
+                records = await self._cursor.fetch(BATCH, timeout=max(deadline - time.monotonic(), 0.001))
+            except ValueError as error:  # PostgreSQL has values that Python lacks, such as the time 24:00
+                raise BadQuery(_UNREADABLE) from error
             rows = []
             for *row, width in records:
                 size += width
@@ -83,6 +89,8 @@ class Database:
         self._shared = shared
         self._tables: Tables = {}
         self._fresh_until = 0.0
+        # Staff ask for the same few metrics, and checking a query takes longer than running it.
+        self._check = lru_cache(CHECKS_KEPT)(self._check_anew)
 
     async def relations(self) -> dict[Key, Relation]:
         """All that the database holds, for an operator."""
@@ -95,6 +103,7 @@ class Database:
         if time.monotonic() >= self._fresh_until:
             self._tables = permitted(await self.relations(), self.catalog, self._shared)
             self._fresh_until = time.monotonic() + SCHEMA_SECONDS
+            self._check.cache_clear()
         return {name: table for name, table in self._tables.items() if table.open_to(caller)}
 
     async def query(self, caller: Caller, sql: str, limits: Limits | None = None) -> Result:
@@ -105,7 +114,7 @@ class Database:
 
     async def count(self, caller: Caller, sql: str) -> int | None:
         """How many rows the query has in all, or None if counting them takes too long."""
-        checked = check(sql, await self.tables(caller))
+        checked = self._check(sql, tuple(await self.tables(caller)))
         try:
             with _explained(self.limits):
                 async with self.connections.transaction(caller, self.limits.seconds / 3) as connection:
@@ -115,12 +124,15 @@ class Database:
 
     @asynccontextmanager
     async def stream(self, caller: Caller, sql: str, limits: Limits = EXPORT_LIMITS) -> AsyncIterator[Stream]:
-        checked = check(sql, await self.tables(caller))
+        checked = self._check(sql, tuple(await self.tables(caller)))
         with _explained(limits):
             async with self.connections.transaction(caller, limits.seconds) as connection:
                 statement = await connection.prepare(_bounded(checked.sql, limits.rows))
                 columns = [attribute.name for attribute in statement.get_attributes()[:-1]]
                 yield Stream(columns, await statement.cursor(), checked, limits)
+
+    def _check_anew(self, sql: str, permitted: tuple[str, ...]) -> Checked:
+        return check(sql, {name: self._tables[name] for name in permitted})
 
 
 def _bounded(sql: str, rows: int) -> str:
@@ -140,7 +152,7 @@ def _explained(limits: Limits) -> Iterator[None]:
     except (asyncpg.PostgresError, asyncpg.InterfaceError, ConnectionError) as error:
         raise _failure(error) from error
     except (OverflowError, asyncpg.InternalClientError) as error:
-        raise BadQuery("The result holds a value that cannot be read. Cast it to text.") from error
+        raise BadQuery(_UNREADABLE) from error
 
 
 def _failure(error: Exception) -> ConserjeError:
@@ -156,7 +168,7 @@ def _failure(error: Exception) -> ConserjeError:
     if _WIDE in message:
         return QueryRefused(f"A row is larger than {ROW_BYTES:,} bytes. Select fewer columns, or cut them with left().")
     if isinstance(error, asyncpg.UnsupportedClientFeatureError):
-        return BadQuery("The result holds a value that cannot be read. Cast it to text.")
+        return BadQuery(_UNREADABLE)
     if state[:2] in ("08", "53", "57", "58", "XX"):
         return Unavailable(f"The company database failed ({message}). Check that it is running, then try again.")
     kind = UnknownName if state in ("42703", "42P01") else BadQuery

@@ -4,6 +4,7 @@ import asyncio
 import csv
 import io
 import math
+import re
 import tempfile
 from collections.abc import AsyncIterator, Iterable
 from datetime import date, datetime, tzinfo
@@ -24,20 +25,23 @@ MEDIA_TYPES: dict[Format, str] = {
 CHUNK_BYTES = 1 << 16
 _EXCEL_DIGITS = 15
 _EXCEL_FIRST_YEAR = 1900
+_EXCEL_CHARACTERS = 32_767
+_CUT = " [truncated]"
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 class Export:
     """Iterate over it for the file's bytes. A refusal comes before the first of them.
 
-    `rows` and `truncated` are final after the last. A truncated file says so in its last row.
+    `rows`, `truncated` and `partial` are final after the last. A truncated file says so in its last row.
     """
 
     def __init__(self, database: Database, caller: Caller, sql: str, kind: Format, limits: Limits = EXPORT_LIMITS):
         self.media_type = MEDIA_TYPES[kind]
-        self.rows, self.truncated = 0, False
+        self.rows, self.truncated, self.partial = 0, False, False
         self._open = partial(database.stream, caller, sql, limits)
-        self._kind, self._zone = kind, caller.zone
+        self._kind, self._caller, self._zone = kind, caller, caller.zone
 
     def __aiter__(self) -> AsyncIterator[bytes]:
         return self._csv() if self._kind == "csv" else self._xlsx()
@@ -57,6 +61,7 @@ class Export:
             yield heading + batch
             heading = []
         self.rows, self.truncated = stream.count, stream.truncated
+        self.partial = any(relation.partial_for(self._caller) for relation in stream.relations)
         if self.truncated:
             yield [(f"Truncated after {self.rows} rows",)]
 
@@ -94,7 +99,6 @@ def _csv_cell(value: Any, zone: tzinfo) -> str:
 
 def _extend(sheet: Any, rows: Iterable[Row], zone: tzinfo) -> None:
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     def cell(value: Any) -> Any:
         if value is None or (isinstance(value, int | float | Decimal) and _fits(value)):
@@ -102,12 +106,18 @@ def _extend(sheet: Any, rows: Iterable[Row], zone: tzinfo) -> None:
         if isinstance(value, date) and value.year > _EXCEL_FIRST_YEAR:
             moment = local(value, zone)
             return moment.replace(tzinfo=None) if isinstance(moment, datetime) else moment
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", as_text(value, zone)))
+        text = WriteOnlyCell(sheet, _excel_text(as_text(value, zone)))
         text.data_type = "s"
         return text
 
     for row in rows:
         sheet.append([cell(value) for value in row])
+
+
+def _excel_text(text: str) -> str:
+    """A cell holds only so much, and would be cut without a word."""
+    text = _NOT_XML.sub("\ufffd", text)
+    return text if len(text) <= _EXCEL_CHARACTERS else text[: _EXCEL_CHARACTERS - len(_CUT)] + _CUT
 
 
 def _fits(number: float | Decimal) -> bool:

@@ -186,11 +186,15 @@ class Figures:
     def _listing(self, reading: Reading, result: Result) -> Table:
         places, amount = self.compiler.listing(reading.metric), self.compiler.amount(reading.metric)
         headings = self.compiler.catalog.tables[self.compiler.metrics[reading.metric].table or ""].listing
-        units = [self._amount_unit(reading) if place == amount else "" for place in places]
+        units = [self._amount_unit(reading) if place == amount else None for place in places]
         return Table(
             columns=tuple(headings[place](self.job.language) for place in places),
-            rows=tuple(tuple(map(self._formats.cell, row, units)) for row in result.rows[:SHOWN_ROWS]),
+            rows=tuple(tuple(map(self._listed, row, units)) for row in result.rows[:SHOWN_ROWS]),
         )
+
+    def _listed(self, value: object, unit: str | None) -> str:
+        """A whole number other than the amount is likely a year or a reference, which separators would garble."""
+        return self._formats.cell(value, unit or "", label=unit is None and isinstance(value, int))
 
 
 def _unknown(statement: str) -> Told:

@@ -97,6 +97,21 @@ async def introspect(connection: Connection) -> dict[Key, Relation]:
     return found
 
 
+def check_names(catalog: Catalog, found: dict[Key, Relation]) -> None:
+    """A misspelt table or column would otherwise just be missing from answers."""
+    places = [dimension.column for dimension in catalog.dimensions.values()]
+    for name, entry in catalog.tables.items():
+        if catalog.source(name) not in found:
+            source = quote(*catalog.source(name))
+            raise Misconfigured(f"The catalog's table {name!r} is not in the database as {source}. Correct its source.")
+        places += [f"{name}.{column}" for column in (*entry.columns, *entry.references)]
+        places += [*entry.listing, *entry.references.values()]
+    for place in places:
+        table, _, column = place.partition(".")
+        if column not in found[catalog.source(table)].columns:
+            raise Misconfigured(f"The catalog names the column {place}, which is not in the database. Correct it.")
+
+
 def permitted(found: dict[Key, Relation], catalog: Catalog, shared: Collection[str]) -> Tables:
     """The catalog's views, and whatever is declared shared."""
     chosen: dict[Key, Relation] = {}
@@ -104,12 +119,20 @@ def permitted(found: dict[Key, Relation], catalog: Catalog, shared: Collection[s
         source = catalog.source(name)
         if (view := found.get((VIEWS, name))) and view.readable:
             chosen[source] = _from_view(view, found.get(source), catalog)
-        elif (table := found.get(source)) and not entry.restricted and (entry.shared or _listed(source, shared)):
+        elif (
+            (table := found.get(source)) and _needs_no_view(table, entry) and (entry.shared or _listed(source, shared))
+        ):
             chosen[source] = replace(table, name=name, entry=entry)
     described = {key for name in catalog.tables for key in (catalog.source(name), (VIEWS, name))}
     others = [table for key, table in found.items() if key not in described and _listed(key, shared)]
     chosen |= _named((table for table in others if table.readable), taken=catalog.tables)
     return _linked({source: table for source, table in chosen.items() if table.readable})
+
+
+def _needs_no_view(table: Relation, entry: TableEntry) -> bool:
+    """Only the database can withhold rows or columns: `SELECT *` passes the guard."""
+    readable = {name for name, column in table.columns.items() if column.readable}
+    return not entry.restricted and readable <= set(entry.columns or readable)
 
 
 def _listed(key: Key, shared: Collection[str]) -> bool:

@@ -77,7 +77,7 @@ GRANT USAGE ON SCHEMA {views} TO {role};
 def install_sql(catalog: Catalog, key: str, role: str = DEFAULT_ROLE) -> str:
     if not re.fullmatch(r"[\w@.-]{1,63}", role):
         raise InvalidInput(f"{role!r} cannot name a role. Use up to 63 letters, digits and underscores.")
-    offered = [name for name, entry in catalog.tables.items() if entry.shared or entry.restricted]
+    offered = [name for name, entry in catalog.tables.items() if entry.offered]
     if not offered:
         raise Misconfigured(
             "No table is shared or restricted yet. Name a catalog that says so in CONSERJE_DATA_CATALOG."

@@ -46,7 +46,7 @@ async def test_a_checked_query_means_what_the_original_meant(company, sample):
 
 async def test_values_keep_their_exact_form(company):
     sql = """SELECT 1234.50, 1e-10::numeric, 3.8::real, 'NaN'::float8, interval '1 month', date '2026-01-02',
-             timestamptz '2026-07-01 10:00+00', ARRAY[1.0], 'ab'::bytea, NULL"""
+             timestamptz '2026-07-01 10:00+00', ARRAY[1.0], 'ab'::bytea, B'10110', NULL"""
     assert (await company.query(ELENA, sql)).plain_rows(ELENA) == (
         (
             "1234.50",
@@ -58,6 +58,7 @@ async def test_values_keep_their_exact_form(company):
             "2026-07-01T12:00:00+02:00",
             ["1.0"],
             "\\x6162",
+            "10110",
             None,
         ),
     )
@@ -77,6 +78,12 @@ def test_figures_follow_the_language_and_the_office():
 async def test_truncation_is_stated_only_when_rows_were_left_out(company, limits, count, truncated):
     result = await company.query(ELENA, "SELECT id FROM departments", limits)
     assert (len(result.rows), result.truncated) == (count, truncated)
+
+
+@pytest.mark.parametrize("value", ["time '24:00'", "date '0044-03-15 BC'"])
+async def test_a_value_that_python_lacks_is_explained(company, value):
+    with pytest.raises(BadQuery, match="Cast it to text"):
+        await company.query(ELENA, f"SELECT {value}")
 
 
 async def test_a_huge_row_is_refused(company):
@@ -150,6 +157,18 @@ async def test_no_cell_of_a_workbook_is_a_formula(company):
         ("12345678901234567.89", "s"),
     ]
     assert row[5].is_date
+
+
+async def test_a_workbook_takes_any_text_and_marks_a_cell_that_it_cuts(company):
+    data = await exported(company, ELENA, "SELECT 'a' || chr(65535), repeat('x', 40000)", "xlsx")
+    _, (odd, long) = openpyxl.load_workbook(io.BytesIO(data)).active.values
+    assert (odd, long[-13:]) == ("a\ufffd", "x [truncated]")
+
+
+@pytest.mark.parametrize(("table", "partial"), [("salaries", True), ("departments", False)])
+async def test_an_export_knows_when_it_covers_only_some_rows(company, tmp_path, table, partial):
+    await (export := Export(company, ELENA, f"SELECT * FROM {table}", "csv")).save(tmp_path / "a.csv")
+    assert export.partial is partial
 
 
 async def test_an_export_goes_beyond_the_display_limit_and_says_where_it_stops(company):

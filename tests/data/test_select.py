@@ -124,9 +124,41 @@ async def test_a_catalog_that_does_not_fit_the_database_is_reported(shop):
         await check_catalog(await shop.database(FISCAL.replace("total", "amount")), employee().caller)
 
 
+DIMENSION = '[dimensions.items]\nlabel = "items"\ncolumn = "invoice.items"\n'
+
+
+@pytest.mark.parametrize(
+    ("catalog", "complaint"),
+    [
+        (FISCAL.replace("sales.invoice", "sale.invoice"), "not in the database as sale.invoice"),
+        (FISCAL + DIMENSION.replace("invoice.items", "invoice.item"), "column invoice.item,"),
+        (FISCAL + DIMENSION + 'relative = [{ words = ["mine"], sql = "SELECT x FROM invoice" }]', "'items' does not"),
+    ],
+    ids=["table", "column", "relative"],
+)
+async def test_a_misspelt_name_in_a_catalog_is_reported(shop, catalog, complaint):
+    with pytest.raises(Misconfigured, match=complaint):
+        await check_catalog(await shop.database(catalog), employee().caller)
+
+
+async def test_the_check_passes_the_sample_and_names_tables_that_await_their_views(company, shop):
+    assert await check_catalog(company, employee().caller) == []
+    restricted = await shop.database(FISCAL.replace("shared = true", 'groups = ["hr"]'))
+    assert await check_catalog(restricted, employee().caller) == ["invoice"]
+
+
+async def test_a_listed_reference_has_no_thousands_separator(shop):
+    await shop.owner.execute("INSERT INTO sales.invoice VALUES (20261, 1, '2026-11-01', 12345.60, 1)")
+    listing = 'shared = true\nwords = ["invoice"]\nlisting = { "invoice.id" = "No.", "invoice.total" = "Total" }'
+    desk = await shop.desk(FISCAL.replace("shared = true", listing))
+    assert (await desk.ask("list all invoices")).findings[0].table.rows[0] == ("20261", "12,345.60")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
+        ("sum(total)", "total", "must be an aggregate"),
+        ('date = "issued"', 'default_period = "this yaer"', "metrics.sales.default_period"),
         ("= 4", "= 13", "fiscal_year_starts"),
         ("= 4", "=", "Cannot read"),
         ("sum(total)", "sum(", "metrics.sales.sql"),

@@ -94,6 +94,7 @@ async def test_nothing_of_one_caller_survives_on_the_connection(company):
     [
         ("ALTER ROLE {} SUPERUSER", "superuser"),
         ("ALTER ROLE {} BYPASSRLS", "bypasses"),
+        ("ALTER TABLE secret ENABLE ROW LEVEL SECURITY, OWNER TO {}", "owns a table with row security"),
         ("GRANT pg_read_server_files TO {}", "files"),
     ],
 )
@@ -133,6 +134,12 @@ async def installed(shop, catalog=CATALOG, key=None):
 async def test_a_restricted_table_is_unreadable_until_its_view_exists(shop):
     tables = await (await shop.database(CATALOG, data_shared="*")).tables(ELENA)
     assert set(tables) == {"invoice", "big_invoice", "Odd Name"}
+
+
+async def test_columns_left_out_of_a_shared_table_cannot_be_read(shop):
+    catalog = '[tables.customer]\nsource = "sales.customer"\nshared = true\ncolumns = ["id", "name"]'
+    assert await (await shop.database(catalog)).tables(ELENA) == {}
+    assert (await (await installed(shop, catalog)).query(ELENA, "SELECT * FROM customer")).columns == ("id", "name")
 
 
 async def test_the_printed_sql_restricts_a_company_s_own_tables(shop):

@@ -17,6 +17,7 @@ setup = typer.Typer(help="Connect a company database.", no_args_is_help=True)
 commands.add_typer(setup, name="data")
 
 COLUMN_WIDTH = 60
+PARTIAL = "This covers only the rows that you may see."
 
 
 @commands.command()
@@ -49,8 +50,8 @@ def sql(
     show(result, as_json, lambda: _grid(result["columns"], result["rows"]))
     if result["truncated"] and not as_json:
         note(f"Only the first {len(result['rows']):,} rows are shown. Use --export FILE for the rest.")
-    if partial and not as_json:
-        note("This covers only the rows that you may see.")
+    if partial:
+        note(PARTIAL)
 
 
 async def save_export(installation: Installation, user: str | None, query: str, path: Path) -> dict[str, Any]:
@@ -63,12 +64,12 @@ async def save_export(installation: Installation, user: str | None, query: str, 
         raise InvalidInput(f"Cannot export to {path}. Name a .csv or .xlsx file in a folder that exists.")
     export = Export(await database(installation.resources), await installation.caller(user), query, kind)
     await export.save(path)
-    return {"file": str(path), "rows": export.rows, "truncated": export.truncated}
+    return {"file": str(path), "rows": export.rows, "truncated": export.truncated, "partial": export.partial}
 
 
 def export_summary(saved: dict[str, Any]) -> str:
     more = " There are more: narrow the query." if saved["truncated"] else ""
-    return f"Wrote {saved['rows']:,} rows to {saved['file']}.{more}"
+    return f"Wrote {saved['rows']:,} rows to {saved['file']}.{more}" + (f" {PARTIAL}" if saved["partial"] else "")
 
 
 @setup.command()
@@ -80,7 +81,8 @@ def tables(user: User = None, as_json: Json = False) -> None:
         from plugins.data.compiler import check_catalog
 
         caller, company = await installation.caller(user), await database(installation.resources)
-        await check_catalog(company, caller)
+        if waiting := await check_catalog(company, caller):
+            note(f"Nobody can read {', '.join(waiting)} until the output of `conserje data views` is installed.")
         return [
             {"table": name, "rows": "some" if table.partial_for(caller) else "all", "columns": list(table.columns)}
             for name, table in (await company.tables(caller)).items()
