@@ -5,13 +5,16 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import groupby
 
 CELL_MARK = " | "
+LONG_CELL = 20
 
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,18 @@ class Content:
     """The date that the author declared."""
     saved: date | None = None
     """The date in the file's metadata."""
+    unread_pages: Sequence[int] = ()
+    """Pages that are blank or only a picture."""
 
 
 def tidy(text: str) -> str:
     """One line of visible characters."""
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).translate(_LIGATURES).split()))
+
+
+def raised(text: str) -> str:
+    """A superscript. In plain digits, a footnote's mark would turn 140 into 1401."""
+    return text.translate(_RAISED)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], page: int | None = None) -> Iterator[Block]:
@@ -48,7 +58,13 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], page: int | None
         cells = [(names[at] if at < len(names) else "", text) for at, cell in enumerate(row) if (text := tidy(cell))]
         for name, _ in cells:
             unused.pop(name, None)
-        labelled = dict.fromkeys(f"{name}: {text}" if name else text for name, text in cells)
+        labelled = _unmerged([f"{name}: {text}" if name else text for name, text in cells])
         yield Block(CELL_MARK.join(labelled).replace(f":{CELL_MARK}", ": "), page=page, row=True)
     if unused:
         yield Block(CELL_MARK.join(unused), page=page, row=True)
+
+
+def _unmerged(cells: list[str]) -> list[str]:
+    """A merged cell comes once for each column. Short cells that are equal may as well be two values, and stay."""
+    runs = [list(run) for _, run in groupby(cells)]
+    return [cell for run in runs for cell in (run[:1] if len(runs) == 1 or len(run[0]) > LONG_CELL else run)]

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from plugins.base.errors import InvalidInput
@@ -13,10 +14,15 @@ _NEVER_MEANT = re.compile(r"\.|~\$|~.*\.tmp$|__MACOSX$")
 
 
 def root_of(path: Path) -> Path:
-    """The absolute path. A link to a file keeps its own name."""
-    path = path.expanduser()
-    if not path.exists():
+    if not (root := located(path)).exists():
         raise InvalidInput(f"{printable(path)} does not exist. Check the path, or use `conserje documents remove`.")
+    return root
+
+
+def located(path: Path) -> Path:
+    """The absolute path. A link to a file keeps its own name."""
+    with suppress(RuntimeError):  # ~draft.md names nobody's home
+        path = path.expanduser()
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 

@@ -4,12 +4,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 from plugins.base import Progress, silent
 from plugins.base.errors import InvalidInput
 from plugins.documents.folders import content_of, files_in, is_gone, printable
-from plugins.documents.readers import PUBLIC, READERS_FILE, Readers, declared_readers
+from plugins.documents.readers import EVERYONE, READERS_FILE, Readers, declared_readers
 from plugins.documents.shelf import Shelf
 
 LABEL = "Reading documents"
@@ -17,7 +18,7 @@ NO_READERS = f"Nobody is named to read it. Give --readers, or put a {READERS_FIL
 
 
 @dataclass(frozen=True)
-class Failure:
+class Problem:
     source: str
     reason: str
 
@@ -28,7 +29,9 @@ class Summary:
     updated: int = 0
     removed: int = 0
     unchanged: int = 0
-    failed: list[Failure] = field(default_factory=list)
+    failed: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    """Files that went in, but not whole."""
     sample_removed: bool = False
 
     def count(self, changed: bool, existed: bool) -> None:
@@ -78,7 +81,7 @@ class Ingestion:
             readers = self._readers(declared(), old.readers if old else None)
             draft = await self.shelf.read(key, source, data(), readers, old)
         except InvalidInput as error:
-            self.summary.failed.append(Failure(source, str(error)))
+            self.summary.failed.append(Problem(source, str(error)))
             if old and readers and readers != old.readers:
                 # The previous version stays, but not for those who have just lost the right to it.
                 with suppress(InvalidInput):
@@ -87,11 +90,13 @@ class Ingestion:
         if draft:
             await self._make_room()
             await self.shelf.put(draft, progress)
+            if draft.unread_pages:
+                self.summary.warnings.append(Problem(source, _unread(draft.unread_pages)))
         self.summary.count(changed=draft is not None, existed=old is not None)
 
     def _readers(self, declared: Readers | None, previous: Readers | None) -> Readers:
         """A restriction is never lifted by leaving something out."""
-        restricted = declared if declared != PUBLIC else None
+        restricted = declared if declared and EVERYONE not in declared else None
         if readers := restricted or self.given or declared or previous or self.default:
             return readers
         raise InvalidInput(NO_READERS)
@@ -111,7 +116,14 @@ class Ingestion:
 
     def _unreadable(self, error: OSError) -> None:
         reason = f"The folder cannot be opened ({error.strerror}). Check its permissions."
-        self.summary.failed.append(Failure(printable(Path(error.filename)), reason))
+        self.summary.failed.append(Problem(printable(Path(error.filename)), reason))
 
     def _within(self, file: int, files: int, label: str, done: float = 0, total: float | None = None) -> None:
         self.progress(LABEL, file + done / (total or 1), files)
+
+
+def _unread(pages: Sequence[int]) -> str:
+    runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), key=lambda each: each[1] - each[0])]
+    named = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    which = "pages" if pages[1:] else "page"
+    return f"Little or no text on {which} {named}. Pictures are not read: run a scan through OCR, and ingest it again."

@@ -10,7 +10,7 @@ from plugins.base.errors import InvalidInput, Misconfigured, NotFound
 from plugins.documents.catalog import Document, Stored
 from plugins.documents.content import tidy
 from plugins.documents.finder import Finder, Found, varied
-from plugins.documents.folders import printable, root_of
+from plugins.documents.folders import located, printable, root_of
 from plugins.documents.ingestion import Ingestion, Summary
 from plugins.documents.quotes import is_related
 from plugins.documents.readers import Readers, identities, readers_of
@@ -101,7 +101,7 @@ class Library:
 
     async def remove(self, name: str) -> list[Document]:
         """Remove a document by id, source or path, or all that came from a folder. For an administrator."""
-        documents, path = await self.documents(None), printable(Path(name).expanduser().resolve())
+        documents, path = await self.documents(None), printable(located(Path(name)))
         folder = [each for each in documents if name.strip() and each.key.startswith(path.rstrip("/") + "/")]
         chosen = folder if folder and not _named(documents, name) else [_only(documents, name)]
         for document in chosen:
@@ -150,7 +150,7 @@ def _match(stored: Stored, score: float) -> Match:
 
 
 def _named(documents: list[Document], name: str) -> list[Document]:
-    path = printable(Path(name).absolute()) if "\0" not in name else ""
+    path = printable(located(Path(name))) if "\0" not in name else ""
     exact = [each for each in documents if name in (each.id, each.source) or each.key == path]
     return exact or [each for each in documents if each.key.endswith(f"/{name}")]
 

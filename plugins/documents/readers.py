@@ -1,12 +1,14 @@
 """Who may read a document: addresses, groups, or everyone."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from fnmatch import fnmatch
 from pathlib import Path
 
 from plugins.base import Caller
 from plugins.base.errors import Forbidden, InvalidInput
+from plugins.documents.formats import is_document
 from plugins.language.encoding import decode
 
 EVERYONE = "everyone"
@@ -19,7 +21,7 @@ PUBLIC: Readers = frozenset({EVERYONE})
 
 
 def readers_of(names: Iterable[str]) -> Readers:
-    readers = frozenset(name for text in names for part in re.split("[,;]", text) if (name := part.strip().casefold()))
+    readers = frozenset(name for text in names for part in re.split("[,;]", text) if (name := _plain(part.strip())))
     if not readers:
         raise InvalidInput(f"The list of readers is empty. Name groups or addresses, or `{EVERYONE}`.")
     if len(readers) > MAX_READERS or not all(name.isprintable() and len(name) <= MAX_NAME for name in readers):
@@ -32,19 +34,25 @@ def identities(caller: Caller) -> Readers:
     if caller.groups is None:
         raise Forbidden("Your groups could not be looked up, so documents cannot be searched. Sign in again.")
     # A group that is named like an address must not open that person's documents.
-    return PUBLIC | {caller.email.casefold()} | {group.casefold() for group in caller.groups if "@" not in group}
+    return PUBLIC | {_plain(caller.email)} | {_plain(group) for group in caller.groups if "@" not in group}
 
 
 def declared_readers(file: Path) -> Readers | None:
     """What the nearest `.readers` file that covers this file says. Within one, the last matching line counts."""
     for folder in file.parents:
         if (rules := folder / READERS_FILE).exists() or rules.is_symlink():
-            inside = file.relative_to(folder)
             for pattern, readers in reversed(_rules(rules)):
-                names = (inside.name, *(path.as_posix() for path in (inside, *inside.parents)))
-                if any(name.casefold() == pattern or fnmatch(name.casefold(), pattern) for name in names):
+                if _covers(pattern, file.relative_to(folder)):
                     return readers
     return None
+
+
+def _covers(pattern: str, inside: Path) -> bool:
+    """As in `.gitignore`: a name alone is found at any depth, and a path starts at the `.readers` file."""
+    paths = [_plain(path.as_posix()) for path in (inside, *inside.parents[:-1])]
+    names = [f"/{path}" for path in paths] if "/" in pattern else [*paths, *map(_plain, inside.parts)]
+    wanted = "/" + pattern.lstrip("/") if "/" in pattern else pattern
+    return any(name == each or fnmatch(name, each) for name in names for each in (wanted, wanted.replace("/**/", "/")))
 
 
 def _rules(path: Path) -> list[tuple[str, Readers]]:
@@ -53,6 +61,8 @@ def _rules(path: Path) -> list[tuple[str, Readers]]:
         lines = [line for text in decode(path.read_bytes()).split("\n") if (line := text.partition(" #")[0].strip())]
         pairs = [line.rpartition(":") for line in lines if not line.startswith("#")]
         general = [names for _, colon, names in pairs if not colon]
+        if stray := next(filter(_names_files, general), None):
+            raise InvalidInput(f"{stray!r} has no colon. Write `pattern: readers`.")
         rules = [(_pattern(pattern), readers_of([names])) for pattern, colon, names in pairs if colon]
         return [("*", readers_of(general)), *rules] if general or not rules else rules
     except (OSError, InvalidInput) as error:
@@ -60,4 +70,14 @@ def _rules(path: Path) -> list[tuple[str, Readers]]:
 
 
 def _pattern(text: str) -> str:
-    return text.strip().replace("\\", "/").removeprefix("./").strip("/").casefold()
+    return _plain(re.sub(r"^\./", "/", text.strip().replace("\\", "/")).rstrip("/")) or "*"
+
+
+def _names_files(line: str) -> bool:
+    """Taken for a reader, a pattern would leave its files open."""
+    return any("*" in word or word.endswith("/") or ("@" not in word and is_document(word)) for word in line.split())
+
+
+def _plain(name: str) -> str:
+    """A Mac writes an accent in a file's name as a character of its own."""
+    return unicodedata.normalize("NFC", name.casefold())

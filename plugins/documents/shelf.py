@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -27,6 +28,7 @@ class Draft:
     original: bytes
     passages: list[Passage]
     replaces: Document | None
+    unread_pages: Sequence[int]
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Shelf:
             recipe=self.recipe,
             passages=len(passages),
         )
-        return Draft(document, data, passages, old)
+        return Draft(document, data, passages, old, content.unread_pages)
 
     async def put(self, draft: Draft, progress: Progress = silent) -> None:
         stored = await self._embedded(

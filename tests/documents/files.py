@@ -5,6 +5,7 @@ import io
 import docx
 import openpyxl
 import pptx
+import pypdfium2 as pdfium
 
 
 def pdf(*pages, trailer=""):
@@ -33,6 +34,26 @@ def encrypted_pdf():
     key = "ab" * 32
     lock = f"/Encrypt << /Filter /Standard /V 1 /R 2 /O <{key}> /U <{key}> /P -4 >> /ID [<{key}> <{key}>]"
     return pdf([(72, 100, 11, "Secret")], trailer=lock)
+
+
+def turned(data, degrees):
+    """The first page drawn on its side or upside down, and shown upright."""
+    source, document = pdfium.PdfDocument(data), pdfium.PdfDocument.new()
+    drawing, page = source.page_as_xobject(0, document).as_pageobject(), document.new_page(842, 842)
+    drawing.transform(pdfium.PdfMatrix().translate(-421, -421).rotate(degrees, ccw=True).translate(421, 421))
+    page.insert_obj(drawing)
+    page.set_rotation(degrees)
+    return _saved(document, lambda _: page.gen_content())
+
+
+def with_scan(data, number):
+    """A picture covers this page."""
+    document = pdfium.PdfDocument(data)
+    image, page = pdfium.PdfImage.new(document), document[number - 1]
+    image.set_bitmap(pdfium.PdfBitmap.new_native(4, 4, pdfium.raw.FPDFBitmap_BGR))
+    image.set_matrix(pdfium.PdfMatrix().scale(595, 842))
+    page.insert_obj(image)
+    return _saved(document, lambda _: page.gen_content())
 
 
 def word(fill):

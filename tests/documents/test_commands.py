@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 from app.channels.cli import app
 from app.evals.retrieval import evaluate
 from app.wiring.runtime import Runtime
+from tests.documents import files
 from tests.documents.conftest import write
 from tests.support.embedder import WordEmbedder
 
@@ -42,6 +43,17 @@ def test_from_ingest_to_removal(conserje, folder, tmp_path):
 
     assert conserje("documents", "remove", match["id"])[0] == 0
     assert conserje("documents", "list")[1] == []
+
+
+def test_ingest_names_the_pages_that_it_could_not_read(conserje, folder):
+    pages = [(72, 100, 11, "Hotel rules.")], [], [(72, 800, 8, "Scanned copy")], [(72, 100, 11, "Taxi rules.")], []
+    write(folder, {"mixed.pdf": files.with_scan(files.pdf(*pages), 3), "whole.pdf": files.pdf(pages[0])})
+    status, summary, _ = conserje("ingest", folder)
+    [warning] = summary["warnings"]
+    assert (status, summary["added"], warning["source"]) == (0, 2, "mixed.pdf")
+    assert "pages 2-3, 5." in warning["reason"]
+    write(folder, {"mixed.pdf": files.pdf(*pages[:2])})
+    assert "Warning: mixed.pdf: Little or no text on page 2." in CliRunner().invoke(app, ["ingest", str(folder)]).stdout
 
 
 async def test_the_evaluation_counts_hits_and_leaves_nothing_behind(resources, pool, folder):

@@ -112,6 +112,56 @@ def test_pdf_keeps_pages_headings_and_a_table_that_runs_on():
     assert (two.page, two.section, two.text) == (2, "Hoteles", "Ciudad: Nueva York | Límite: 300 €")
 
 
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_page_drawn_on_its_side_reads_like_any_other(degrees):
+    rows = [(72, 180, 11, "Ciudad"), (250, 180, 11, "Límite"), (72, 200, 11, "Lisboa"), (250, 200, 11, "140 €")]
+    data = files.pdf([(72, 100, 16, "Hoteles"), (72, 130, 11, "El límite es por noche."), *rows])
+    assert lines("a.pdf", files.turned(data, degrees)) == ["Hoteles", "El límite es por noche.", LISBON]
+
+
+def test_a_footnote_mark_does_not_join_its_figure_and_struck_figures_are_dropped():
+    def paragraph(document):
+        text = document.add_paragraph("Hotel 140")
+        text.add_run("1").font.superscript = True
+        text.add_run("90").font.double_strike = True
+
+    def slide(deck):
+        text = deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1].text_frame.paragraphs[0]
+        for words, style in (("Hotel 140", {}), ("1", {"baseline": "30000"}), ("90", {"strike": "sngStrike"})):
+            run = text.add_run()
+            run.text = words
+            run.font._element.attrib.update(style)
+
+    made = {
+        "a.html": 'Hotel 140<sup><a>1</a></sup><span style="text-decoration: line-through">90</span>',
+        "a.docx": files.word(paragraph),
+        "a.pptx": files.slides(slide),
+        "a.pdf": files.pdf([(72, 100, 11, "Hotel 140"), (119.5, 96, 7, "1")]),
+    }
+    assert {name: lines(name, data) for name, data in made.items()} == {name: ["Hotel 140¹"] for name in made}
+
+
+def test_equal_cells_are_all_kept_and_a_merged_sentence_once():
+    assert lines("a.csv", "Lisboa,100,80,100\nRoma,90,90,70") == ["Lisboa | 100 | 80 | 100", "Roma | 90 | 90 | 70"]
+    page = "<table><tr><td>Roma<td>90<td>70<tr><td>Oslo<td colspan=2>Ask the travel desk first</table>"
+    assert lines("a.html", page) == ["Roma | 90 | 70", "Oslo | Ask the travel desk first"]
+
+
+def test_html_hides_parts_of_tables_and_of_preformatted_text():
+    page = """<table><tr><th>Ciudad<th hidden>Nota<th>Antes<th>Límite
+        <tr><td>Lisboa<td style="display: none">x<td style="visibility: hidden"><b>90</b><td>140 €
+        <tbody hidden><tr><td>Oporto<td>x<td>1<td>2</table><pre>a<del>b</del>c</pre>"""
+    assert lines("a.html", page) == [LISBON, "Antes", "ac"]
+
+
+def test_a_slide_with_no_text_is_noted():
+    def fill(deck):
+        for title in ("Uno", ""):
+            deck.slides.add_slide(deck.slide_layouts[1]).shapes.title.text = title
+
+    assert formats.read("a.pptx", files.slides(fill)).unread_pages == [2]
+
+
 def test_pages_that_look_alike_are_not_running_headers():
     pages = [[(72, 72, 11, f"Rule {n} applies.")] for n in (1, 2, 3)]
     assert lines("a.pdf", files.pdf(*pages)) == ["Rule 1 applies.", "Rule 2 applies.", "Rule 3 applies."]

@@ -1,5 +1,6 @@
 import asyncio
 import os
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +8,7 @@ from app.wiring import documents
 from plugins.base.errors import Forbidden, InvalidInput, Misconfigured, NotFound
 from plugins.documents import formats
 from plugins.documents import library as library_module
+from plugins.documents.readers import declared_readers
 from tests.documents import files
 from tests.documents.conftest import EMPLOYEE, HR, sources, write
 from tests.support.embedder import WordEmbedder
@@ -175,6 +177,47 @@ async def test_a_restriction_survives_a_run_without_the_flag_and_reaches_a_broke
     write(folder, {"a.md": "New salary bands."})
     await library.ingest([folder])
     assert await sources(library, "salary") == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "name", "covered"),
+    [
+        ("nóminas/", "no\u0301minas/a.md", True),
+        ("board/", "2025/board/a.md", True),
+        ("**/pay*", "pay.md", True),
+        ("x/**/pay.md", "x/pay.md", True),
+        ("x/*.md", "x/a.md", True),
+        ("/board", "board/a.md", True),
+        ("./board", "2025/board/a.md", False),
+        ("x/board", "y/x/board/a.md", False),
+        (".*", "a.md", False),
+    ],
+)
+def test_what_a_pattern_covers(folder, pattern, name, covered):
+    write(folder, {".readers": f"everyone\n{pattern}: hr"})
+    assert declared_readers(folder / name) == {"hr" if covered else "everyone"}
+
+
+@pytest.mark.parametrize("line", ["pay.xlsx hr", "pay-* = hr", "board/ hr"])
+def test_a_pattern_without_its_colon_opens_nothing(folder, line):
+    write(folder, {".readers": f"everyone\n{line}"})
+    with pytest.raises(InvalidInput, match="no colon"):
+        declared_readers(folder / "pay.xlsx")
+
+
+async def test_a_list_that_includes_everyone_yields_to_the_flag(library, folder):
+    write(folder, {".readers": "everyone, staff", "a.md": "Text."})
+    await library.ingest([folder], ["hr"])
+    assert await sources(library, "text") == []
+
+
+async def test_a_file_is_removed_by_the_path_that_ingested_it(library, folder, monkeypatch):
+    write(folder, {"a.md": "Text.", "sub/b.md": "Text."})
+    monkeypatch.chdir(folder / "sub")
+    await library.ingest([Path("../a.md")])
+    assert [each.source for each in await library.remove("../a.md")] == ["a.md"]
+    with pytest.raises(NotFound):
+        await library.remove("~draft.md")
 
 
 async def test_an_empty_readers_file_lets_nothing_in(library, folder):

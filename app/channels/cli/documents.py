@@ -123,7 +123,8 @@ async def _library(installation: Installation) -> Library:
 def _summary(summary: Summary) -> str:
     counts = ", ".join(f"{getattr(summary, name)} {name}" for name in ("added", "updated", "removed", "unchanged"))
     failures = (f"  {failure.source}: {failure.reason}" for failure in summary.failed)
-    return "\n".join([f"{counts}, {len(summary.failed)} failed.", *failures])
+    warnings = (f"Warning: {warning.source}: {warning.reason}" for warning in summary.warnings)
+    return "\n".join([f"{counts}, {len(summary.failed)} failed.", *failures, *warnings])
 
 
 def _match(match: Match) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from plugins.base.errors import TooLarge
-from plugins.documents.content import Block, Content
+from plugins.documents.content import Block, Content, raised
 from plugins.documents.dating import first_date
 from plugins.documents.formats.tables import grid
 from plugins.language.encoding import decode
@@ -19,10 +19,11 @@ Element = etree._Element
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _UNSEEN = {"head", "script", "style", "template", "noscript", "nav", "svg", "iframe", "select", "del", "s", "strike"}
 _INLINE = frozenset(
-    "a abbr b bdi big cite code data dfn em font i img ins kbd label mark q samp small span strong sub sup time tt u "
+    "a abbr b bdi big cite code data dfn em font i img ins kbd label mark q samp small span strong sub time tt u "
     "var wbr".split()
 )
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_ABSENT = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_BLANKED = re.compile(r"visibility\s*:\s*hidden|line-through", re.IGNORECASE)
 _DATES = "//meta[@name='date' or @name='last-modified' or @property='article:modified_time']/@content"
 
 
@@ -36,7 +37,19 @@ def parse(markup: str) -> Content:
     root = etree.fromstring(re.sub(r"(?i)</(?:body|html)\s*>", "", markup).encode() or b" ", parser)
     if root is None:
         return Content([])
-    return Content(list(_blocks(root)), root.findtext("head/title") or "", saved=first_date(str(root.xpath(_DATES))))
+    title, saved = root.findtext("head/title") or "", first_date(str(root.xpath(_DATES)))
+    _drop_unseen(root)
+    return Content(list(_blocks(root)), title, saved=saved)
+
+
+def _drop_unseen(root: Element) -> None:
+    for element in list(root.iterdescendants()):
+        blanked = _BLANKED.search(element.get("style") or "")
+        if _is_absent(element) or (blanked and element.tag not in ("td", "th")):
+            element.tag = "del"
+        elif blanked:
+            element.text, element[:] = None, []  # the cell still takes up its column
+    etree.strip_elements(root, "del", with_tail=False)
 
 
 def _blocks(element: Element, depth: int = 0) -> Iterator[Block]:
@@ -62,13 +75,14 @@ def _pieces(element: Element, depth: int) -> Iterator[str | Block | None]:
         raise TooLarge(f"The markup is nested more than {MAX_DEPTH} deep. Simplify it, or save it as PDF.")
     yield element.text or ""
     for child in element:
-        if not _is_unseen(child):
-            yield from _child(child, depth + 1)
+        yield from _child(child, depth + 1)
         yield child.tail or ""
 
 
 def _child(element: Element, depth: int) -> Iterator[str | Block | None]:
-    if element.tag in _INLINE:
+    if element.tag == "sup":
+        yield from (raised(piece) if isinstance(piece, str) else piece for piece in _pieces(element, depth))
+    elif element.tag in _INLINE:
         yield from _pieces(element, depth)
     elif element.tag in _HEADINGS:
         yield Block(_text(element, depth), level=_HEADINGS[element.tag])
@@ -82,8 +96,8 @@ def _child(element: Element, depth: int) -> Iterator[str | Block | None]:
         yield None
 
 
-def _is_unseen(element: Element) -> bool:
-    if element.tag in _UNSEEN or element.get("hidden") is not None or _HIDDEN.search(element.get("style") or ""):
+def _is_absent(element: Element) -> bool:
+    if element.tag in _UNSEEN or element.get("hidden") is not None or _ABSENT.search(element.get("style") or ""):
         return True
     return element.get("role") in ("navigation", "banner", "contentinfo")
 
@@ -98,7 +112,7 @@ def _text(element: Element, depth: int) -> str:
 
 def _table(table: Element, depth: int) -> Iterator[Block]:
     yield from (Block(_text(caption, depth)) for caption in table.iter("caption"))
-    rows = [[cell for cell in row if cell.tag in ("td", "th")] for row in table.iter("tr") if not _is_unseen(row)]
+    rows = [[cell for cell in row if cell.tag in ("td", "th")] for row in table.iter("tr")]
     labels = [all(cell.tag == "th" for cell in row) for row in rows]
     cells = _spread(rows, depth)
     marked = sum(any(map(str.strip, row)) for row in cells[: labels.index(False) if False in labels else 1])

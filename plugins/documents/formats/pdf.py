@@ -15,16 +15,16 @@ import pypdfium2.raw as raw
 from plugins.base.errors import InvalidInput, TooLarge
 from plugins.documents.content import Content
 from plugins.documents.dating import first_date
+from plugins.documents.formats.glyphs import words_of
 from plugins.documents.formats.layout import BULLET, Run, arrange
 
 MAX_PAGES = 5_000
 CELL_GAP = 0.85
 """A space wider than this many line heights separates two cells."""
 EDGE_LINES = 3
-BOLD_WEIGHT = 600
+STAMP_CHARACTERS = 100
 
 _PDFIUM = threading.Lock()  # the library is not thread-safe
-_WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")
 _SENTENCE_END = re.compile(r"[a-z]{3}\.$")
 _PAGE_NUMBER = re.compile(r"(?:p[aá]g(?:e|ina)?\.? ?)?[-– ]*(\d+)(?: ?(?:of|de|/) ?\d+)?[-– ]*", re.IGNORECASE)
 
@@ -34,11 +34,12 @@ def read(name: str, data: bytes) -> Content:
         if len(document) > MAX_PAGES:
             raise TooLarge(f"The PDF has more than {MAX_PAGES:,} pages. Split it.")
         pages = [_page(document, number) for number in range(len(document))]
+        unread = [at + 1 for at, runs in enumerate(pages) if not runs or _is_picture(document, at, runs)]
         stamp = document.get_metadata_value("ModDate") or document.get_metadata_value("CreationDate")
     if not any(pages):
         raise InvalidInput("The PDF has no text: it is blank or scanned. Run it through OCR first.")
     saved = first_date(re.sub(r"^(?:D:)?(\d{4})(\d\d)(\d\d).*", r"\1-\2-\3", stamp))
-    return Content(list(arrange(_without_running_text(pages))), saved=saved)
+    return Content(list(arrange(_without_running_text(pages))), saved=saved, unread_pages=unread)
 
 
 def _open(data: bytes) -> Any:
@@ -53,7 +54,7 @@ def _open(data: bytes) -> Any:
 def _page(document: Any, number: int) -> list[Run]:
     with closing(document[number]) as page, closing(page.get_textpage()) as text:
         lines: list[list[Run]] = []
-        for word in _words(text, number + 1):
+        for word in words_of(text, number + 1):
             if lines and lines[-1][-1].level_with(word) and word.left > lines[-1][-1].right - word.height:
                 lines[-1].append(word)
             else:
@@ -78,15 +79,14 @@ def _runs(line: list[Run]) -> list[Run]:
     return runs
 
 
-def _words(text: Any, page: int) -> Iterator[Run]:
-    # Read one by one, because only then is a character's position in the string also its index in the page.
-    characters = "".join(chr(min(raw.FPDFText_GetUnicode(text, at), 0x10FFFF)) for at in range(text.count_chars()))
-    for found in _WORD.finditer(characters):
-        left, bottom, _, top = text.get_charbox(found.start(), loose=True)
-        right = text.get_charbox(found.end() - 1, loose=True)[2]
-        bold = raw.FPDFText_GetFontWeight(text, found.start()) >= BOLD_WEIGHT
-        word = found[0].encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-        yield Run(word, page, left, right, -top, -bottom, bold)
+def _is_picture(document: Any, number: int, runs: list[Run]) -> bool:
+    """A scan often carries a little text: a stamp, or a page number."""
+    if sum(len(run.text) for run in runs) > STAMP_CHARACTERS:
+        return False
+    with closing(document[number]) as page:
+        boxes = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+        covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+        return bool(covered > page.get_width() * page.get_height() / 2)
 
 
 def _without_running_text(pages: list[list[Run]]) -> list[Run]:

@@ -6,9 +6,10 @@ from typing import Any
 
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
+from pptx.oxml.ns import qn
 from pptx.shapes.group import GroupShape
 
-from plugins.documents.content import Block, Content
+from plugins.documents.content import Block, Content, raised
 from plugins.documents.formats.tables import grid
 from plugins.language.archives import check_archive
 
@@ -21,17 +22,30 @@ def read(name: str, data: bytes) -> Content:
     shown = [(page, slide) for page, slide in enumerate(deck.slides, start=1) if slide.element.get("show") != "0"]
     saved = deck.core_properties.modified
     blocks = [block for page, slide in shown for block in _slide(slide, page)]
-    return Content(blocks, saved=saved.date() if saved else None)
+    unread = {page for page, _ in shown} - {block.page for block in blocks if block.text.strip()}
+    return Content(blocks, saved=saved.date() if saved else None, unread_pages=sorted(unread))
 
 
 def _slide(slide: Any, page: int) -> Iterator[Block]:
+    _apply_formats(slide.element)
     title = slide.shapes.title
     yield Block(title.text if title is not None else "", level=1, page=page)
     for shape in slide.shapes:
         if shape != title:
             yield from _shape(shape, page)
     if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
+        _apply_formats(slide.notes_slide.element)
         yield from (Block(paragraph.text, page=page) for paragraph in notes.paragraphs)
+
+
+def _apply_formats(element: Any) -> None:
+    """Those that change what the text says: striking out and superscript."""
+    for run in element.iter(qn("a:r")):
+        style = {} if run.rPr is None else run.rPr.attrib
+        if style.get("strike", "noStrike") != "noStrike":
+            run.text = ""
+        elif float(style.get("baseline", "0").rstrip("%")) > 0:
+            run.text = raised(run.text)
 
 
 def _shape(shape: Any, page: int) -> Iterator[Block]:

@@ -9,7 +9,7 @@ import docx
 from docx.oxml.ns import qn
 from lxml import etree
 
-from plugins.documents.content import Block, Content
+from plugins.documents.content import Block, Content, raised
 from plugins.documents.formats.tables import grid
 from plugins.language.archives import check_archive
 
@@ -59,8 +59,9 @@ def _text(element: Any) -> str:
     for node in element.iter(qn("w:p"), qn("w:r")):
         if node.tag == qn("w:p"):
             pieces.append(" ")
-        elif not _is_on(node, "w:vanish") and not _is_on(node, "w:strike"):
-            pieces += [part.text or "" if part.tag == qn("w:t") else _SIGNS.get(part.tag, "") for part in node]
+        elif not any(_is_on(node, name) for name in ("w:vanish", "w:strike", "w:dstrike")):
+            text = "".join(part.text or "" if part.tag == qn("w:t") else _SIGNS.get(part.tag, "") for part in node)
+            pieces.append(raised(text) if _value(node, "w:rPr", "w:vertAlign") == "superscript" else text)
     return "".join(pieces).strip()
 
 
