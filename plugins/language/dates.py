@@ -8,11 +8,12 @@ from itertools import pairwise
 from typing import Literal
 
 from plugins.base.errors import InvalidInput
+from plugins.language.doubts import find_doubt
 from plugins.language.lengths import Length, find_length, plain
 from plugins.language.mentions import DAY, WEEK, Mention, find_mentions, monday, month_of
 from plugins.language.phrases import Language, Phrase
 
-__all__ = ["DayRange", "ImpossibleDate", "Length", "Part", "find_days", "find_length"]
+__all__ = ["DayRange", "ImpossibleDate", "Length", "Part", "find_days", "find_length", "looks_back"]
 
 Part = Literal["morning", "afternoon"]
 
@@ -26,7 +27,15 @@ NO_SUCH_DAY = Phrase(
 BACKWARDS = Phrase(
     "“{words}” ends before it starts. Which do you mean?", "«{words}» termina antes de empezar. ¿Qué querías decir?"
 )
+UNREAD = Phrase(
+    "I am not sure which days you mean by “{words}”. What are the dates?",
+    "No sé con certeza a qué días te refieres con «{words}». ¿Qué fechas son?",
+)
 
+_PAST_TENSE = re.compile(
+    r"\b(?:did (?:i|we) (?:have|meet)|who (?:was|were)|(?:was|were) (?:\w+ ){0,2}(?:out|off|away|on leave)"
+    r"|tuve|tuvimos|estuvo|estuvieron|faltaron|quien (?:falto|libro))\b"
+)
 _HALF = r"(?:(?:por|en) la (?:manana|tarde) |(?:in the )?(?:morning|afternoon) )?"
 _UNTIL = re.compile(rf" ?{_HALF}(?:[-–—]|al?|hasta|to|through|thru|until|till) ?(?:el |the )?(?:dia )?")
 _AND = re.compile(r"(?:,|,? (?:y|and|&)) (?:el |the |on )?")
@@ -39,7 +48,7 @@ _PART_WITHIN = re.compile(r"(?:esta|this) (manana|tarde|morning|afternoon)")
 
 
 class ImpossibleDate(InvalidInput):
-    """The words name a day or time that cannot be. `say` puts that as a question to the employee."""
+    """The words name a day or time that cannot be, or be told. `say` puts that as a question to the employee."""
 
     def __init__(self, phrase: Phrase, words: str) -> None:
         super().__init__(phrase("en", words=words))
@@ -64,18 +73,31 @@ class DayRange:
 
 
 def find_days(
-    text: str, today: date, *, language: Language | None = None, past: bool = False, join: bool = True
+    text: str,
+    today: date,
+    *,
+    language: Language | None = None,
+    past: bool = False,
+    join: bool = True,
+    strict: bool = False,
 ) -> list[DayRange]:
     """Every day or range in the text, in its order. Raises `ImpossibleDate`.
 
     A date without a year is the next such day or, with `past`, the latest. In Spanish, "03/04" has one reading.
     Without `join`, "from Tuesday to Thursday" is two days and not a range.
+    With `strict`, for days that will be acted on, words such as "until Easter" raise rather than being passed over.
     """
     reading = _Reading(plain(text), today, past, language == "es")
     mentions = reading.share_months(reading.place_weekdays(find_mentions(reading.text, today, past)))
-    if not join:
-        return [reading.one(mention) for mention in mentions if not mention.bare]
-    return reading.merge(list(reading.ranges([mention for mention in mentions if not mention.bare])))
+    days = [mention for mention in mentions if not mention.bare]
+    if strict and (doubt := find_doubt(reading.text, days, ranges=join)):
+        raise ImpossibleDate(UNREAD, reading.text[slice(*doubt)])
+    return reading.merge(list(reading.ranges(days))) if join else [reading.one(mention) for mention in days]
+
+
+def looks_back(text: str) -> bool:
+    """Whether a question is in the past tense, so that its "Monday" is the last one."""
+    return _PAST_TENSE.search(plain(text)) is not None
 
 
 @dataclass(frozen=True)

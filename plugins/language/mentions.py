@@ -15,25 +15,35 @@ def _numbered(names: str, first: int) -> dict[str, int]:
     return {name: value for value, line in enumerate(names.split(), first) for name in line.split("|")}
 
 
-_MONTHS = _numbered(
+MONTHS = _numbered(
     """enero|january|ene|jan febrero|february|feb marzo|march|mar abril|april|abr|apr mayo|may junio|june|jun
     julio|july|jul agosto|august|ago|aug septiembre|setiembre|september|sept|sep octubre|october|oct
     noviembre|november|nov diciembre|december|dic|dec""",
     1,
 )
-_WEEKDAYS = _numbered(
+WEEKDAYS = _numbered(
     """lunes|monday|mon martes|tuesday|tues|tue miercoles|wednesday|wed jueves|thursday|thurs|thu viernes|friday|fri
     sabado|saturday domingo|sunday""",
     0,
 )
 _ORDINALS = _numbered("primera|first segunda|second tercera|third cuarta|fourth ultima|last", 0)
 _NEAR = _numbered("anteayer|antier ayer|yesterday hoy|today|tonight manana|tomorrow|tmrw", -2)
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\b"
-_FULL_MONTH = rf"(?P<month>may|{'|'.join(name for name in _MONTHS if len(name) > 3)})\b"
-_WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})\b"
+# A season ("Navidad") has no agreed dates, and `doubts` asks about it.
+_FEASTS = {
+    r"noche ?buena|(?:christmas|xmas) eve|vispera de navidad": (12, 24),
+    r"dia de navidad|(?:christmas|xmas) day": (12, 25),
+    r"boxing day": (12, 26),
+    r"noche ?vieja|new year['’]?s eve": (12, 31),
+    r"(?:dia de )?ano nuevo|new year['’]?s day": (1, 1),
+    r"vispera de reyes": (1, 5),
+    r"dia de reyes|(?:(?<=\bhasta )|(?<=\ben ))reyes": (1, 6),  # also a surname
+}
+_MONTH = rf"(?P<month>{'|'.join(MONTHS)})\b"
+_FULL_MONTH = rf"(?P<month>may|{'|'.join(name for name in MONTHS if len(name) > 3)})\b"
+_WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})\b"
 _LEAD = rf"(?:(?:(?:next|this|proximo|este) )?{_WEEKDAY},? (?:the |dia )?)?"
 _DAY = r"(?P<day>\d{1,2}|primero|first)(?:st|nd|rd|th|ro|o|°)?\b"
-_YEAR = r"(?:\.?,? (?:del? |of )?(?P<year>20\d\d)\b)?"
+_YEAR = r"(?:\.?,? (?:del? |of )?(?P<year>20\d\d|(?:next|last) year|ano (?:que viene|pasado|proximo)|proximo ano)\b)?"
 _NO_COUNT = (
     rf"(?![:/%]|[.,]\d|[ -]?(?:[ap]\.?m\b|h\b|hrs?\b|min|hora|hour|o'clock|{UNIT}\b|de la (?:man|tar|noc)|por ciento))"
 )
@@ -77,14 +87,25 @@ def _single(day: date, other: date | None = None) -> Mention:
     return Mention(fixed=(day, day), other=other)
 
 
+def _year(said: str | None, today: date) -> int | None:
+    if said and said.isdigit():
+        return int(said) + (2000 if len(said) == 2 else 0)
+    return today.year + _step(said) if said else None
+
+
+def _feast(match: re.Match[str], today: date, past: bool) -> Mention:
+    month, day = next(day for name, day in _FEASTS.items() if re.compile(name).match(match.string, match.start()))
+    return Mention(day=day, month=month, year=_year(match["year"], today))
+
+
 def _spoken(match: re.Match[str], today: date, past: bool) -> Mention:
     parts = match.groupdict()
     day, month, year = parts["day"], parts.get("month"), parts.get("year")
     return Mention(
         day=int(day) if day.isdigit() else 1,
-        month=(int(month) if month.isdigit() else _MONTHS[month]) if month else None,
-        year=int(year) + (2000 if len(year) == 2 else 0) if year else None,
-        weekday=_WEEKDAYS.get(parts.get("weekday") or ""),
+        month=(int(month) if month.isdigit() else MONTHS[month]) if month else None,
+        year=_year(year, today),
+        weekday=WEEKDAYS.get(parts.get("weekday") or ""),
     )
 
 
@@ -96,7 +117,7 @@ def _numeric(match: re.Match[str], today: date, past: bool) -> Mention:
 
 
 def _weekday(match: re.Match[str], today: date, past: bool) -> Mention:
-    weekday, words = _WEEKDAYS[match["weekday"]], (match["before"] or "") + (match["after"] or "")
+    weekday, words = WEEKDAYS[match["weekday"]], (match["before"] or "") + (match["after"] or "")
     coming = today + ((weekday - today.weekday() - 1) % 7 + 1) * DAY
     if not words:
         return Mention(weekday=weekday)
@@ -117,6 +138,11 @@ def _distance(match: re.Match[str], today: date, past: bool) -> Mention:
     return _single(today + count * (WEEK if unit == "week" else DAY))
 
 
+def _recent(match: re.Match[str], today: date, past: bool) -> Mention:
+    days = int(number(match["n"])) * {"day": 1, "week": 7, "month": 30}[UNITS[match["unit"][:3]]]
+    return Mention(fixed=(today - days * DAY, today), window=True)
+
+
 def _step(words: str) -> int:
     if "after next" in words:
         return 2
@@ -134,9 +160,10 @@ def _month(match: re.Match[str], today: date, past: bool) -> Mention:
 
 
 def _named_month(match: re.Match[str], today: date, past: bool) -> Mention:
-    month = _MONTHS[match["month"]]
+    month = MONTHS[match["month"]]
     ahead = -((today.month - month) % 12) if past else (month - today.month) % 12
-    first, last = month_of(date(int(match["year"]), month, 1)) if match["year"] else month_of(today, ahead)
+    year = _year(match["year"], today)
+    first, last = month_of(date(year, month, 1)) if year else month_of(today, ahead)
     return Mention(fixed=_share(match.groupdict(), first, last), window=True)
 
 
@@ -166,6 +193,8 @@ _PATTERNS: list[tuple[str, Reader]] = [
         rf"{_LEAD}(?!24/7)(?P<day>\d\d?)/(?P<month>\d\d?)\b(?! (?:de |of an? )?(?:dia|day|hora|hour)){_NO_COUNT}",
         _numeric,
     ),
+    # "The Christmas Eve rota" is a thing.
+    (rf"(?<!\bthe )(?<!about )(?<!sobre )(?:{'|'.join(_FEASTS)})\b{_YEAR}", _feast),
     (rf"{_LEAD}(?<!at )(?<!las ){_DAY} (?:de |of )?{_MONTH}(?! (?:i|we|be)\b){_YEAR}", _spoken),
     (rf"{_LEAD}{_MONTH}\.? (?:the )?{_DAY}{_NO_COUNT}{_YEAR}", _spoken),
     (
@@ -190,6 +219,7 @@ _PATTERNS: list[tuple[str, Reader]] = [
         rf"(?<!\bla )(?<!media )(?<!\buna )(?<!cada )(?:{'|'.join(_NEAR)})\b",
         lambda m, today, past: _single(today + _NEAR[m[0]] * DAY),
     ),
+    (rf"(?:last|past|ultim[oa]s) (?P<n>{NUMBER}) (?P<unit>{UNIT})\b(?! (?:of|in|del?)\b)", _recent),
     (rf"(?:dentro de|en|in|hace) (?P<n>{NUMBER}) (?P<unit>{UNIT})\b", _distance),
     (rf"(?P<n>{NUMBER}) (?P<unit>{UNIT}) (?:ago|from now|from today)\b", _distance),
     (

@@ -1,7 +1,8 @@
 """Times of day and time zones as people name them: "a las cuatro y media", "3-4:30pm", "hora de México"."""
 
 import re
-from dataclasses import dataclass, field
+import unicodedata
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -16,6 +17,10 @@ NO_SUCH_TIME = Phrase(
 SKIPPED = Phrase(
     "{words} does not exist, because the clocks go forward then. What time do you mean?",
     "{words} no existe, porque entonces se adelanta la hora. ¿A qué hora quieres?",
+)
+UNREAD_TIME = Phrase(
+    "I am not sure which time you mean by “{words}”. What time is it, in your own zone?",
+    "No sé con certeza a qué hora te refieres con «{words}». ¿Qué hora es, en tu zona horaria?",
 )
 
 # At work, "at 3" is in the afternoon and "at 9" in the morning. Only this hour could well be either.
@@ -33,11 +38,24 @@ _CLOCK = re.compile(
     r"(?P<part>manana|madrugada|morning|tarde|afternoon|evening|noche|night|mediodia))?)(?![\w/@%]|[:.,]\d)"
 )
 _CUE = re.compile(r"(?:\b(?:las?|at|around)|@) $")
+_SIDE = re.compile(r"\b(?:before|after) $")
+_NO_NOUN = re.compile(r"$|[^\w ]| +(?:$|\W|(?:and|but|or|with|on|for|about|to|in|if|please)\b)")
 _TO = re.compile(r"\b(?:to|for|until|till) $")
 _FROM = re.compile(r"\b(?:de|desde|entre|from|between)(?: las?)? $")
 _UNTIL = re.compile(r" ?(?:[-–—]|a|hasta|to|until|till|(?P<and>y|and)) ?(?:las? |el )?")
 _BETWEEN = re.compile(r"\b(?:entre|between)(?: las?)? $")
 _COUNTS = re.compile(rf"[ -](?:{UNIT}|min\w*|hours?|hora|personas|people|euros?|reuniones|meetings)")
+_LIMIT = re.compile(r"\b(?P<not>not? )?(?:(?P<before>before|antes de)|after|despues de)(?: las?)? $")
+_MISREAD = re.compile(
+    rf"\b(?:(?:at|around) (?:(?:five|ten|twenty(?:[ -]five)?) (?:past|to) (?:\d\d?|{_SPELT})|(?:[01]\d|2[0-3])[03]0)"
+    r"|(?<!entre )las? \d\d? (?:y|menos) \d\d|(?:cuarto|diez|veinte) para las? \w+"
+    r"|(?:not at|(?:pero no|menos|excepto|salvo) a las?) \d\d?(?::\d\d)?(?: ?[ap]m)?"
+    r"|(?:utc|gmt)[+-]\d\d?:(?!00)\d\d)\b"
+)
+_OTHER_ZONE = re.compile(
+    r",? \(?(?i:(?:her|his|their) time|su hora|hora (?:suya|de ell[oa]s?)|[cm][sd]t|[ijs]st|aest|eet|[cep]t)\b"
+    r"|,? \(?(?:(?:[A-Z][a-z]+ ){1,2}time|hora de [A-Z]\w+)\b"
+)
 
 _PLACES = {
     "America/Mexico_City": "mexico|mexico city|ciudad de mexico|cdmx",
@@ -55,7 +73,7 @@ _PLACES = {
     "UTC": "utc|gmt",
 }
 _ZONE = re.compile(
-    r"\b(?:(?P<code>utc|gmt|ces?t|bst|[ep][sd]t)\b(?:(?P<offset>[+-]\d\d?)(?::00)?\b(?!:))?"
+    r"\b(?:(?P<code>utc|gmt|ces?t|bst|[ep][sd]t)\b(?![+-]\d\d?:(?!00))(?:(?P<offset>[+-]\d\d?)(?::00)?\b(?!:))?"
     r"|(?:hora|horario) (?:de |del )?(?:la )?(?P<after>\w+(?: \w+){0,2})|(?P<before>(?:\w+ ){1,2})time\b)"
 )
 
@@ -88,6 +106,29 @@ def find_times(text: str, *, join: bool = True, half: str | None = None) -> list
             doubtful = not (half or _half(match) or _is_exact(match)) and start.hour == DOUBTFUL_HOUR
             clocks.append(Clock(start, other=start.replace(hour=19) if doubtful else None, span=match.span()))
     return clocks
+
+
+def sure_times(text: str, *, join: bool = True, half: str | None = None) -> list[Clock]:
+    """`find_times` for times that will be acted on. "Before 12" is a window, and what it would misread raises.
+
+    Blank out the zone that `find_zone` knows first, since any other is asked about.
+    """
+    flat, composed = plain(text), unicodedata.normalize("NFC", text)
+    if misread := _MISREAD.search(flat):
+        raise ImpossibleDate(UNREAD_TIME, misread[0])
+    clocks = find_times(text, join=join, half=half)
+    for start, end in (clock.span for clock in clocks):
+        if zone := _OTHER_ZONE.match(composed, end):
+            raise ImpossibleDate(UNREAD_TIME, flat[start : zone.end()])
+    return [_limited(clock, flat) for clock in clocks]
+
+
+def _limited(clock: Clock, flat: str) -> Clock:
+    limit = _LIMIT.search(flat, max(0, clock.span[0] - 24), clock.span[0])
+    if limit is None or clock.end:
+        return clock
+    start, end = (time(0), clock.start) if bool(limit["before"]) != bool(limit["not"]) else (clock.start, time(0))
+    return replace(clock, start=start, end=end, other=clock.other if start == clock.start else None, window=True)
 
 
 def find_zone(text: str) -> tuple[ZoneInfo, tuple[int, int]] | None:
@@ -137,7 +178,9 @@ def _is_plain_hour(match: re.Match[str]) -> bool:
 
 
 def _is_time(match: re.Match[str]) -> bool:
-    return _is_marked(match) or (_before(match, _CUE) and not _COUNTS.match(match.string, match.end()))
+    if _is_marked(match) or (_before(match, _CUE) and not _COUNTS.match(match.string, match.end())):
+        return True
+    return _before(match, _SIDE) and _NO_NOUN.match(match.string, match.end()) is not None
 
 
 def _is_range(left: re.Match[str], right: re.Match[str]) -> bool:

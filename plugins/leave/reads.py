@@ -6,6 +6,7 @@ from datetime import timedelta
 from pydantic import BaseModel, Field, ValidationError
 
 from plugins.base import Job, Nothing, Outcome, Question, State
+from plugins.language.dates import looks_back
 from plugins.language.phrases import Phrase
 from plugins.language.words import mentions, words
 from plugins.leave import statements
@@ -178,7 +179,8 @@ def _unsent(job: Job) -> list[Fact]:
 
 
 def _period(job: Job, quoted: str | None) -> Period:
-    today, found = job.now.date(), said_days(own_words(job, quoted), job)
+    today = job.now.date()
+    found = said_days(own_words(job, quoted), job, strict=True, past=looks_back(own_words(job)))
     try:
         if found:
             return Period(first_day=min(days.first for days in found), last_day=max(days.last for days in found))

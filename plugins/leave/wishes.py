@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from plugins.base import Job, Question, Record, State
 from plugins.language.dates import DayRange, ImpossibleDate, find_days, find_length
-from plugins.language.lengths import NUMBERS, plain
+from plugins.language.lengths import NUMBERS, find_minutes, plain
 from plugins.language.phrases import Phrase
 from plugins.language.words import mentions, words
 from plugins.leave import wording
@@ -18,6 +18,7 @@ A_FEW = 3
 WEEK = timedelta(days=7)
 HALF_DAY = Decimal("0.5")
 SHORT_REPLY = 4
+HALF_REACH = len(" in the afternoons")
 
 WHEN = Phrase("Which days would you like off?", "¿Qué días quieres librar?")
 HOW_LONG = Phrase("How many days would you like off?", "¿Cuántos días quieres librar?")
@@ -31,6 +32,10 @@ HALF_APART = Phrase(
     "A half day is requested on its own. Which whole days, or which half day, shall I start with?",
     "El medio día se pide por separado. ¿Por qué días enteros, o por qué medio día, empiezo?",
 )
+NO_HOURS = Phrase(
+    "Leave is taken in whole or half days. The morning, the afternoon, or the whole day?",
+    "Las vacaciones se piden por días enteros o medios días. ¿La mañana, la tarde o el día entero?",
+)
 TOO_FAR = Phrase(
     "I can only handle up to a year of leave, in this century. Which days do you mean?",
     "Solo puedo tramitar hasta un año de vacaciones, y en este siglo. ¿Qué días quieres?",
@@ -42,6 +47,7 @@ _STARTING = re.compile(
     r"\b(?:desde|a partir del?|empezando|from|starting(?: on)?|beginning(?: on)?) (?:el |the )?(?:dia )?$"
 )
 _ENDING = re.compile(r"\b(?:hasta|until|till|through) (?:el |the )?(?:dia )?$")
+_BETWEEN = re.compile(r"\b(?:entre|between) (?:el |the )?$")
 _ORDINALS = {"primera": 1, "primero": 1, "first": 1, "segunda": 2, "segundo": 2, "second": 2, "tercera": 3, "third": 3}
 _HALVES: dict[Half, re.Pattern[str]] = {
     "morning": re.compile(r"\b(?:(?:las?|de) mananas?|mornings?)\b"),
@@ -84,16 +90,16 @@ def own_words(job: Job, quoted: str | None = None) -> str:
     return job.words[-1] if job.words else ""
 
 
-def said_days(text: str, job: Job) -> list[DayRange]:
+def said_days(text: str, job: Job, *, strict: bool = False, past: bool = False) -> list[DayRange]:
     try:
-        return find_days(text, job.now.date(), language=job.language)
+        return find_days(text, job.now.date(), language=job.language, strict=strict, past=past)
     except ImpossibleDate as error:
         raise Unclear(Question(text=error.say(job.language))) from error
 
 
 def names_days(text: str, job: Job) -> bool:
     try:
-        return bool(said_days(text, job) or find_length(text))
+        return bool(said_days(text, job, strict=True) or find_length(text))
     except Unclear:
         return True
 
@@ -146,8 +152,9 @@ class _Asking:
 
 def _read(text: str, earlier: Wish, asking: _Asking) -> Wish:
     job = asking.job
-    found, length = said_days(text, job), _length(text)
+    found, length = _wanted_days(text, earlier, asking), _length(text)
     if found:
+        _no_fractions(text, found, asking)
         return _dated(text, _one(found, length, asking), length, earlier if job.follows else Wish())
     if length:
         base = earlier if job.follows or job.pending else Wish()
@@ -161,6 +168,30 @@ def _read(text: str, earlier: Wish, asking: _Asking) -> Wish:
     if job.state.get("asked") and earlier.first and not earlier.length and (count := _number(text)):
         return _resized(earlier, Decimal(count), None)
     return earlier
+
+
+def _wanted_days(text: str, earlier: Wish, asking: _Asking) -> list[DayRange]:
+    """A question about the dates keeps the length, for the reply to complete."""
+    job = asking.job
+    try:
+        return list(dict.fromkeys(find_days(text, job.now.date(), language=job.language, strict=True)))
+    except ImpossibleDate as error:
+        length = _length(plain(text).replace(error.words, " ")) or (earlier.length if job.follows else None)
+        kept = Wish(length=length)
+        kept = kept.model_copy(update={"weeks": _in_weeks(text, kept, earlier)})
+        raise Unclear(Question(text=error.say(job.language), state=kept.state(asking.tool, asked=True))) from error
+
+
+def _no_fractions(text: str, found: list[DayRange], asking: _Asking) -> None:
+    """Hours, or half of a day in a range, must not be charged as whole days."""
+    days = found[0]
+    if len(found) > 1 or days.window or days.other:
+        return
+    near = plain(text)[days.span[0] : days.span[1] + HALF_REACH]
+    if days.first < days.last and any(pattern.search(near) for pattern in _HALVES.values()):
+        raise asking.about(HALF_APART, Wish())
+    if days.first == days.last and not days.part and find_minutes(text) and not find_length(text):
+        raise asking.about(NO_HOURS, Wish(first=days.first, last=days.last))
 
 
 def _one(found: list[DayRange], length: Decimal | None, asking: _Asking) -> DayRange:
@@ -184,6 +215,8 @@ def _dated(text: str, days: DayRange, length: Decimal | None, earlier: Wish) -> 
         return Wish(first=earlier.first, last=days.first)
     if days.part:
         return Wish(first=days.first, last=days.last, half=days.part)
+    if length and not single and _BETWEEN.search(before):
+        return Wish(first=days.first, last=days.last, window=True, length=length)
     starts = single and _STARTING.search(before) is not None
     if length is None and (days.window or starts or (single and (not earlier.first or earlier.length == HALF_DAY))):
         length = earlier.length

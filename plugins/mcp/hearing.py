@@ -11,7 +11,7 @@ from plugins.base import Job
 from plugins.language.dates import DayRange, find_days, find_length
 from plugins.language.lengths import plain, scan_minutes
 from plugins.language.quantities import quantities
-from plugins.language.times import Clock, find_times, find_zone, moments
+from plugins.language.times import Clock, find_times, find_zone, moments, sure_times
 from plugins.language.words import mentions, words
 from plugins.mcp.parameters import Parameter
 
@@ -35,13 +35,16 @@ class Speech:
     """What is neither a date, a time, a length nor an address, as it was typed."""
 
     @classmethod
-    def of(cls, text: str, job: Job) -> "Speech":
+    def of(cls, text: str, job: Job, wanted: Sequence[Parameter] = ()) -> "Speech":
+        """Doubtful words about a day or a time raise only if a `wanted` parameter takes one."""
+        kinds = {parameter.kind for parameter in wanted}
         rest = _blanked(text, (match.span() for match in ADDRESS.finditer(text)))
-        days = find_days(rest, job.now.date(), language=job.language)
+        days = find_days(rest, job.now.date(), language=job.language, strict=bool(kinds & {"date", "moment"}))
         rest = _blanked(rest, (one.span for one in days))
         lengths = [(minutes, span) for minutes, span, distance in scan_minutes(rest) if not distance]
         rest = _blanked(rest, (span for _, span in lengths))
-        clocks = find_times(rest)
+        rest = _blanked(rest, [zone[1]] if kinds & {"time", "moment"} and (zone := find_zone(rest)) else [])
+        clocks = sure_times(rest) if kinds & {"time", "moment"} else find_times(rest)
         minutes = [minutes for minutes, _ in lengths] or [
             _minutes(c.start, c.end) for c in clocks if c.end and not c.window
         ]

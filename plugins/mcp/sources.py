@@ -45,7 +45,7 @@ class Sources:
 
     @cached_property
     def heard(self) -> Heard:
-        speech = Speech.of(self.text, self.job)
+        speech = Speech.of(self.text, self.job, self.parameters)
         return self._replied(speech) | speech.hear(self.parameters)
 
     @property

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from datetime import time
+from datetime import datetime, time
+from zoneinfo import ZoneInfo
 
 from plugins.base import Nothing
+from plugins.language.dates import DayRange
 from plugins.language.lengths import plain
 from plugins.language.phrases import Phrase
 from plugins.language.words import words
@@ -25,9 +27,16 @@ NO_EVENT = Phrase("I found no such meeting in your calendar.", "No he encontrado
 WHICH_MAIL = Phrase("Which mail do you mean?", "¿A qué correo te refieres?")
 WHICH_EVENT = Phrase("Which meeting do you mean?", "¿A qué reunión te refieres?")
 
-LATEST = re.compile(r"\b(?:last|latest|newest|most recent|ultimo|mas reciente)\b(?! (?:week|month|\w+day|mes)\b)")
+LATEST = re.compile(
+    r"\b(?:last|latest|newest|most recent|ultimo|mas reciente)\b"
+    r"(?! (?:week|month|\w+day|mes|\w+ (?:day|week|month)s)\b)"
+)
 NEXT = re.compile(r"\b(?:next|proxima|siguiente) (?:meeting|call|appointment|one|reunion|llamada|cita)\b")
 _UNREAD = re.compile(r"\b(?:unread|new|sin leer|no leidos?|nuevos?)\b")
+_SIDE = re.compile(
+    r"\b(?:(?P<since>since|desde)|(?P<after>after|despues del?)|(?P<before>before|antes del?)|(?P<until>until|hasta))"
+    r"(?: the| el| la)? $"
+)
 _ABOUT = re.compile(r"\b(?:about|regarding|mentioning|mentions?|containing|sobre|acerca|mencion\w+|asunto|subject)\b")
 
 
@@ -42,14 +51,22 @@ async def mail_query(text: str, desk: Desk, topic: str | None = None) -> tuple[M
     senders, when = await desk.people.directory.everyone(head), await desk.timing.parse(head, past=True)
     rest = blank(head, [*when.spans, *(party.span for party in senders)])
     names = [word for word in re.findall(r"(?<=\w )[^\W\d_]+", rest) if word.istitle() and keywords(word)]
+    since, until = _received(head, when.day, zone) if when.day else (None, None)
     query = MailQuery(
         words=tuple(keywords(topic or tail) + keywords(" ".join(names))),
         senders=tuple(person.email for party in senders for person in party.options),
-        since=at(when.day.first, time(0), zone) if when.day else None,
-        until=at(when.day.last + DAY, time(0), zone) if when.day else None,
+        since=since,
+        until=until,
         unread=bool(_UNREAD.search(plain(head))),
     )
     return query, tuple(keywords(rest))
+
+
+def _received(text: str, days: DayRange, zone: ZoneInfo) -> tuple[datetime | None, datetime | None]:
+    start, end = at(days.first, time(0), zone), at(days.last + DAY, time(0), zone)
+    side = _SIDE.search(plain(text), 0, days.span[0]) if days.window or days.first == days.last else None
+    sides = {"since": (start, None), "after": (end, None), "before": (None, start), "until": (None, end)}
+    return sides[side.lastgroup] if side and side.lastgroup else (start, end)
 
 
 async def search_mail(text: str, desk: Desk, topic: str | None = None, *, strict: bool = False) -> list[Message]:
@@ -113,6 +130,9 @@ def _is_at(event: Event, when: When, desk: Desk) -> bool:
     days = [one for found in when.days for one in (found, found.other) if one]
     if days and not any(start.date() <= one.last and at(one.first, time(0), zone) < end for one in days):
         return False
+    if when.clock and when.clock.window:
+        [(opens, closes)] = when.periods(DayRange(start.date(), start.date()), zone)
+        return opens <= start < closes
     if when.clock:
         return start.time() in (when.clock.start, when.clock.other)
     return when.part is None or event.all_day or (start.time() < PARTS["morning"][1]) == (when.part == "morning")

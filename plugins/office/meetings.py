@@ -18,6 +18,7 @@ from plugins.office.addressing import BLOCKS, invited
 from plugins.office.composing import check_draft
 from plugins.office.desk import Desk, OfficeAction, by_code
 from plugins.office.drafts import MeetingDraft
+from plugins.office.finding import keywords
 from plugins.office.recipients import addresses, names_of
 from plugins.office.records import Person
 from plugins.office.rules import lapses
@@ -46,8 +47,13 @@ ROOM_TAKEN = Phrase(
     "{room} se ha ocupado entretanto. Cambia la sala o la hora.",
 )
 
-_SERIES = re.compile(r"\b(?:every|each|cada|todos los|todas las) (?:\w*day|week|month|dias?|semanas?|mes|\w+es)\b")
+_SERIES = re.compile(
+    r"\b(?:(?:every|each|cada|todos los|todas las) (?:other |two |dos )?"
+    r"(?:\w*day|weeks?|month|dias?|semanas?|mes|\w+es)"
+    r"|on (?:mon|tues|wednes|thurs|fri|week)days|recurring|recurrente)\b"
+)
 _ROOM = re.compile(r"(?<!\bno )(?<!\bsin )(?<!without a )\b(?:room|sala)\b")
+_ROOM_NAME = re.compile(r"\b(?i:room|sala) ([A-Z]\w+)|\bthe ([A-Z]\w+) (?i:room)\b")
 _NO_ROOM = re.compile(r"\b(?:no|sin|without a) (?:room|sala)\b")
 _ONLINE = re.compile(r"\b(?:teams|online|video\w*|virtual|remote|en linea)\b")
 _OFFLINE = re.compile(r"\b(?:in person|face to face|presencial|en persona|(?:no|sin|without) (?:teams|link|enlace))\b")
@@ -97,7 +103,8 @@ class CreateEvent(OfficeAction[MeetingDraft, Meeting]):
             return [await desk.people.directory.at(kept)] if kept else []
         rooms = await self.office.rooms(desk.caller)
         named = [room for room in rooms if mentions(flat, _ROOM.sub("", plain(room.name))) or room.email in flat]
-        if fitting := named or [room for room in rooms if room.office in ("", desk.caller.office)]:
+        local = [room for room in rooms if room.office in ("", desk.caller.office)]
+        if fitting := named or (None if _names_a_room(desk.talk.said) else local):
             return fitting
         raise InvalidInput(NO_ROOM(desk.language))
 
@@ -190,7 +197,7 @@ def _days_found(desk: Desk) -> tuple[DayRange, ...]:
 def _days_said(desk: Desk) -> tuple[DayRange, ...]:
     """Another clause of the same message may give them."""
     try:
-        return tuple(find_days(desk.talk.messages[1], desk.talk.now.date(), language=desk.language))
+        return tuple(find_days(desk.talk.messages[1], desk.talk.now.date(), language=desk.language, strict=True))
     except ImpossibleDate:
         return ()
 
@@ -200,6 +207,10 @@ def standing(start: datetime, end: datetime, all_day: bool, desk: Desk) -> When:
     if all_day:
         return When((DayRange(first.date(), last.date() - DAY),), all_day=True)
     return When((DayRange(first.date(), first.date()),), (Clock(first.time()),))
+
+
+def _names_a_room(text: str) -> bool:
+    return any(keywords(match[1] or match[2]) for match in _ROOM_NAME.finditer(text))
 
 
 async def _free_room(rooms: list[Person], placed: Placed, desk: Desk) -> Person | None:

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel
 
 from plugins.base import Evidence, Finding, Job, Nothing, Outcome, Seen, Stated, Table, Tool, new_id
-from plugins.language.dates import DayRange
+from plugins.language.dates import DayRange, looks_back
 from plugins.language.lengths import plain
 from plugins.language.phrases import Phrase
 from plugins.office import habits, slots, wording
@@ -132,9 +132,10 @@ def _mail_evidence(message: Message, length: int, desk: Desk) -> Evidence:
 
 async def _agenda(query: AgendaQuery, desk: Desk) -> Outcome:
     said, zone, language, today = desk.talk.said, desk.caller.zone, desk.language, desk.talk.now.date()
-    when = await desk.timing.single(await desk.timing.read(query.when))
-    everything, _ = await matching_events("", replace(when, clocks=()), desk)
-    events, _ = await matching_events(said, replace(when, clocks=()), desk)
+    when = await desk.timing.single(await desk.timing.read(query.when, past=looks_back(said)))
+    when = replace(when, clocks=tuple(clock for clock in when.clocks if clock.window))
+    everything, _ = await matching_events("", when, desk)
+    events, _ = await matching_events(said, when, desk)
     if NEXT.search(plain(said)):
         events = [event for event in events if event.start > desk.talk.now][:1]
     elif not when.day and events == everything:

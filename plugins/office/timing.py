@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from plugins.language.dates import DayRange, ImpossibleDate, Part, find_days
 from plugins.language.lengths import plain, scan_minutes
 from plugins.language.phrases import Language, Phrase
-from plugins.language.times import Clock, find_times, find_zone, moments
+from plugins.language.times import Clock, find_zone, moments, sure_times
 from plugins.office import wording
 from plugins.office.dialogue import Dialogue, pick
 from plugins.office.slots import Period
@@ -34,7 +34,8 @@ TWICE = Phrase(
 )
 
 _PART = re.compile(
-    r"\b(?:(mornings?|(?:la|las|esta) mananas?)|afternoons?|evening|tonight|(?:la|las|esta) (?:tardes?|noche))\b"
+    r"\b(?:(mornings?|(?:la|las|esta) mananas?|before lunch|antes de comer)|afternoons?|evening|tonight"
+    r"|(?:la|las|esta) (?:tardes?|noche)|after lunch|despues de comer)\b"
 )
 _ALL_DAY = re.compile(r"\b(?:all[ -]day|(?:whole|full|entire) day|todo el dia|dia (?:entero|completo))\b")
 _SOON = re.compile(r"\b(?:as soon as possible|asap|any ?time|whenever|cuanto antes|lo antes posible|cuando sea)\b")
@@ -103,11 +104,11 @@ def read_when(text: str, now: datetime, language: Language, *, past: bool = Fals
     text = blank(text, (match.span() for match in _ONE_TO_ONE.finditer(plain(text))))
     flat, zone, lengths = plain(text), find_zone(text), scan_minutes(text)
     spans = [span for _, span, _ in lengths] + ([zone[1]] if zone else [])
-    days = find_days(blank(text, spans), now.date(), language=language, past=past, join=join)
+    days = find_days(blank(text, spans), now.date(), language=language, past=past, join=join, strict=not past)
     spans += [found.span for found in days]
     said = _PART.search(flat)
     part: Part | None = None if said is None else "morning" if said[1] else "afternoon"
-    clocks = find_times(blank(text, spans), join=join, half=part and ("a" if part == "morning" else "p"))
+    clocks = sure_times(blank(text, spans), join=join, half=part and ("a" if part == "morning" else "p"))
     whole, soon = _ALL_DAY.search(flat), _SOON.search(flat)
     spans += [clock.span for clock in clocks] + [match.span() for match in (said, whole, soon) if match]
     if soon and not days:
@@ -116,8 +117,18 @@ def read_when(text: str, now: datetime, language: Language, *, past: bool = Fals
         then = (now.astimezone(UTC) + timedelta(minutes=ahead)).astimezone(now.tzinfo)
         days, clocks = [DayRange(then.date(), then.date())], [Clock(time(then.hour, then.minute))]
     minutes = next((n for n, _, distance in lengths if not distance), None)
+    clocks = _between(clocks)
     chief = _chief(flat, [found for found in days if not found.window] or days) if join else days
     return When(tuple(chief), tuple(clocks), minutes, zone[0] if zone else None, part, bool(whole), tuple(spans))
+
+
+def _between(clocks: list[Clock]) -> list[Clock]:
+    """ "After 10 and before 12" is one window."""
+    if len(clocks) == 2 and all(clock.window for clock in clocks):
+        early, late = sorted(clocks, key=lambda clock: clock.start)
+        if early.start == late.end == time(0) and early.end and late.start < early.end:
+            return [replace(late, end=early.end)]
+    return clocks
 
 
 def _chief(text: str, days: Sequence[DayRange]) -> list[DayRange]:

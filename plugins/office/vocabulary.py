@@ -35,7 +35,8 @@ REQUESTS = _set(
     """anything appointment appointments arrange arrived attend back block bring cannot change check clock coming
     create d delay delete diary drop earlier event events everything forward get give got hey hi important later
     latest let like list look looks make need new newest o organise organize out planned postpone push read received
-    recent reschedule search see sent shift show slot something summarise summarize summary time unread want won wrote
+    recent reschedule search see sent shift show since slot something summarise summarize summary time unread
+    until want won wrote
     abre adelanta adelantar agendar agendame anula anular aplaza aplazar apunta apuntame atrasa bandeja bloquea
     bloquear bloqueame borra cambia cambiar cancela cancelala cancelar citas contesta contestale contestar convoca
     crea crear dame dice dijo dime elimina ensename entrada enviado envio escribio escrito evento eventos gustaria haz

@@ -21,6 +21,13 @@ MADRID = ZoneInfo("Europe/Madrid")
 DAYS = {
     "2026-12-23": {  # a Wednesday
         "hoy": "2026-12-23",
+        "Nochebuena": "2026-12-24",
+        "New Year's Eve": "2026-12-31",
+        "Christmas Day 2027": "2027-12-25",
+        "de Nochebuena hasta Reyes": "2026-12-24..2027-01-06",
+        "del 28 a Nochevieja": "2026-12-28..2026-12-31",
+        "28 December next year": "2027-12-28",
+        "los últimos 3 días": "~2026-12-20..2026-12-23",
         "mañana": "2026-12-24",
         "pasado mañana": "2026-12-25",
         "the day after tomorrow": "2026-12-25",
@@ -199,6 +206,38 @@ def test_what_cannot_be_is_refused_in_its_own_words(text):
     with pytest.raises(ImpossibleDate) as caught:
         read_when(text, datetime(2026, 12, 23, tzinfo=MADRID), "es")
     assert caught.value.words in text and caught.value.words in caught.value.say("es")
+
+
+UNREAD = """del 21 de diciembre a fin de mes|from Monday until Easter|en Semana Santa|Good Friday
+el viernes antes de Navidad
+the day after 4 March|the Friday after next|a week on Friday|el último viernes de enero|the last day of February
+the twenty-first of March|el veinte de enero|next week except Wednesday|los viernes|el 15 de marso|tomorow at 4pm
+mejor otro día|tomorrow at 10 her time|tomorrow at 10 CST|tomorrow at 10 UTC+5:30|mañana a las 3 y 20
+tomorrow at ten to five|tomorrow, not at 10"""
+
+
+@pytest.mark.parametrize("phrase", UNREAD.replace("\n", "|").split("|"))
+def test_words_that_would_be_misread_are_asked_about(phrase):
+    for text in typed(phrase):
+        with pytest.raises(ImpossibleDate, match="not sure which") as caught:
+            read_when(text, datetime(2026, 12, 23, tzinfo=MADRID), "en")
+        assert caught.value.words in fold(phrase)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mañana, por Navidad",
+        "tomorrow, about the Christmas Eve rota",
+        "mañana con Ana Reyes",
+        "tomorrow after 2 reviews",
+        "tomorrow, before Friday's launch",
+        "why not tomorrow",
+    ],
+)
+def test_a_reason_or_a_name_casts_no_doubt_on_a_day(text):
+    when = read_when(text, datetime(2026, 12, 23, tzinfo=MADRID), "en")
+    assert ([written(days) for days in when.days], when.clocks) == (["2026-12-24"], ())
 
 
 def test_a_skipped_time_is_refused_and_a_repeated_one_has_two_readings():

@@ -49,6 +49,12 @@ WISHES = {
     ("el 30 de febrero", "el 26 de febrero"): "2027-02-26 2027-02-26",
     ("del 18 al 22 de enero", "sí"): "2027-01-25 2027-01-29",
     ("del 18 al 22 de enero", "la segunda"): "2027-01-11 2027-01-15",
+    ("el martes", "mejor Nochebuena"): "2026-12-24 2026-12-24",
+    ("el 24 de diciembre, Nochebuena",): "2026-12-24 2026-12-24",
+    ("tres días en Navidad", "el 21"): "2026-12-21 2026-12-23",
+    ("dos semanas en verano", "el 5 de julio"): "2027-07-05 2027-07-16",
+    ("tres días entre el 1 y el 12 de marzo",): "2027-03-01 2027-03-03",
+    ("two hours off on Tuesday", "the afternoon"): "2026-12-15 2026-12-15 afternoon",
     ("el 2 de marzo y el 9 de marzo", "2"): "2027-03-09 2027-03-09",
 }
 
@@ -68,6 +74,10 @@ async def test_what_is_unclear_or_impossible_is_asked(talk):
         "three days off": "Which days",
         "off on 03/04": "Which do you mean",
         "2.5 days from Monday": "half day",
+        "from Tuesday afternoon to Thursday": "half day",
+        "two hours on Tuesday": "whole or half days",
+        "next week except Wednesday": "“except wednesday”",
+        "from 15 March until Easter": "What are the dates",
         "today": "2 days of notice",
         "12 to 13 December": "working day",
         "from 1 March to 2 April": "At most 15",
@@ -188,6 +198,12 @@ async def test_other_dates_alone_continue_the_same_question(talk):
     conversation = talk()
     await conversation.say("who is out today?", "team_calendar")
     assert (await conversation.say("and next week?", "check_leave", follows=True)).calls == ["team_calendar"]
+
+
+async def test_the_calendar_looks_back_for_a_past_tense_and_asks_about_a_season(talk):
+    assert "1 December 2026" in (await talk().say("Who was out on 1 December?", "team_calendar")).text
+    assert isinstance((await talk().say("Who is out at Easter?", "team_calendar")).outcome, Question)
+    assert "17 days" in (await talk().say("¿Cuántos días me quedan para Navidad?", "leave_balance")).text
 
 
 async def test_sick_leave_is_never_taken_from_the_holidays(talk):

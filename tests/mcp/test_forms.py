@@ -205,3 +205,11 @@ def test_any_draft_is_filled_or_asked_about(draft):
     if isinstance(filled, Filled):
         assert (filled.values["hours"], filled.values["start"]) == (2, "2026-12-14T10:00:00+01:00")
         assert filled.values["to"].lower() == "bo@example.com"
+
+
+async def test_a_day_that_code_cannot_read_is_asked_about_and_the_old_one_is_not_kept(talk):
+    conversation = talk()
+    await conversation.say("the van on Tuesday at 10 for 3 hours", "hire")
+    assert "“easter”" in (await conversation.say("at Easter instead", "hire", follows=True)).text
+    assert (await conversation.say("Monday", "hire", follows=True)).arguments == VAN
+    assert "cents: 2700" in (await talk().say("the van for 3 hours at Easter", "rate")).text

@@ -30,6 +30,10 @@ def times(meeting):
         ("Meet Marta on Monday at 3 about Friday's talk with Félix", [MARTA], "03-29 15:00 03-29 15:30", None),
         ("reunión con Félix mañana por la tarde sobre el cierre", [FELIX], "03-25 14:00 03-25 14:30", "El cierre"),
         ("30 minutes with Itzel next Tuesday", [ITZEL], "03-30 17:30 03-30 18:00", "Meeting: Elena and Itzel"),
+        ("Meet Marta on Christmas Eve at 4pm", [MARTA], "12-24 16:00 12-24 16:30", None),
+        ("Reunión con Marta mañana antes de las 12", [MARTA], "03-25 09:00 03-25 09:30", None),
+        ("Meet Marta tomorrow after 10 and before 12", [MARTA], "03-25 10:00 03-25 10:30", None),
+        ("Meet Marta tomorrow after lunch", [MARTA], "03-25 14:00 03-25 14:30", None),
         ("30 minutes with Itzel on Friday", [ITZEL], "03-26 16:00 03-26 16:30", None),
         ('Put "Dentist at 5" in my calendar tomorrow at 10', [], "03-25 10:00 03-25 10:30", "Dentist at 5"),
         ("Block Friday morning for focus time", [], "03-26 09:00 03-26 14:00", "Focus time"),
@@ -46,6 +50,8 @@ async def test_people_times_and_title_come_from_the_words(clerk, text, people, w
     [
         ("Meet Marta", "When", "tomorrow at 4", "03-25 16:00"),
         ("Meet Marta next Friday at 4", "Which day", "2", "04-02 16:00"),
+        ("Meet Marta the first Monday of May at 4", "What are the dates", "3 May", "05-03 16:00"),
+        ("Meet Itzel tomorrow at 10 her time", "your own zone", "17:00", "03-25 17:00"),
         ("Meet Marta tomorrow at 7", "Which time", "7pm", "03-25 19:00"),
         ("Meet Marta on Sunday at 2:30am", "clocks go forward", "3:30am", "03-28 03:30"),
         ("Meet Marta on 31 October at 2:30am", "twice", "the second", "10-31 02:30"),
@@ -162,3 +168,14 @@ def test_a_free_start_is_in_everyones_hours_and_nobodys_meeting(entries, minutes
         assert all(ends <= start or start + length <= begins for begins, ends in busy)
         assert start.hour >= 15 and (start + length).astimezone(MADRID).strftime("%H:%M") <= "18:00"
         assert start.weekday() < 5
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("Meet Marta tomorrow at 10 in the Everest room", "No such room"),
+        ("Meet Marta on Mondays at 10", "not a series"),
+    ],
+)
+async def test_nothing_else_is_put_in_place_of_what_cannot_be_had(clerk, text, reason):
+    assert reason in (await clerk.ask("create_event", text)).reason

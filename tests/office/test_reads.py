@@ -4,6 +4,7 @@ import email
 import email.policy
 
 import icalendar
+import pytest
 
 from app.wiring.plugins import BUILT_IN
 from plugins.base import Nothing, Seen
@@ -75,3 +76,16 @@ async def test_a_weak_model_is_asked_only_when_there_is_a_choice(clerk):
         assert (await begin(text, **unsure)).reason == "send_mail"
     assert set((await begin("Rosa, Monday", **unsure)).offers) == set(unsure["likely"])
     assert set((await begin("What is the hotel limit?")).offers) == {*BUILT_IN["office"].reads, "decline"}
+
+
+@pytest.mark.parametrize(
+    ("text", "count"), [("mail since Monday", 5), ("mail before yesterday", 1), ("mail from the last 3 days", 5)]
+)
+async def test_a_day_can_be_one_end_of_a_search(clerk, text, count):
+    assert len((await clerk.ask("read_mail", text)).findings) == count
+
+
+async def test_the_agenda_follows_the_tense_and_the_hours(clerk):
+    assert "22 Mar" in (await clerk.ask("agenda", "¿Qué tuve el lunes?")).findings[0].statement
+    assert (await clerk.ask("agenda", "What do I have tomorrow after 3pm?")).findings[0].table
+    assert not (await clerk.ask("agenda", "What do I have tomorrow before 3pm?")).findings[0].table

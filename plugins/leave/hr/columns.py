@@ -30,7 +30,8 @@ _WORDS: dict[Field, str] = {
     "name": "name nombre employee empleado empleada persona",
 }
 _UNRELATED = set(
-    "id no n num numero number codigo code fecha date department departamento coste sick baja civil".split()
+    """id no n num numero number codigo code fecha date department departamento coste sick baja civil
+    pending requested approval solicitados aprobar aprobacion worked trabajados propios""".split()
 )
 _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 _DAYS = re.compile(r"(\d{1,3}(?:[.,]\d+)?)(?: ?(?:d[ií]as?|days?|d))?", re.IGNORECASE)

@@ -96,6 +96,10 @@ class Import:
             region=self._region(row["office"]) if row["office"] else known.region,
             active=columns.flag(row["active"]) if row["active"] else known.active,
         )
+        if row["office"]:
+            self._once((email, "office"), member.region, row)
+        if row["active"]:
+            self._once((email, "active"), member.active, row)
         if not member.name:
             raise InvalidInput(f"{email} is new and has no name")
         if not member.region:
