@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -17,13 +17,13 @@ from app.store.escalations import Escalation, Escalations, Referral
 from app.store.memory import RECALLED_EPISODES, Memories
 from app.store.messages import Messages
 from app.store.runs import Runs
-from app.team.budget import Budget
+from app.team.budget import Budget, LimitReached
 from app.team.contracts import Conversation, Plan, Task
 from app.team.roster import Roster
 from app.team.turn import Turn, Watcher
 from app.team.wording import REST_FAILED
 from plugins.base import Caller, Finding, new_id
-from plugins.base.errors import Conflict, InvalidInput, TooLarge
+from plugins.base.errors import Conflict, InvalidInput, TooLarge, Unavailable
 from plugins.base.postgres import storable
 from plugins.language.detection import detect
 
@@ -87,9 +87,23 @@ class Assistant:
         """Load the agents and fit the router now, so that the first question need not."""
         await self.runner().team.planner.routing.fitted()
 
-    async def plan(self, caller: Caller, text: str, conversation_id: str | None = None) -> Plan:
-        """What `ask` would set out to do. Nothing runs and nothing is stored."""
-        return await self.runner().plan(await self._turn(caller, text, conversation_id))
+    async def plan(
+        self,
+        caller: Caller,
+        text: str,
+        conversation_id: str | None = None,
+        *,
+        charge: Callable[[int], Awaitable[None]] | None = None,
+    ) -> Plan:
+        """What `ask` would set out to do. Nothing runs and nothing is stored, so `charge` is given the tokens used."""
+        turn = await self._turn(caller, text, conversation_id)
+        try:
+            return await self.runner().plan(turn)
+        except LimitReached as error:
+            raise Unavailable(f"Planning met the limit on {error.limit}. Try again, or raise the limit.") from error
+        finally:
+            if charge and (tokens := turn.budget.input_tokens + turn.budget.output_tokens):
+                await charge(tokens)
 
     async def decide(
         self, caller: Caller, proposal_id: str, approve: bool, *, watcher: Watcher | None = None

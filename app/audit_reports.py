@@ -4,7 +4,8 @@ import csv
 import json
 import tempfile
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any, TextIO
@@ -25,13 +26,15 @@ _DECIDED = {"executing": "approved", "rejected": "rejected", "done": "settled", 
 
 async def search(
     pool: Pool, *, user: str | None, since: str | None, until: str | None, **fields: str | None
-) -> AsyncIterator[State]:
-    first, last = _moment(since, "--since", days=0), _moment(until, "--until", days=1)
+) -> AsyncGenerator[State]:
+    first, last = _moment(since, "since", days=0), _moment(until, "until", days=1)
     if first and last and first >= last:
-        raise InvalidInput("--since is after --until. Swap them.")
+        raise InvalidInput("`since` is after `until`. Swap them.")
     person = await _person(pool, user) if user else user
-    async for record in AuditTrail(pool).find(since=first, until=last, user=person, **fields):
-        yield record
+    # A reader who stops early must not leave the connection taken.
+    async with aclosing(AuditTrail(pool).find(since=first, until=last, user=person, **fields)) as records:
+        async for record in records:
+            yield record
 
 
 def _moment(text: str | None, option: str, days: int) -> datetime | None:
@@ -44,7 +47,7 @@ def _moment(text: str | None, option: str, days: int) -> datetime | None:
         moment = datetime.fromisoformat(text)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError) as error:
-        raise InvalidInput(f"{option} is not a date. Write it like 2026-12-31 or 2026-12-31T09:30.") from error
+        raise InvalidInput(f"`{option}` is not a date. Write it like 2026-12-31 or 2026-12-31T09:30.") from error
 
 
 async def _person(pool: Pool, user: str) -> str:

@@ -28,8 +28,9 @@ class Administrator:
         # Azure's functions for Entra roles exist only in this database.
         async with self._connected("postgres") as server:
             await _make_role(server, role, principal)
-            # The sample company makes its own read-only role.
-            await server.execute(f"ALTER ROLE {quote(role)} {'CREATEROLE' if sample else 'NOCREATEROLE'}")
+            # The sample company makes its own read-only role. Without it, the administrator need not alter this one.
+            if sample != await server.fetchval("SELECT rolcreaterole FROM pg_roles WHERE rolname = $1", role):
+                await server.execute(f"ALTER ROLE {quote(role)} {'CREATEROLE' if sample else 'NOCREATEROLE'}")
             if not await server.fetchval("SELECT true FROM pg_database WHERE datname = $1", database):
                 await server.execute(f"CREATE DATABASE {quote(database)}")
             await server.execute(f"GRANT CONNECT, CREATE ON DATABASE {quote(database)} TO {quote(role)}")

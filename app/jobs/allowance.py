@@ -66,6 +66,16 @@ class Allowance:
                     DAY_SECONDS - now.timestamp() % DAY_SECONDS,
                 )
 
+    async def charge(self, user_id: str, tokens: int) -> None:
+        """For tokens that no run holds. A trigger counts those of runs."""
+        await self.pool.execute(
+            """INSERT INTO server.spending AS spent VALUES ($1, $2, $3)
+               ON CONFLICT (day, user_id) DO UPDATE SET tokens = spent.tokens + $3""",
+            datetime.now(UTC).date(),
+            user_id,
+            tokens,
+        )
+
     async def tidy(self) -> None:
         await self.pool.execute(
             """DELETE FROM server.rates WHERE since < now() - interval '1 hour';

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import secrets
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -88,7 +88,7 @@ class AuditTrail:
 
     async def find(
         self, *, since: datetime | None = None, until: datetime | None = None, **fields: str | None
-    ) -> AsyncIterator[State]:
+    ) -> AsyncGenerator[State]:
         """Records whose fields have the given values, oldest first. `details` is None once erased."""
         query = """SELECT a.seq, a.body, a.hash, d.body AS details
                    FROM conserje.audit a LEFT JOIN conserje.audit_details d USING (seq)

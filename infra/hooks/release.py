@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from urllib.parse import urlencode
 
 from app.channels.teams.package import Listing, package
 from infra.hooks.registration import graph_scopes
@@ -56,7 +57,9 @@ def package_for_teams() -> None:
 
 def summarise() -> None:
     client, group = output("CONSERJE_CLIENT_ID"), output("AZURE_RESOURCE_GROUP")
-    consent = f"https://login.microsoftonline.com/{output('AZURE_TENANT_ID')}/adminconsent?client_id={client}"
+    # With no address to return to, Entra may pick the Bot token service's.
+    query = urlencode({"client_id": client, "redirect_uri": f"{_url()}/auth/callback"})
+    consent = f"https://login.microsoftonline.com/{output('AZURE_TENANT_ID')}/adminconsent?{query}"
     steps = [f"Grant consent for {', '.join(missing)}: {consent}"] if (missing := _unconsented(client)) else []
     steps.append(f"Upload {folder() / 'conserje-teams.zip'} in the Teams admin centre, if it is new or has changed.")
     steps.append(f'Check everything: az containerapp exec -g {group} -n conserje --command "conserje doctor"')

@@ -58,6 +58,8 @@ def _models(subscription: str, location: str) -> None:
         (f"{entry['model']['name']}:{entry['model']['version']}", sku["name"]): limits.get(sku.get("usageName"))
         for entry in offered
         for sku in entry["model"].get("skus") or ()
+        # Each SKU is listed again for fine-tuned deployments, with a quota of their own.
+        if not str(sku.get("usageName")).lower().endswith("-finetune")
     }
     for name, kind in _MODELS.items():
         model, sku, capacity = parameter(name), parameter(f"{kind}Sku"), parameter(f"{kind}Capacity")

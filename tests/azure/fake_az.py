@@ -104,17 +104,24 @@ def start(state, options):
 
 
 def offered(*_):
-    return [
-        {"model": {"name": name, "version": version, "skus": [{"name": "GlobalStandard", "usageName": name}]}}
-        for name, version in MODELS.items()
-    ]
+    return [{"model": {"name": name, "version": version, "skus": skus(name)}} for name, version in MODELS.items()]
+
+
+def skus(name):
+    tuned = [{"name": sku, "usageName": f"{name}-finetune"} for sku in ("GlobalStandard", "DataZoneStandard")]
+    return [{"name": "GlobalStandard", "usageName": name}, *tuned]
+
+
+def quotas(state, _):
+    limits = dict.fromkeys(MODELS, state["quota"]) | {f"{name}-finetune": 0 for name in MODELS}
+    return [{"name": {"value": name}, "limit": limit} for name, limit in limits.items()]
 
 
 COMMANDS = {
     "rest": rest,
     "account show": lambda state, options: {"tenantId": state["tenant" if options else "signed_in_tenant"]},
     "cognitiveservices model list": offered,
-    "cognitiveservices usage list": lambda state, _: [{"name": {"value": n}, "limit": state["quota"]} for n in MODELS],
+    "cognitiveservices usage list": quotas,
     "ad app show": lambda state, _: state["app"],
     "ad app permission list-grants": lambda state, _: [{"consentType": "AllPrincipals", "scope": state["granted"]}],
     "ad sp show": lambda *_: [{"id": f"id-{name}", "value": name} for name in [*GRAPH_SCOPES.split(), "Files.Read"]],

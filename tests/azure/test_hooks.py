@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from urllib.parse import quote_plus
 
 import pytest
 import yaml
@@ -82,7 +83,8 @@ def test_a_second_run_changes_nothing(azd):
     assert state["job"] == {"stage": "setup", "image": FROM_AZD["SERVICE_APP_IMAGE_NAME"], "ran": True}
     sign_on = json.loads(zipfile.ZipFile(path).read("manifest.json"))["webApplicationInfo"]
     assert sign_on["id"] == app["appId"] and sign_on["resource"] in app["identifierUris"]
-    assert "adminconsent" in said and not any(secret in said for secret in state["secrets"].values())
+    assert f"adminconsent?client_id={app['appId']}&redirect_uri={quote_plus(app['web']['redirectUris'][0])}" in said
+    assert not any(secret in said for secret in state["secrets"].values())
     assert [file.name for file in path.parent.iterdir()] == [path.name]
 
 

@@ -55,6 +55,14 @@ async def test_the_role_can_hold_even_the_sample_and_no_more(administrator, tmp_
                 await resources.pool.execute(statement)
 
 
+async def test_a_role_that_the_administrator_may_not_alter_will_do(administrator, database_url):
+    role, server = urlsplit(administrator.url).username, await asyncpg.connect(database_url)
+    await server.execute(f"CREATE ROLE {role} LOGIN; GRANT {role} TO {administrator.name}")
+    await administrator.admit("principal", sample=False)
+    assert await server.fetchval("SELECT has_database_privilege($1, current_database(), 'CREATE')", role)
+    await server.close()
+
+
 async def test_someone_else_is_told_why_not(administrator):
     with pytest.raises(Unavailable, match="Entra administrator"):
         await Administrator(administrator.url, "nobody", password).admit("principal", sample=False)

@@ -161,3 +161,13 @@ def test_only_loopback_is_listened_on_without_sign_in(host):
 def test_a_port_in_use_is_named():
     with listen(Settings(), "127.0.0.1", 0) as taken, pytest.raises(Unavailable, match="another --port"):
         listen(Settings(), "127.0.0.1", taken.getsockname()[1])
+
+
+async def test_the_auditors_filters_are_the_command_lines(site):
+    proposal, auditor = await propose(site), site.client_for("finance@example.com")
+    ok(await site.client.post(f"/api/approvals/{proposal['id']}/reject"))
+    (record,) = ok(await auditor.get("/api/audit?outcome=rejected&agent=actions"))["records"]
+    day = record["at"][:10]
+    assert record in ok(await auditor.get("/api/audit", params={"since": day, "until": day}))["records"]
+    for query in ("outcom=rejected", "since=yesterday", "until=9999-12-31", "since=2026-03-02&until=2026-03-01"):
+        assert refusal(await auditor.get(f"/api/audit?{query}")) == (400, "invalid_input")

@@ -264,6 +264,23 @@ async def test_token_caps_hold_across_replicas_and_deleted_conversations(start):
     assert refusal(refused) == (429, "token_cap") and "The company" in refused.text
 
 
+@pytest.mark.parametrize("cap", ["user_daily_tokens", "daily_tokens"])
+@pytest.mark.parametrize(("reply", "status"), [(plan(reply="greeting"), 200), ("not a plan", 503)])
+async def test_a_plans_tokens_count_even_when_it_fails(start, model, cap, reply, status):
+    model.always("supervisor", reply)
+    site = await start(**{cap: 1})
+    assert (await site.client.post("/api/plan", json={"text": "hola"})).status_code == status
+    for path in ("/api/plan", "/api/ask"):
+        assert refusal(await site.client.post(path, json={"text": "hola"})) == (429, "token_cap")
+
+
+async def test_a_plan_that_meets_a_limit_names_it(site):
+    roster = site.server.assistant.roster
+    object.__setattr__(roster, "limits", roster.limits.model_copy(update={"tokens": 1}))
+    refused = await site.client.post("/api/plan", json={"text": "How much did Sales spend?"})
+    assert refusal(refused) == (503, "unavailable") and "limit on tokens" in refused.text
+
+
 async def test_a_full_queue_refuses_and_loses_nothing(start, gate):
     site = await start(max_queued=2)
     accepted = [await submit(site.client) for _ in range(2)]

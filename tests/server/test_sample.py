@@ -56,6 +56,22 @@ async def test_an_operator_ingests_and_a_citation_opens_its_source(site):
     assert (await found(site.client), (await site.client.get(cited)).status_code) == ([], 404)
 
 
+async def test_an_operator_removes_by_name_what_they_may_not_read(site, tmp_path):
+    operator = site.client_for(ROSA)
+    ok(await upload(operator, "bands.md", BANDS, readers="finance"))
+    assert ok(await operator.get("/api/documents")) == []
+    (twin := tmp_path / "bands.md").write_text("A keeper starts at nine.")
+    await (await site.server.library()).ingest([twin], ["everyone"])
+    assert refusal(await operator.delete("/api/documents/bands.md")) == (409, "conflict")
+
+    (readable,) = ok(await operator.get("/api/documents"))
+    ok(await operator.delete(f"/api/documents/{readable['id']}"))
+    assert refusal(await site.client.delete("/api/documents/bands.md")) == (403, "forbidden")
+    ok(await operator.delete("/api/documents/bands.md"))
+    assert await found(site.client_for("finance@example.com")) == []
+    assert refusal(await operator.delete("/api/documents/bands.md")) == (404, "not_found")
+
+
 async def test_queries_and_exports_are_the_callers_own(site):
     async def sql(client, query):
         return await client.post("/api/sql", json={"query": query})

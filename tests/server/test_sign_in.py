@@ -212,6 +212,12 @@ async def test_a_sign_in_belongs_to_the_browser_that_began_it(begin, issuer):
     assert refusal(foreign) == (403, "forbidden")
 
 
+async def test_an_administrator_who_grants_consent_is_shown_no_error_and_gets_no_session(begin):
+    client, callback = (await begin()).client, f"/auth/callback?admin_consent=True&tenant={TENANT}"
+    assert ((await client.get(callback)).headers["Location"], dict(client.cookies)) == ("/", {})
+    assert "refused" in (await client.get(f"{callback}&error=access_denied")).headers["Location"]
+
+
 async def test_a_session_notices_a_lost_group_and_a_disabled_account(begin, issuer, pool):
     site, issuer.groups[ELENA] = await begin(), [HR_GROUP]
     client = await signed_in(site, issuer)

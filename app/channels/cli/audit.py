@@ -28,6 +28,7 @@ class Kind(StrEnum):
     proposal = "proposal"
     run = "run"
     switch = "switch"
+    evaluation = "evaluation"
     erasure = "erasure"
 
 

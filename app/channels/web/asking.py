@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Header
@@ -74,7 +75,8 @@ async def ask(question: Question, caller: Asker, server: Serving, key: Key = Non
 async def plan(question: Question, caller: Counted, server: Serving) -> Plan:
     """Who would do what. Nothing runs."""
     await server.jobs.allowance.check_tokens(caller.id)
-    return await server.assistant.plan(caller, question.text, question.conversation_id)
+    charge = partial(server.jobs.allowance.charge, caller.id)
+    return await server.assistant.plan(caller, question.text, question.conversation_id, charge=charge)
 
 
 @routes.post("/jobs", status_code=202)

@@ -2,20 +2,20 @@
 
 from contextlib import aclosing
 from dataclasses import asdict
-from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
+from app import audit_reports
 from app.channels.web import bodies
 from app.channels.web.asker import Auditor, Operator, Serving
 from app.channels.web.sources import Listed
 from app.identity.importing import Imported, import_people
 from app.store.audit import AuditTrail, Verification
 from plugins.base import Record, State
-from plugins.base.errors import InvalidInput, NotFound
+from plugins.base.errors import Conflict, InvalidInput, NotFound
 from plugins.documents.formats import MAX_BYTES
 from plugins.documents.ingestion import Summary
 
@@ -26,13 +26,20 @@ _FILE: dict[str, Any] = {"requestBody": {"required": True, "content": {"applicat
 
 
 class AuditQuery(BaseModel):
+    # A misspelt filter would otherwise match every record.
+    model_config = ConfigDict(extra="forbid")
+
     proposal: str | None = None
     run: str | None = None
+    trace: str | None = None
     user: str | None = Field(default=None, description="An address or an id.")
     event: str | None = None
+    agent: str | None = None
     tool: str | None = None
-    since: datetime | None = None
-    until: datetime | None = None
+    decision: str | None = None
+    outcome: str | None = None
+    since: str | None = Field(default=None, description="A date or a time in ISO 8601; UTC unless it says otherwise.")
+    until: str | None = Field(default=None, description="Likewise. A date includes its whole day.")
     limit: int = Field(default=200, ge=1, le=5000)
 
 
@@ -54,13 +61,17 @@ async def put_document(
     return summary
 
 
-@routes.delete("/documents/{document_id}")
-async def delete_document(document_id: str, _: Operator, server: Serving) -> Listed:
+@routes.delete("/documents/{name}")
+async def delete_document(name: str, _: Operator, server: Serving) -> Listed:
+    """By id, or by name: an operator who may not read a document is never shown its id."""
     shelf = (await server.library()).shelf
-    if (document := await shelf.catalog.get(document_id)) is None:
-        raise NotFound(f"There is no document {document_id!r}. GET /api/documents lists their ids.")
-    await shelf.remove(document.key)
-    return Listed.of(document)
+    found = [document for document in await shelf.catalog.under("") if name in (document.id, document.source)]
+    if not found:
+        raise NotFound(f"There is no document {name!r}. Give its id, or the name that it was uploaded with.")
+    if len(found) > 1:
+        raise Conflict(f"Several documents are named {name!r}. Give an id: {', '.join(each.id for each in found)}.")
+    await shelf.remove(found[0].key)
+    return Listed.of(found[0])
 
 
 @routes.put("/people", openapi_extra=_FILE)
@@ -74,12 +85,8 @@ async def put_people(request: Request, _: Operator, server: Serving, complete: b
 @routes.get("/audit")
 async def find_audit(query: Annotated[AuditQuery, Query()], _: Auditor, server: Serving) -> AuditRecords:
     """Records that match every given field, oldest first."""
-    fields = query.model_dump(exclude={"since", "until", "limit"})
-    if query.user and "@" in query.user:
-        fields["user"] = (await server.identities.people.find(query.user)).id
-    found: Any = AuditTrail(server.resources.pool).find(since=_utc(query.since), until=_utc(query.until), **fields)
     records: list[State] = []
-    async with aclosing(found):
+    async with aclosing(audit_reports.search(server.resources.pool, **query.model_dump(exclude={"limit"}))) as found:
         async for record in found:
             if len(records) == query.limit:
                 return AuditRecords(records=records, truncated=True)
@@ -91,10 +98,3 @@ async def find_audit(query: Annotated[AuditQuery, Query()], _: Auditor, server: 
 async def verify_audit(_: Auditor, server: Serving, head: str | None = None) -> Verification:
     """Recompute the hash chain. `head` is one from an earlier check, which must still be in it."""
     return await AuditTrail(server.resources.pool).verify(head)
-
-
-def _utc(moment: datetime | None) -> datetime | None:
-    try:
-        return moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-    except OverflowError as error:
-        raise InvalidInput(f"{moment} is out of range. Give a later or an earlier time.") from error

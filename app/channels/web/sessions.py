@@ -79,6 +79,8 @@ async def log_in(server: Serving, destination: Annotated[str, Query(alias="next"
 
 @routes.get(CALLBACK, include_in_schema=False)
 async def come_back(request: Request, server: Serving) -> RedirectResponse:
+    if "admin_consent" in request.query_params and "error" not in request.query_params:
+        return RedirectResponse("/", 303)  # An administrator has granted consent, which is no sign-in.
     try:
         cookie, destination = await _sessions(server).complete(
             request.cookies.get(FLOW_COOKIE, ""), request.query_params
