@@ -166,14 +166,14 @@ async def test_views_that_no_longer_protect_what_the_catalog_says_are_refused(sh
         await (await shop.database(CATALOG)).tables(ELENA)
 
 
-async def test_a_token_can_stand_for_the_password(shop):
+async def test_a_token_can_stand_for_the_password(shop, monkeypatch):
     async def token():
         return "secret"
 
     url = shop.url.replace(":secret@", ":expired@")
-    assert (await (await data.database(await shop.resources(data_url=url), token)).query(ELENA, "SELECT 1")).rows == [
-        (1,)
-    ]
+    with monkeypatch.context() as patch:
+        patch.setattr(data, "database_password", lambda url, signer: token)
+        assert (await (await shop.database(data_url=url)).query(ELENA, "SELECT 1")).rows == [(1,)]
     with pytest.raises(Unavailable, match="CONSERJE_DATA_URL") as failure:
         await (await shop.database(data_url=url)).query(ELENA, "SELECT 1")
     assert "expired" not in str(failure.value)

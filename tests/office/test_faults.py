@@ -74,7 +74,7 @@ class Company:
     async def state(self, proposal_id):
         """As the next command finds it, once the database has noticed that a killed process is gone."""
         approvals, caller = self.harness.assistant.approvals, await self.harness.caller()
-        async with approvals.holding(caller, proposal_id) as claim:
+        async with approvals._holding(caller, proposal_id) as claim:
             return claim.proposal.state
 
     async def recover(self, proposal_id, tool):
