@@ -16,6 +16,7 @@ _BREAK = re.compile(
     r"|(?<!also)(?<!además)(?<!then),\s+|\s+(?=¿)",
     re.IGNORECASE,
 )
+_TIE = re.compile(r"(?:^|(?<=^¿))(?:(?:and|also|plus|y|además|ademas|también|tambien),?\s+)+", re.IGNORECASE)
 _LINKS = frozenset(
     """and y e then luego despues also ademas tambien please porfa favor por finally plus now ahora so pues wait espera
     oye ok vale""".split()
@@ -26,7 +27,8 @@ _ASKING = frozenset(
 )
 _VERBS = frozenset(
     """tell show give find get list send email mail write reply forward book block schedule cancel move check look
-    summarise summarize explain let notify invite request compare calculate""".split()
+    summarise summarize sum recap outline describe explain read search fetch pull remind ask let notify invite request
+    compare calculate""".split()
 )
 # Spanish imperatives take pronouns: "envía", "envíalo", "envíaselo".
 _IMPERATIVES = re.compile(
@@ -36,8 +38,11 @@ _IMPERATIVES = re.compile(
 )
 _NOT_OPENERS = frozenset("the a an my our el la los las un una mi mis en de del in on for to it its no si if".split())
 _POINTS_BACK = re.compile(
-    r"\b(?:it|its|them|they|their|this|those|that(?= to\b|$)|the (?:result|figure|total|number|summary|answer)|"
-    r"eso|esto|ello|lo|el (?:resultado|dato|total|resumen|importe)|la (?:cifra|respuesta)|"
+    r"\b(?:it|its|them|they|their|those|that(?= to\b|$)|"
+    r"this(?! (?:year|half|quarter|month|week|morning|afternoon|evening|fiscal|\w+day)\b)|"
+    r"(?:the (?:result|figure|total|number|summary|answer)|el (?:resultado|dato|total|resumen|importe)|"
+    r"la (?:cifra|respuesta))(?! (?:of|for|de|del)\b)|"
+    r"eso|esto|ello|lo(?! que\b)|lo que (?:has|hayas|encuentres|salga)|"
     r"(?:envia|manda|pasa|di|cuenta|reenvia|comparte)(?:se|me)?l[oa]s?)\b"
 )
 _DICTATES = re.compile(r"\b(?:that|saying|to say|que|diciendo(?:le)?)\b\s+\w|:\s")
@@ -62,6 +67,11 @@ class Clause:
     @property
     def text(self) -> str:
         return self.source[self.start : self.end].strip(" ,;")
+
+    @property
+    def gist(self) -> str:
+        """Without the "and" that ties a whole request to the one before, which would make it read as a follow-up."""
+        return _TIE.sub("", self.text) if self.start and self.length >= PHRASE_WORDS else self.text
 
     @property
     def _plain(self) -> str:

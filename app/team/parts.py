@@ -67,7 +67,7 @@ def _is_background(part: Part, following: Part, last: Sequence[str]) -> bool:
         return False
     if part.reading.best.kind in ("reply", "follow"):
         return not last and not part.clause.standing
-    return not (part.clause.asks or part.clause.orders) and part.score < PLAIN
+    return not (part.clause.asks or part.clause.orders or following.clause.continues) and part.score < PLAIN
 
 
 def _stands_alone(part: Part, before: Part, last: Sequence[str]) -> bool:

@@ -48,7 +48,7 @@ class Planner:
         text = situation.text
         clauses = cut(text, self.routing.openers)
         separate = clauses if self.service.profile == "small" and len(clauses) > 1 else []
-        whole, *parts = await self.routing.read([text, *(clause.text for clause in separate)])
+        whole, *parts = await self.routing.read([text, *(clause.gist for clause in separate)])
         read = [Part(clause, reading, self.roster) for clause, reading in zip(clauses, parts or [whole], strict=False)]
         topic = topic or (whole.best.name if whole.best.kind == "topic" and whole.confidence >= LIKELY else None)
         if topic is None:

@@ -16,7 +16,7 @@ from plugins.office.dialogue import Interrupted, rank
 from plugins.office.parties import Party
 from plugins.office.records import Event, MailQuery, Message
 from plugins.office.timing import DAY, PARTS, When, at, blank
-from plugins.office.vocabulary import COMMON, REQUESTS
+from plugins.office.vocabulary import COMMON, ERRANDS, REQUESTS
 
 HORIZON = 60 * DAY
 MAX_CHOICES = 6
@@ -32,6 +32,7 @@ LATEST = re.compile(
     r"(?! (?:week|month|\w+day|mes|\w+ (?:day|week|month)s)\b)"
 )
 NEXT = re.compile(r"\b(?:next|proxima|siguiente) (?:meeting|call|appointment|one|reunion|llamada|cita)\b")
+_OWN = re.compile(r"\b(?:i|my|me|mis?|tengo|estoy)\b")
 _UNREAD = re.compile(r"\b(?:unread|new|sin leer|no leidos?|nuevos?)\b")
 _SIDE = re.compile(
     r"\b(?:(?P<since>since|desde)|(?P<after>after|despues del?)|(?P<before>before|antes del?)|(?P<until>until|hasta))"
@@ -42,6 +43,11 @@ _ABOUT = re.compile(r"\b(?:about|regarding|mentioning|mentions?|containing|sobre
 
 def keywords(text: str) -> list[str]:
     return [word for word in words(text) if word not in COMMON | REQUESTS and len(word) > 1 and rank(word) is None]
+
+
+def names_the_office(text: str) -> bool:
+    """Whether it speaks of mail or meetings at all. "What's for lunch today?" only has a day in common with them."""
+    return not (ERRANDS | REQUESTS).isdisjoint(words(text)) or bool(_OWN.search(plain(text)))
 
 
 async def mail_query(text: str, desk: Desk, topic: str | None = None) -> tuple[MailQuery, tuple[str, ...]]:

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from plugins.base import Evidence, Finding, Job, Nothing, Outcome, Seen, Stated, Table, Tool, new_id
+from plugins.base import Evidence, Finding, Foreign, Job, Nothing, Outcome, Seen, Stated, Table, Tool, new_id
 from plugins.language.dates import DayRange, looks_back
 from plugins.language.lengths import plain
 from plugins.language.phrases import Phrase
@@ -17,7 +17,7 @@ from plugins.office import habits, slots, wording
 from plugins.office.desk import Desk
 from plugins.office.dialogue import MAIL_EVIDENCE, Interrupted
 from plugins.office.drafts import AgendaQuery, MailSearch, PersonQuery, SlotQuery
-from plugins.office.finding import LATEST, NEXT, mail_line, matching_events, search_mail
+from plugins.office.finding import LATEST, NEXT, mail_line, matching_events, names_the_office, search_mail
 from plugins.office.office import Office
 from plugins.office.recipients import MAX_OPTIONS, addresses, describe
 from plugins.office.records import Event, MailQuery, Message
@@ -102,7 +102,10 @@ async def _find_person(query: PersonQuery, desk: Desk) -> Outcome:
 
 async def _read_mail(query: MailSearch, desk: Desk) -> Outcome:
     text = query.mail or ("" if query.about else desk.talk.said)
-    messages = await search_mail(text, desk, query.about)
+    in_doubt = not names_the_office(desk.talk.said)
+    messages = await search_mail(text, desk, query.about, strict=in_doubt)
+    if in_doubt and not messages and not await desk.people.directory.everyone(text):
+        return Foreign()
     if LATEST.search(plain(text)) and not _MANY.search(plain(text)):
         messages = messages[:1]
     if not messages:
@@ -135,7 +138,9 @@ async def _agenda(query: AgendaQuery, desk: Desk) -> Outcome:
     when = await desk.timing.single(await desk.timing.read(query.when, past=looks_back(said)))
     when = replace(when, clocks=tuple(clock for clock in when.clocks if clock.window))
     everything, _ = await matching_events("", when, desk)
-    events, _ = await matching_events(said, when, desk)
+    events, fitted = await matching_events(said, when, desk)
+    if not fitted and not names_the_office(said):
+        return Foreign()
     if NEXT.search(plain(said)):
         events = [event for event in events if event.start > desk.talk.now][:1]
     elif not when.day and events == everything:

@@ -7,7 +7,7 @@ import icalendar
 import pytest
 
 from app.wiring.plugins import BUILT_IN
-from plugins.base import Nothing, Seen
+from plugins.base import Foreign, Nothing, Seen
 from plugins.office.export import as_eml, as_ics
 from plugins.office.records import MailQuery
 from tests.office.clerk import ELENA, FELIX, MADRID, MARTA, NOW, madrid
@@ -41,6 +41,12 @@ async def test_the_agenda_lists_and_a_follow_up_can_point_at_a_row(clerk):
     ]
     assert (await clerk.propose("cancel_event", "cancela la segunda")).subject == "Seguimiento con Marta"
     assert "nothing" in (await clerk.ask("agenda", "What do I have on Saturday?")).findings[0].statement
+
+
+@pytest.mark.parametrize("tool", ["agenda", "read_mail"])
+@pytest.mark.parametrize("text", ["What's for lunch today?", "¿Va a llover hoy?"])
+async def test_a_question_that_only_names_a_day_is_handed_on(clerk, tool, text):
+    assert isinstance(await clerk.ask(tool, text), Foreign)
 
 
 async def test_free_time_is_shown_in_each_zone_and_says_whom_it_leaves_out(clerk):
