@@ -45,7 +45,7 @@ _POINTS_BACK = re.compile(
     r"eso|esto|ello|lo(?! que\b)|lo que (?:has|hayas|encuentres|salga)|"
     r"(?:envia|manda|pasa|di|cuenta|reenvia|comparte)(?:se|me)?l[oa]s?)\b"
 )
-_DICTATES = re.compile(r"\b(?:that|saying|to say|que|diciendo(?:le)?)\b\s+\w|:\s")
+_DICTATES = re.compile(r"\b(?:that|saying|to say|(?<!\blo )que|diciendo(?:le)?)\b\s+\w|:\s")
 _WAITS = re.compile(r"^(?:(?:and|y) )?(?:then|luego|despues|once|when|after|cuando|una vez)\b")
 _CONTINUES = re.compile(r"^(?:and|y|what about|how about|mejor|instead|actually|rather|now|ahora)\b|\binstead$")
 _STANDING = re.compile(

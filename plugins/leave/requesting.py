@@ -14,7 +14,7 @@ from plugins.leave.reads import LEFT, MAX_QUOTE, refuses_offer, wish_after
 from plugins.leave.wishes import find_query, own_words
 from plugins.leave.writes import DATES, DAYS, LANGUAGES, Write, quoted
 
-TITLE = Phrase("Request leave", "Solicitar vacaciones")
+TITLE = Phrase("Leave request", "Solicitud de vacaciones")
 CHARGE = Phrase("{days} from {year}, leaving {left}", "{days} de {year}; quedarán {left}")
 APPROVER = Phrase("To be approved by", "Debe aprobarlas")
 NOTE = Phrase("Note", "Nota")

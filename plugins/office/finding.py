@@ -32,7 +32,7 @@ LATEST = re.compile(
     r"(?! (?:week|month|\w+day|mes|\w+ (?:day|week|month)s)\b)"
 )
 NEXT = re.compile(r"\b(?:next|proxima|siguiente) (?:meeting|call|appointment|one|reunion|llamada|cita)\b")
-_OWN = re.compile(r"\b(?:i|my|me|mis?|tengo|estoy)\b")
+_OWN = re.compile(r"\b(?:i|my|me|we|our|mis?|nos|ten[egid]\w*|tuv\w+|est(?:oy|amos|are))\b")
 _UNREAD = re.compile(r"\b(?:unread|new|sin leer|no leidos?|nuevos?)\b")
 _SIDE = re.compile(
     r"\b(?:(?P<since>since|desde)|(?P<after>after|despues del?)|(?P<before>before|antes del?)|(?P<until>until|hasta))"
