@@ -5,7 +5,7 @@ import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, InstanceOf
 from semantic_kernel import Kernel
@@ -38,6 +38,18 @@ FLOOR: ContextVar[list[Report]] = ContextVar("floor")
 """The report of whoever the supervisor has just selected."""
 
 
+class Signal(StreamingChatMessageContent):
+    """A line of the group chat, which nobody reads or changes. The chat copies its transcript at every decision."""
+
+    @classmethod
+    def of(cls, name: str, content: str) -> Self:
+        # Any other role makes the chat add a line of its own.
+        return cls(role=AuthorRole.USER, choice_index=0, name=name, content=content)
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        return self
+
+
 class Member(ChatCompletionAgent):
     """A seat in the group chat."""
 
@@ -45,8 +57,7 @@ class Member(ChatCompletionAgent):
         self, messages: object = None, **_: object
     ) -> AsyncIterator[AgentResponseItem[StreamingChatMessageContent]]:
         """Given the floor, ignore the broadcast transcript and say how the task ended. The report is on the board."""
-        ending = FLOOR.get()[-1].ending
-        message = StreamingChatMessageContent(role=AuthorRole.ASSISTANT, choice_index=0, name=self.name, content=ending)
+        message: StreamingChatMessageContent = Signal.of(self.name, FLOOR.get()[-1].ending)
         yield AgentResponseItem(message=message, thread=ChatHistoryAgentThread())
 
 

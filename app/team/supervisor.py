@@ -19,7 +19,7 @@ from app.team.contracts import Plan, Report, Task
 from app.team.planner import Planner
 from app.team.roster import Roster
 from app.team.schedule import Schedule
-from app.team.specialist import FLOOR, Member, Specialist
+from app.team.specialist import FLOOR, Member, Signal, Specialist
 from app.team.turn import TURN, Turn, bound
 from plugins.base import Finding
 
@@ -140,11 +140,11 @@ class Team:
         try:
             async with asyncio.TaskGroup() as group:
                 floor = Floor(schedule, work, accept, group)
-                chat = GroupChatOrchestration[str, ChatMessageContent](
+                chat = GroupChatOrchestration[ChatMessageContent, ChatMessageContent](
                     list(self.members.values()), Supervisor(floor=floor)
                 )
                 try:
-                    await (await chat.invoke("Follow the plan.", runtime)).get()
+                    await (await chat.invoke(Signal.of("supervisor", "Follow the plan."), runtime)).get()
                 finally:
                     floor.closed = True
         finally:

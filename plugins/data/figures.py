@@ -133,9 +133,12 @@ class Figures:
         whole = wholes.pop() if len(wholes) == 1 else None
         if not whole or not self.compiler.supports(reading.metric, whole):
             return Scope(partial=result.partial)
+        asked = {value for f in reading.filters if f.dimension == whole and not f.exclude for value in f.values}
+        summed = self.compiler.metrics[reading.metric].kind == "sum"
+        if len(asked) == 1 and summed and result.rows and result.rows[0][-1]:
+            return Scope()  # the one thing that was asked about has rows, so it is visible
         seen = await self._query(self.compiler.sql(Reading(metric=reading.metric, by=(whole,))))
         visible = tuple(sorted(str(row[0]) for row in seen.rows))
-        asked = {value for f in reading.filters if f.dimension == whole and not f.exclude for value in f.values}
         if not asked or seen.truncated:
             return Scope(partial=True, visible=visible)
         unseen = asked - set(visible)

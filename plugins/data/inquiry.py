@@ -46,7 +46,7 @@ class Inquiry:
             for name, dimension in catalog.dimensions.items()
             if (table := tables.get(dimension.table)) and (column := dimension.column.partition(".")[2])
         }
-        inquiry = cls(job, Compiler(catalog, tables), values, Lexicon(catalog, values), Memory.of(job.state), [])
+        inquiry = cls(job, Compiler(catalog, tables), values, source.lexicon(values), Memory.of(job.state), [])
         inquiry.terms = await inquiry._scan(job.goal, source)
         if not job.follows and not inquiry._elliptical() and inquiry.memory != Memory():
             inquiry.memory = Memory()

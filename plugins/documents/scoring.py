@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import PurePath
 
-import numpy as np
-
 from plugins.documents.catalog import ALL, Stored
 from plugins.documents.requests import ASIDES
 from plugins.documents.terms import terms
@@ -92,7 +90,7 @@ def question_from(
 
 
 def score(question: Question, stored: Stored) -> Hit:
-    closeness = float(np.max(stored.vectors[SENTENCES] @ question.vector))
+    closeness = float((stored.vectors[SENTENCES] @ question.vector).max())
     meaning = (1 - CENTRE_SHARE) * closeness + CENTRE_SHARE * float(centre(stored.vectors) @ question.vector)
     wording = WORDS_WEIGHT * _bm25(question, stored.terms) + PHRASE_BONUS * _holds_phrase(question, stored.terms)
     fit = meaning + wording

@@ -35,9 +35,9 @@ def unpack(data: bytes, passage: Passage) -> Vectors:
 
 def centre(vectors: Vectors) -> Vectors:
     """The one vector by which an index knows the passage."""
-    return unit(vectors[HEADING:].mean(axis=0))
+    return unit(vectors[HEADING:].sum(axis=0))
 
 
 def unit(vectors: Vectors) -> Vectors:
-    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    scaled: Vectors = vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-18)[..., None]
     return scaled
