@@ -46,6 +46,10 @@ _POINTS_BACK = re.compile(
     r"(?:envia|manda|pasa|di|cuenta|reenvia|comparte)(?:se|me)?l[oa]s?)\b"
 )
 _DICTATES = re.compile(r"\b(?:that|saying|to say|(?<!\blo )que|diciendo(?:le)?)\b\s+\w|:\s")
+_ENVELOPE = re.compile(
+    r"\W*\w{2,}(?<![bc])les? a(?: \S+){1,4}? que(?= \w)|[^?]+? (?:saying|diciendo|dici[eé]ndoles?)(?= \w)",
+    re.IGNORECASE,
+)
 _WAITS = re.compile(r"^(?:(?:and|y) )?(?:then|luego|despues|once|when|after|cuando|una vez)\b")
 _CONTINUES = re.compile(r"^(?:and|y|what about|how about|mejor|instead|actually|rather|now|ahora)\b|\binstead$")
 _STANDING = re.compile(
@@ -70,8 +74,10 @@ class Clause:
 
     @property
     def gist(self) -> str:
-        """Without the "and" that ties a whole request to the one before, which would make it read as a follow-up."""
-        return _TIE.sub("", self.text) if self.start and self.length >= PHRASE_WORDS else self.text
+        """What to route by. A leading "and" would read as a follow-up, and a dictated message as its own subject."""
+        text = _TIE.sub("", self.text) if self.start and self.length >= PHRASE_WORDS else self.text
+        envelope = None if self.asks else _ENVELOPE.match(text)
+        return envelope[0] if envelope else text
 
     @property
     def _plain(self) -> str:

@@ -47,7 +47,8 @@ class Planner:
     async def _planned(self, situation: Situation, topic: str | None) -> Plan:
         text = situation.text
         clauses = cut(text, self.routing.openers)
-        separate = clauses if self.service.profile == "small" and len(clauses) > 1 else []
+        differs = len(clauses) > 1 or clauses[0].gist != clauses[0].text
+        separate = clauses if self.service.profile == "small" and differs else []
         whole, *parts = await self.routing.read([text, *(clause.gist for clause in separate)])
         read = [Part(clause, reading, self.roster) for clause, reading in zip(clauses, parts or [whole], strict=False)]
         topic = topic or (whole.best.name if whole.best.kind == "topic" and whole.confidence >= LIKELY else None)

@@ -1,9 +1,11 @@
 """The `actions` specialist's plugin."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from plugins.base import DECLINE, Action, Briefing, Call, Caller, Example, Foreign, Job, Outcome, Plugin, Tool, narrow
+from plugins.language.words import fold
 from plugins.office import reads
 from plugins.office.addressing import address
 from plugins.office.changes import CancelEvent, MoveEvent
@@ -20,6 +22,15 @@ SHORTLIST = 3
 REPLY_TOKENS = 16
 REQUEST_LENGTH = 300
 
+_ORDER = r"(?:^|[,;] |\b(?:please|you|mejor|favor) )"
+_VERBS = {
+    ReplyMail.name: re.compile(rf"{_ORDER}(?:reply|respond|answer|(?:contesta|responde)(?:les?)?)\b"),
+    MoveEvent.name: re.compile(
+        rf"{_ORDER}(?:move|reschedule|postpone|(?:pasa|cambia)l[ao]"
+        r"|(?:mueve|aplaza|retrasa|adelanta|reprograma)(?:me)?(?:l[ao])?)\b"
+    ),
+    CancelEvent.name: re.compile(rf"{_ORDER}(?:cancel|scrap|call off|(?:anula|cancela|suspende)(?:me)?(?:l[ao])?)\b"),
+}
 _EXAMPLES = (
     Example("Let Hugo know that the demo is cancelled", "send_mail", {}),
     Example("Contesta a Nuria que de acuerdo", "reply_mail", {}),
@@ -74,13 +85,14 @@ class OfficePlugin(Plugin):
         return likely or [*allowed, DECLINE]
 
     async def _fitting(self, choices: list[str], job: Job) -> list[str]:
-        """Only a mail tool can do anything with a dictated message."""
+        """Only a mail tool can do anything with a dictated message, and some verbs name their tool."""
         mailing = [name for name in choices if isinstance(self._tools.get(name), MailAction)]
         if mailing and len(mailing) < len(choices) and DECLINE not in choices:
             desk = Desk.of(self.office, job, mailing[0], MailDraft())
             if (await address(desk.talk.said, desk.people)).dictates:
-                return mailing
-        return choices
+                choices = mailing
+        named = [name for name, verbs in _VERBS.items() if name in choices and verbs.search(fold(job.goal))]
+        return named if len(named) == 1 and DECLINE not in choices and "?" not in job.goal else choices
 
     def _bare(self, name: str) -> dict[str, Any] | None:
         tool = self._tools.get(name)

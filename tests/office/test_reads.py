@@ -80,6 +80,9 @@ async def test_a_weak_model_is_asked_only_when_there_is_a_choice(clerk):
     unsure = {"likely": ("create_event", "send_mail", "agenda"), "writes": ("create_event", "send_mail")}
     for text in ("Email Rosa that Monday suits me", "and tell my manager"):
         assert (await begin(text, **unsure)).reason == "send_mail"
+    changes = ("create_event", "move_event", "cancel_event")
+    assert (await begin("The demo: no, please move it to 5", likely=changes, writes=changes)).reason == "move_event"
+    assert (await begin("Book a call about the office move", likely=changes, writes=changes)).offers
     assert set((await begin("Rosa, Monday", **unsure)).offers) == set(unsure["likely"])
     assert set((await begin("What is the hotel limit?")).offers) == {*BUILT_IN["office"].reads, "decline"}
 

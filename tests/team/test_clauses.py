@@ -32,3 +32,16 @@ def test_a_date_or_a_description_does_not_point_back(text, expected):
 )
 def test_a_whole_later_request_is_read_without_its_link(text, gists):
     assert [clause.gist for clause in cut(text, ())] == gists
+
+
+@pytest.mark.parametrize(
+    ("text", "gist"),
+    [
+        ("Coméntale a Hugo Sanz que el tope de gasto sube", "Coméntale a Hugo Sanz que"),
+        ("Write to Hugo saying the expense policy has changed", "Write to Hugo saying"),
+        ("What is the policy saying about taxis?", "What is the policy saying about taxis?"),
+        ("Dime a quién hay que avisar", "Dime a quién hay que avisar"),
+    ],
+)
+def test_a_dictated_message_does_not_decide_the_route(text, gist):
+    assert [clause.gist for clause in cut(text, ())] == [gist]
