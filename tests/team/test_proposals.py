@@ -188,6 +188,8 @@ async def test_a_request_that_died_midway_leaves_no_second_card(team):
     await asyncio.wait([dying])
     answer = await team.ask("Mail ana@example.com", run_id="job-1")
     assert [p.id for p in await team.pending()] == [answer.proposals[0].id]
+    (exchange,) = await team.assistant.history(await team.caller("employee@example.com"), answer.conversation_id)
+    assert [p.id for p in exchange.answer.proposals] == [answer.proposals[0].id]
 
 
 async def test_a_pending_card_dies_with_access_to_what_it_carries(team):
