@@ -20,6 +20,8 @@ OVERLOAD_SECONDS = 10
 class Jobs:
     assistant: Assistant
     ledger: Ledger
+    intake: Ledger
+    """On connections of its own, so that accepting a message never waits behind the runs."""
     allowance: Allowance
     max_queued: int
     channels: dict[str, Channel] = field(default_factory=dict)
@@ -30,7 +32,7 @@ class Jobs:
         if isinstance(work, Ask):
             work = Ask(text=checked(work.text, "question"))
         limits = self.max_queued, self.allowance.requests_per_minute
-        wait = await self.ledger.add(work, ticket, conversation_id or ticket.conversation_id, *limits)
+        wait = await self.intake.add(work, ticket, conversation_id or ticket.conversation_id, *limits)
         if wait == FULL:
             raise Overloaded("Too many messages are waiting. Try again in a moment.", OVERLOAD_SECONDS)
         self.allowance.refuse_if(wait)

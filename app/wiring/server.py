@@ -26,6 +26,7 @@ from app.wiring import documents, footprint, office, sign_in
 from app.wiring.installation import Installation
 from app.wiring.resources import Resources
 from plugins.base.errors import ConserjeError
+from plugins.base.postgres import Pool, open_pool
 from plugins.documents.library import Library
 from plugins.documents.plugin import Documents
 from plugins.office.office import Office
@@ -37,6 +38,7 @@ REQUESTS_PER_MINUTE, LOCAL_REQUESTS_PER_MINUTE = 120, 6000
 USER_DAILY_TOKENS = 1_000_000
 WORKERS, EMBEDDED_WORKERS = 32, 2
 """The embedded model serves one call at a time, and a run that waits for it uses up its seconds."""
+INTAKE_CONNECTIONS = 5
 SAMPLE_OPERATOR, SAMPLE_AUDITOR = "hr@example.com", "finance@example.com"
 SWEEP_SECONDS = 60
 PURGE_SECONDS = 3600
@@ -148,10 +150,18 @@ async def build(installation: Installation) -> Server:
     credentials = AnyCredentials(list(signing_in.sources) if signing_in else [])
     if signing_in:
         identities, resources.credentials = signing_in.identities, credentials
-    jobs = Jobs(installation.assistant, Ledger(resources.pool), _allowance(resources), resources.settings.max_queued)
+    ledgers = Ledger(resources.pool), Ledger(await _intake(resources))
+    jobs = Jobs(installation.assistant, *ledgers, _allowance(resources), resources.settings.max_queued)
     server = Server(installation, jobs, Worker(jobs, _workers(resources.settings)), identities, credentials, signing_in)
     _schedule(server)
     return server
+
+
+async def _intake(resources: Resources) -> Pool:
+    url, password = resources.database_url, resources.database_password
+    pool = await open_pool(url, setting="CONSERJE_DATABASE_URL", size=INTAKE_CONNECTIONS, password=password)
+    resources.stack.push_async_callback(pool.close)
+    return pool
 
 
 def _schedule(server: Server) -> None:

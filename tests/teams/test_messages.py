@@ -1,6 +1,7 @@
 """Questions in a private chat."""
 
 import asyncio
+from contextlib import AsyncExitStack
 
 from app.channels.teams import progress
 from app.store.retention import erase
@@ -135,3 +136,14 @@ async def test_someone_who_blocked_the_bot_holds_nothing_up(company, elena, pool
     await elena.say(company.will_count())
     await until(lambda: pool.fetchval("SELECT closed FROM server.jobs"))
     assert await pool.fetchval("SELECT attempts FROM server.jobs") == 1
+
+
+async def test_a_message_is_accepted_while_the_runs_hold_every_connection(company, elena, pool):
+    await elena.say(company.will_quote())
+    await elena.reply()
+    await company.site.idle()
+    async with AsyncExitStack() as busy:
+        for _ in range(pool.get_max_size() - 1):  # the worker has the other
+            await busy.enter_async_context(pool.acquire())
+        assert (await elena.say(company.will_quote())).status_code == 200
+    assert HOTELS in (await elena.reply()).text

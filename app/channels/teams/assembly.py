@@ -34,7 +34,7 @@ async def assemble(api: FastAPI, server: Server) -> None:
     resources.stack.push_async_callback(connector.close)
     await migrate(resources.pool, "teams", MIGRATIONS)
 
-    context = Context(server, connector, Store(resources.pool))
+    context = Context(server, connector, Store(resources.pool, server.jobs.intake.pool))
     sign_in, board = SignIn(context), Board(context)
     delivery = Delivery(context, sign_in, board)
     resources.stack.push_async_callback(delivery.progress_reports.close)

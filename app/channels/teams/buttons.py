@@ -13,6 +13,7 @@ from app.channels.teams.elements import CARD_TYPE, Card, fits
 from app.channels.teams.signin import SignIn
 from app.jobs import Choose, Decide
 from app.results import Proposal
+from app.store.proposals import Proposals
 from plugins.base import Caller
 from plugins.base.errors import Conflict, ConserjeError, NotFound, SignInRequired
 
@@ -122,7 +123,7 @@ class Buttons:
         return _card(card)
 
     async def _proposal(self, click: Click) -> Proposal:
-        return await self.context.server.assistant.approvals.proposals.get(click.user_id, click.subject)
+        return await Proposals(self.context.store.intake).get(click.user_id, click.subject)
 
     async def _latest(self, proposal: Proposal) -> Proposal:
         """What an edit made of it."""

@@ -15,6 +15,8 @@ IDLE = timedelta(hours=24)
 @dataclass(frozen=True)
 class Store:
     pool: Pool
+    intake: Pool
+    """For what an acknowledgement waits on."""
 
     async def remember(self, user_id: str, object_id: str, teams_id: str, service_url: str, chat: str | None) -> None:
         """An account that now belongs to someone else, or an employee with a new account, keeps nothing of the old."""
@@ -35,7 +37,7 @@ class Store:
         )
 
     async def user_id(self, object_id: str) -> str | None:
-        found: str | None = await self.pool.fetchval(
+        found: str | None = await self.intake.fetchval(
             "SELECT user_id FROM teams.accounts WHERE object_id = $1", object_id
         )
         return found
@@ -49,7 +51,7 @@ class Store:
 
     async def thread(self, object_id: str, chat: Chat, private: bool) -> str:
         """The conversation that a message there continues."""
-        row = await self.pool.fetchrow(
+        row = await self.intake.fetchrow(
             """UPDATE teams.accounts SET seen_at = now(), epoch = epoch + (seen_at < now() - $2::interval)::int,
                    thread = CASE WHEN seen_at < now() - $2::interval THEN $3 ELSE thread END
                WHERE object_id = $1 RETURNING thread, epoch""",
