@@ -1,13 +1,16 @@
 """The contract between the team and its plugins."""
 
-from plugins.base.job import Autonomy, Job, Origin, Pending, Profile
-from plugins.base.outcomes import Foreign, Nothing, Outcome, Question, Retry, Seen, Split, Stated
+from plugins.base.drafts import Draft, Said
+from plugins.base.job import Asked, Autonomy, Job, Origin, Pending, Profile
+from plugins.base.outcomes import Foreign, Nothing, Option, Outcome, Question, Retry, Seen, Split, Stated
 from plugins.base.records import (
     Caller,
     Contradiction,
+    Employee,
     Evidence,
     Figure,
     Finding,
+    Handle,
     Notice,
     Receipt,
     Record,
@@ -36,6 +39,7 @@ __all__ = [
     "DECLINE",
     "REPORT",
     "Action",
+    "Asked",
     "Attempt",
     "Autonomy",
     "Briefing",
@@ -43,15 +47,19 @@ __all__ = [
     "Caller",
     "Contradiction",
     "Credentials",
+    "Draft",
     "Embedder",
+    "Employee",
     "Evidence",
     "Example",
     "Figure",
     "Finding",
     "Foreign",
+    "Handle",
     "Job",
     "Nothing",
     "Notice",
+    "Option",
     "Origin",
     "Outcome",
     "Pending",
@@ -65,6 +73,7 @@ __all__ = [
     "Receipt",
     "Record",
     "Retry",
+    "Said",
     "Schema",
     "Seen",
     "Split",

@@ -25,17 +25,32 @@ class Stated(Record):
     final: bool = True
 
 
+class Option(Record):
+    """One answer to a question. If the employee picks it, the call is made again with these changes to its draft."""
+
+    label: str
+    changes: State = {}
+    tool: str | None = None
+    """Another tool to call, with `changes` as its whole draft."""
+
+
 class Question(Record):
-    """Only the employee can say. Their reply comes straight back to this specialist, with `state`."""
+    """Only the employee can say. A reply that picks no option goes to the model, with the draft and this question."""
 
     text: str
+    """Code's words and the employee's. The planner reads it, so what was retrieved belongs in the options."""
+    options: tuple[Option, ...] = ()
     state: State | None = None
+    stated: Stated | None = None
+    """What to show before it."""
 
 
 class Retry(Record):
     """The model's arguments were wrong. It is told why, twice at most."""
 
     reason: str
+    otherwise: Question | None = None
+    """What the employee is asked if one correction does not mend it."""
 
 
 class Nothing(Record):
@@ -47,6 +62,8 @@ class Nothing(Record):
     """The reason settles it, as a lack of access does, so no other specialist is tried."""
     withdrawn: bool = False
     """Nothing is wanted any more: the employee took the request back."""
+    closest: tuple[Evidence, ...] = ()
+    """Near misses, which are offered with no tick."""
 
 
 class Foreign(Record):

@@ -40,6 +40,28 @@ class Caller(Record):
         return ZoneInfo(self.timezone)
 
 
+class Employee(Record):
+    """What the directory adds to a caller. Either is empty where it is not known."""
+
+    department: str = ""
+    manager: str = ""
+
+
+HandleKind = Literal["person", "mail", "event", "leave"]
+
+
+class Handle(Record):
+    """Something that an answer showed, and that a later task may name. Its plugin checks access again on each use."""
+
+    kind: HandleKind
+    ref: str
+    """The key of a mail, an event or a request. For a person, their address or their full name."""
+    label: str = ""
+    """What the planner is shown: a directory's name or a date, and never a subject or any other free text."""
+    position: int = 0
+    """Its place among those of its kind, from 1, as the employee saw them. The team fills it in."""
+
+
 class Evidence(Record):
     """Something that a plugin really read."""
 
@@ -61,6 +83,8 @@ class Evidence(Record):
     rows: tuple[tuple[JsonValue, ...], ...] = ()
     """Decimals are strings and dates are ISO 8601."""
     truncated: bool = False
+    handle: Handle | None = None
+    """What a finding that cites this shows."""
 
     @property
     def quote(self) -> str:
@@ -96,6 +120,12 @@ class Finding(Record):
     figures: tuple[Figure, ...] = ()
     table: Table | None = None
     derived_from: tuple[str, ...] = ()
+    handles: tuple[Handle, ...] = ()
+    """What it shows, in order, besides the handles of its evidence."""
+    for_others: str | None = None
+    """The statement as the employee would write it to someone else, where it speaks to them as "you"."""
+    working: tuple[str, ...] = ()
+    """The sums that code worked out for it, such as "52 € − 45 € = 7 €"."""
 
     @property
     def typed(self) -> str:
@@ -125,3 +155,5 @@ class Receipt(Record):
     summary: str
     """One sentence in the employee's language."""
     notices: tuple[Notice, ...] = ()
+    handle: Handle | None = None
+    """What was made or changed, for a later "move it"."""

@@ -9,12 +9,12 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel
 
 from plugins.base.job import Job, Origin
-from plugins.base.outcomes import Outcome
+from plugins.base.outcomes import Outcome, Stated
 from plugins.base.records import Caller, Evidence, Receipt, Record, State
 from plugins.base.schemas import Schema
 from plugins.language.phrases import Language
 
-Draft = TypeVar("Draft", bound=BaseModel)
+Drafted = TypeVar("Drafted", bound=BaseModel)
 Exact = TypeVar("Exact", bound=BaseModel)
 
 # Every specialist has these two besides its plugin's tools.
@@ -23,13 +23,13 @@ DECLINE = "decline"
 
 
 @dataclass(frozen=True)
-class Tool(Generic[Draft]):
+class Tool(Generic[Drafted]):
     """A tool that reads. Its arguments come from a model, which may ignore every hint."""
 
     name: str
     description: str
-    arguments: type[Draft]
-    run: Callable[[Draft, Job], Awaitable[Outcome]]
+    arguments: type[Drafted]
+    run: Callable[[Drafted, Job], Awaitable[Outcome]]
 
 
 class Preview(Record):
@@ -49,6 +49,10 @@ class Prepared(Generic[Exact]):
     """The id of a `Job.pending` proposal that this one supersedes."""
     lapses: datetime | None = None
     """When it stops making sense, if that is before the usual expiry."""
+    omitted: tuple[str, ...] = ()
+    """A sentence for each thing that was asked and that the write will not do. The card shows them."""
+    stated: Stated | None = None
+    """What was checked on the way, to show before the card."""
 
 
 @dataclass(frozen=True)
@@ -66,12 +70,12 @@ class Attempt:
     """Commit facts, such as a draft's id, that `reconcile` will need after a crash."""
 
 
-class Action(ABC, Generic[Draft, Exact]):
+class Action(ABC, Generic[Drafted, Exact]):
     """A tool that writes. A model fills in `arguments`; code makes them `exact`, which is stored, shown and run."""
 
     name: str
     description: str
-    arguments: type[Draft]
+    arguments: type[Drafted]
     exact: type[Exact]
     guarded: tuple[str, ...] = ()
     """The recipients, dates and amounts in `exact`. The gate refuses one whose origin is the model."""
@@ -81,7 +85,7 @@ class Action(ABC, Generic[Draft, Exact]):
     """A proposal made under another version is void."""
 
     @abstractmethod
-    async def prepare(self, draft: Draft, job: Job) -> Prepared[Exact] | Outcome:
+    async def prepare(self, draft: Drafted, job: Job) -> Prepared[Exact] | Outcome:
         """Resolve the draft, with no effect on the world."""
 
     @abstractmethod
@@ -121,6 +125,8 @@ class Example:
 class Briefing:
     """What the model is shown, in this order. What rarely changes comes first, where a prompt cache keeps it."""
 
+    instructions: str | None = None
+    """In place of the specialist's own."""
     background: str = ""
     examples: Sequence[Example] = ()
     request: str | None = None

@@ -6,6 +6,11 @@ import unicodedata
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+")
 
+FUNCTION_WORDS = frozenset(
+    "a an the of on at in to from for and with s el la los las un una de del al en y e con para por".split()
+)
+"""Articles and prepositions, which name no value."""
+
 
 def fold(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()

@@ -1,0 +1,62 @@
+"""What a model fills in. People, dates and amounts stay in the employee's words, for code to resolve."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from plugins.base.job import Job
+from plugins.base.schemas import Schema, schema_of
+from plugins.language.words import FUNCTION_WORDS, fold
+
+SAID = "x-said"
+Said = Annotated[str, Field(max_length=200, json_schema_extra={SAID: True})]
+"""A short phrase that the gate traces to the employee's words, their profile or a handle."""
+
+_TOKEN = re.compile(r"\d+|[^\W\d_]+")
+
+
+class Draft(BaseModel):
+    unsupported: list[Said] = Field(default=[], max_length=4, description="Their words for what no field can hold.")
+
+
+def sources(job: Job) -> list[str]:
+    """Every text from which a name, a date or an amount may be taken."""
+    people = [text for handle in job.shown("person") for text in (handle.ref, handle.label)]
+    earlier = _texts(job.asked.draft) if job.asked else ()
+    typed = [finding.typed for finding in job.inputs]
+    profile = [job.caller.name, job.caller.office, job.employee.department, job.employee.manager]
+    return [text for text in (*reversed(job.words), *earlier, *people, *typed, *job.preferences, *profile) if text]
+
+
+def untraced(draft: BaseModel, job: Job) -> str | None:
+    """The first phrase that holds a word which nobody said. There is no near match: June is one letter from July."""
+    known = {token for text in sources(job) for token in _tokens(text)} | FUNCTION_WORDS | {"0"}
+    phrases = _said(draft.model_dump(mode="json", by_alias=True), schema_of(type(draft)))
+    return next((phrase for phrase in phrases if not _tokens(phrase) <= known), None)
+
+
+def _tokens(text: str) -> set[str]:
+    return {token.lstrip("0") or "0" for token in _TOKEN.findall(fold(text))}
+
+
+def _said(value: Any, schema: Schema) -> Iterator[str]:
+    for option in schema.get("anyOf", ()):
+        yield from _said(value, option)
+    if isinstance(value, str) and schema.get(SAID):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _said(item, schema.get("items", {}))
+    elif isinstance(value, dict):
+        for name, field in schema.get("properties", {}).items():
+            yield from _said(value.get(name), field)
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
