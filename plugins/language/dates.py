@@ -1,32 +1,22 @@
 """Days as people name them, in Spanish or English: "del 28 de diciembre al 5 de enero", "next Friday", "en marzo"."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import date
 from itertools import pairwise
-from typing import Literal
 
 from plugins.base.errors import InvalidInput
 from plugins.language.doubts import find_doubt
-from plugins.language.lengths import Length, find_length, plain
+from plugins.language.lengths import NUMBERS, Length, find_length, plain
 from plugins.language.mentions import DAY, WEEK, Mention, find_mentions, monday, month_of
 from plugins.language.phrases import Language, Phrase
+from plugins.language.ranges import BACKWARDS, NO_SUCH_DAY, OR, DayRange, ImpossibleDate, Joiner, Part
 
-__all__ = ["DayRange", "ImpossibleDate", "Length", "Part", "find_days", "find_length", "looks_back"]
+__all__ = [
+    "BACKWARDS", "DayRange", "ImpossibleDate", "Length", "Part", "Unreadable",
+    "find_days", "find_length", "looks_back", "read_days", "read_list",
+]  # fmt: skip
 
-Part = Literal["morning", "afternoon"]
-
-# Without a year, a longer range is taken for one written backwards.
-LONGEST_UNDATED = 300 * DAY
-
-NO_SUCH_DAY = Phrase(
-    "“{words}” is not on the calendar. Which day do you mean?",
-    "«{words}» no existe en el calendario. ¿Qué día quieres?",
-)
-BACKWARDS = Phrase(
-    "“{words}” ends before it starts. Which do you mean?", "«{words}» termina antes de empezar. ¿Qué querías decir?"
-)
 UNREAD = Phrase(
     "I am not sure which days you mean by “{words}”. What are the dates?",
     "No sé con certeza a qué días te refieres con «{words}». ¿Qué fechas son?",
@@ -36,40 +26,65 @@ _PAST_TENSE = re.compile(
     r"\b(?:did (?:i|we) (?:have|meet)|who (?:was|were)|(?:was|were) (?:\w+ ){0,2}(?:out|off|away|on leave)"
     r"|tuve|tuvimos|estuvo|estuvieron|faltaron|quien (?:falto|libro))\b"
 )
-_HALF = r"(?:(?:por|en) la (?:manana|tarde) |(?:in the )?(?:morning|afternoon) )?"
-_UNTIL = re.compile(rf" ?{_HALF}(?:[-–—]|al?|hasta|to|through|thru|until|till) ?(?:el |the )?(?:dia )?")
-_AND = re.compile(r"(?:,|,? (?:y|and|&)) (?:el |the |on )?")
-_OR = re.compile(r" (?:o|or) (?:el |the |on )?")
-_BETWEEN = re.compile(r"\b(?:entre|between) (?:el |the )?$")
-_OF = re.compile(rf",? {_HALF}(?:de la |de |of |on |el |del |la |from )?")
-_PART_AFTER = re.compile(r",? (?:(?:por|en|de) la |in the )(manana|tarde|morning|afternoon)\b| (morning|afternoon)\b")
-_PART_BEFORE = re.compile(r"\b(?:la (manana|tarde) del?|(morning|afternoon) (?:of|off on|off))(?: the| dia)? $")
-_PART_WITHIN = re.compile(r"(?:esta|this) (manana|tarde|morning|afternoon)")
+
+# What may stand around a date without changing it.
+_FILLER = frozenset(
+    """the of on in at for from by to till til until through thru up and or between during starting start beginning
+    since day all whole entire full both inclusive included sometime some time any s
+    el la los las de del en a al para por y o entre desde hasta partir durante empezando dia dias todo toda entero
+    entera completo completa ambos incluido incluidos mismo algun""".split()
+)
+_PARTS: dict[str, Part] = {"morning": "morning", "manana": "morning", "afternoon": "afternoon", "tarde": "afternoon"}
+_UP_TO = re.compile(r"(?:hasta|(?:up )?until|till?|through|up to|(?P<before>before|antes del?))\b ?")
+_SINCE = re.compile(r"(?:since|desde)\b")
+_OPEN_ENDED = re.compile(r"\b(?:until|till?|to|hasta|al?|and|y|or|o)$")
+_EVERY = re.compile(r"\b(?:los|all) $")
+_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
+fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()
+_SPELT = {
+    word: str(value) for word, value in NUMBERS.items() if word.isalpha() and word not in ("a", "an", "un", "una")
+}
+_SPELT |= {word: f"{value}th" for value, word in enumerate(_ORDINALS, 1) if value > 4}
+_SPELT |= {f"veinti{word}": str(20 + NUMBERS[word]) for word in ("uno", "seis", "siete", "ocho", "nueve")}
+_SPELT |= {"lun": "lunes", "mie": "miercoles", "jue": "jueves", "vie": "viernes", "sat": "saturday", "sun": "sunday"}
 
 
-class ImpossibleDate(InvalidInput):
-    """The words name a day or time that cannot be, or be told. `say` puts that as a question to the employee."""
+class Unreadable(InvalidInput):
+    """Some of the words were not understood. `say` asks the employee for the dates."""
 
-    def __init__(self, phrase: Phrase, words: str) -> None:
-        super().__init__(phrase("en", words=words))
-        self.phrase, self.words = phrase, words
+    def __init__(self, words: str) -> None:
+        super().__init__(f"“{words}” is not one day, stretch of days, week or month.")
+        self.words = words
 
     def say(self, language: Language) -> str:
-        return self.phrase(language, words=self.words)
+        return UNREAD(language, words=self.words)
 
 
-@dataclass(frozen=True)
-class DayRange:
-    first: date
-    last: date
-    window: bool = False
-    """Some time within these days ("la semana que viene", "in March"), and not necessarily all of them."""
-    part: Part | None = None
-    """Half of a single day."""
-    other: "DayRange | None" = None
-    """A second reading ("03/04", "next Friday" on a Monday, a weekday that the date contradicts). Ask which."""
-    span: tuple[int, int] = field(default=(0, 0), compare=False)
-    """Where the words stand in the composed (NFC) text."""
+def read_days(
+    phrase: str, today: date, *, language: Language | None, past: bool = False, near: DayRange | None = None
+) -> list[DayRange]:
+    """Each reading of a phrase that names one day, stretch, week or month. Raises `Unreadable` or `ImpossibleDate`.
+
+    A date without a year is the next such day or, with `past`, the latest. `near` is the stretch under discussion:
+    "el 12" stays in its month, "Thursday" in its week, and "until the 12th" starts where it does (or else today).
+    """
+    joiner, found = _read(phrase, today, language, past, near)
+    choices = all(OR.fullmatch(joiner.text, left.span[1], right.span[0]) for left, right in pairwise(found))
+    if not choices or any(days.halves != (None, None) for days in found):
+        raise Unreadable(phrase)
+    return [replace(reading, other=None) for days in found for reading in days.readings]
+
+
+def read_list(
+    phrase: str, today: date, *, language: Language | None, past: bool = False, near: DayRange | None = None
+) -> list[DayRange]:
+    """Like `read_days`, for a phrase that may name several: "el 3 y el 10 de marzo". Each has its `readings`."""
+    joiner, found = _read(phrase, today, language, past, near)
+    for left, right in pairwise(found):
+        gap = re.findall(r"\w+|[,&]", joiner.text[left.span[1] : right.span[0]])
+        if not {",", "&", "y", "and"} & set(gap) or {"o", "or", "to", "al", "hasta", "until"} & set(gap):
+            raise Unreadable(phrase)
+    return found
 
 
 def find_days(
@@ -87,7 +102,7 @@ def find_days(
     Without `join`, "from Tuesday to Thursday" is two days and not a range.
     With `strict`, for days that will be acted on, words such as "until Easter" raise rather than being passed over.
     """
-    reading = _Reading(plain(text), today, past, language == "es")
+    reading = Joiner(plain(text), today, past, language == "es")
     mentions = reading.share_months(reading.place_weekdays(find_mentions(reading.text, today, past)))
     days = [mention for mention in mentions if not mention.bare]
     if strict and (doubt := find_doubt(reading.text, days, ranges=join)):
@@ -100,179 +115,119 @@ def looks_back(text: str) -> bool:
     return _PAST_TENSE.search(plain(text)) is not None
 
 
-@dataclass(frozen=True)
-class _Reading:
-    text: str
-    today: date
-    past: bool
-    day_first: bool
+def _read(
+    phrase: str, today: date, language: Language | None, past: bool, near: DayRange | None
+) -> tuple[Joiner, list[DayRange]]:
+    text = " ".join(plain(phrase).strip(' .,;!?¿¡"“”«»').split())
+    text = re.sub(r"[a-z]+", lambda word: _SPELT.get(word[0], word[0]), text)
+    up_to = _UP_TO.match(text)
+    joiner = Joiner(text[up_to.end() :] if up_to else text, today, past, language == "es")
+    about = (near.first, near.last) if near else None
+    mentions = find_mentions(joiner.text, today, past, alone=True, about=about)
+    mentions = joiner.share_months(joiner.place_weekdays(mentions))
+    mentions = _without_echoes(joiner, [replace(mention, bare=False) for mention in mentions])
+    if near:
+        mentions = _placed(joiner, mentions, near, end=up_to is not None)
+    rest = list(joiner.text)
+    for mention in mentions:
+        rest[mention.start : mention.end] = " " * (mention.end - mention.start)
+    left = [word for word in re.findall(r"[^\W_]+", "".join(rest)) if word not in _FILLER]
+    weekly = any(m.weekday is not None and not m.day and joiner.before(m, _EVERY) for m in mentions)
+    if not mentions or weekly or _OPEN_ENDED.search(text) or any(word not in _PARTS for word in left):
+        raise Unreadable(phrase)
 
-    def joined(self, left: Mention, right: Mention, *patterns: re.Pattern[str]) -> bool:
-        return any(pattern.fullmatch(self.text, left.end, right.start) for pattern in patterns)
+    found = joiner.merge(list(joiner.ranges(mentions)))
+    if len(found) == 1 and len(left) == 1 and found[0].window:
+        found = [replace(found[0], part=_PARTS[left[0]])]
+    # A morning or afternoon that no day took would be lost.
+    if len(left) > sum(part is not None for days in found for part in (days.part, *days.halves)):
+        raise Unreadable(phrase)
+    if up_to:
+        if len(found) > 1 or (past and not near):
+            raise Unreadable(phrase)
+        return joiner, [
+            _up_to(found[0], near.first if near else today, phrase, before=bool(up_to["before"]), window=near is None)
+        ]
+    if past and len(mentions) == 1 and _SINCE.match(text) and found[0].first <= today:
+        return joiner, [DayRange(found[0].first, today, window=True)]
+    return joiner, found
 
-    def before(self, mention: Mention, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        return pattern.search(self.text, max(0, mention.start - 32), mention.start)
 
-    def spans(self, left: Mention, right: Mention) -> bool:
-        return self.joined(left, right, _UNTIL) or bool(self.before(left, _BETWEEN) and self.joined(left, right, _AND))
+def _up_to(end: DayRange, first: date, phrase: str, *, before: bool, window: bool) -> DayRange:
+    last = end.first - DAY if before else end.last
+    if last < first:
+        raise ImpossibleDate(BACKWARDS, phrase)
+    other = _up_to(end.other, first, phrase, before=before, window=window) if end.other else None
+    return DayRange(first, last, window=window or before, halves=(None, end.part), other=other)
 
-    def place_weekdays(self, mentions: list[Mention]) -> list[Mention]:
-        """Fix the weekdays beside a week, which is then spent: "lunes y martes de la semana que viene"."""
-        placed, spent = list(mentions), set()
-        for index, week in enumerate(mentions):
-            if not (week.window and week.fixed and week.fixed[1] - week.fixed[0] == 6 * DAY):
-                continue
-            for step in (-1, 1):
-                at = index + step
-                while 0 <= at < len(mentions) and (weekday := mentions[at].weekday) is not None:
-                    left, right = mentions[min(at, at - step)], mentions[max(at, at - step)]
-                    gaps = (_OF,) if at == index + step else (_UNTIL, _AND, _OR)
-                    if mentions[at].day or not self.joined(left, right, *gaps):
-                        break
-                    day = week.fixed[0] + weekday * DAY
-                    placed[at] = replace(placed[at], fixed=(day, day))
-                    spent.add(index)
-                    at += step
-                if at != index + step:
-                    near = placed[index + step]
-                    placed[index + step] = replace(near, start=min(near.start, week.start), end=max(near.end, week.end))
-        return [mention for index, mention in enumerate(placed) if index not in spent]
 
-    def share_months(self, mentions: list[Mention]) -> list[Mention]:
-        """Make days of the numbers in "3, 4 y 5 de marzo" and "March 3-7"."""
-        found = list(mentions)
-        for index in range(len(found) - 1, 0, -1):
-            left, right = found[index - 1], found[index]
-            if left.day and not left.month and right.day and right.month:
-                if self.spans(left, right):
-                    found[index - 1] = replace(left, bare=False)
-                elif self.joined(left, right, _AND, _OR) and left.day < right.day:
-                    found[index - 1] = replace(left, bare=False, month=right.month, year=right.year)
-        for index in range(1, len(found)):
-            left, right = found[index - 1], found[index]
-            if left.day and not left.bare and right.day and not right.month:
-                if self.spans(left, right):
-                    found[index] = replace(right, bare=False)
-                elif self.joined(left, right, _AND, _OR) and left.day < right.day:
-                    found[index] = replace(right, bare=False, month=left.month, year=left.year)
-        return found
-
-    def ranges(self, mentions: list[Mention]) -> Iterator[DayRange]:
-        index = 0
-        while index < len(mentions):
-            left, right = mentions[index], mentions[min(index + 1, len(mentions) - 1)]
-            paired = left is not right and not left.window and self.spans(left, right)
-            yield self.between(left, right) if paired else self.one(left)
-            index += 2 if paired else 1
-
-    def merge(self, ranges: list[DayRange]) -> list[DayRange]:
-        """ "Thursday and Friday" is one range."""
-        merged = ranges[:1]
-        for left, right in pairwise(ranges):
-            whole = not any(days.window or days.part or days.other for days in (left, right))
-            if whole and right.first == left.last + DAY and _AND.fullmatch(self.text, left.span[1], right.span[0]):
-                merged[-1] = replace(merged[-1], last=right.last, span=(merged[-1].span[0], right.span[1]))
-            else:
-                merged.append(right)
-        return merged
-
-    def one(self, mention: Mention) -> DayRange:
-        span = mention.start, mention.end
-        if mention.fixed and mention.window:
-            return DayRange(*mention.fixed, window=True, span=span)
-        day = self.day(mention, self.anchor(mention), self.past)
-        if mention.week_of:
-            return DayRange(monday(day), monday(day) + 6 * DAY, window=True, span=span)
-        other, part = self.other(mention, day), self.part(mention)
-        return DayRange(day, day, part=part, other=DayRange(other, other, part=part) if other else None, span=span)
-
-    def between(self, left: Mention, right: Mention) -> DayRange:
-        first, last = self.ends(left, right)
-        if not self.ordered(left, right, first, last):
-            swapped = self.swapped(left, right)
-            if swapped is None:
-                raise ImpossibleDate(BACKWARDS, self.text[left.start : right.end])
-            return replace(swapped, span=(left.start, right.end))
-        other = self.swapped(left, right)
-        start, end = (
-            self.other(replace(left, swappable=False), first),
-            self.other(replace(right, swappable=False), last),
-        )
-        if start and not end and right.weekday is not None and not right.day:
-            end = last + (start - first)
-        if not other and (start or end) and (start or first) <= (end or last):
-            other = DayRange(start or first, end or last)
-        return DayRange(first, last, other=other, span=(left.start, right.end))
-
-    def ordered(self, left: Mention, right: Mention, first: date, last: date) -> bool:
-        return first <= last and bool((left.year and right.year) or last - first <= LONGEST_UNDATED)
-
-    def swapped(self, left: Mention, right: Mention) -> DayRange | None:
-        """The range with its figures read month first, if that makes sense too."""
-        if self.day_first or not all(m.swappable or (m.day and m.day == m.month) for m in (left, right)):
-            return None
-        if not (left.swappable or right.swappable):
-            return None
-        left, right = (replace(m, day=m.month, month=m.day) for m in (left, right))
-        first, last = self.ends(left, right)
-        return DayRange(first, last) if self.ordered(left, right, first, last) else None
-
-    def ends(self, left: Mention, right: Mention) -> tuple[date, date]:
-        """The better specified end anchors the other."""
-        if right.fixed and right.window:
-            return self.day(left, self.anchor(left), self.past), right.fixed[1]
-        if left.day and not left.year and right.month:
-            last = self.day(right, self.today, self.past)
-            return self.day(left, last, True), last
-        first = self.day(left, self.anchor(left), self.past)
-        return first, self.day(right, first if right.day else first + DAY, False)
-
-    def anchor(self, mention: Mention) -> date:
-        """On a Friday, "el viernes" is not today."""
-        return self.today if mention.day or self.past else self.today + DAY
-
-    def day(self, mention: Mention, anchor: date, backwards: bool) -> date:
-        """The nearest day that fits, from the anchor on or back."""
-        if mention.fixed:
-            return mention.fixed[0]
-        sign = -1 if backwards else 1
-        if mention.day is None:
-            return anchor + sign * ((sign * ((mention.weekday or 0) - anchor.weekday())) % 7) * DAY
-        if mention.year:
-            months = [(mention.year, mention.month or 0)]
-        elif mention.month is not None:
-            months = [(anchor.year + sign * step, mention.month) for step in range(2)]
+def _without_echoes(joiner: Joiner, mentions: list[Mention]) -> list[Mention]:
+    """ "Mañana viernes" and "today, 25 December" name one day twice."""
+    kept = mentions[:1]
+    for right in mentions[1:]:
+        left = kept[-1]
+        beside = joiner.text[left.end : right.start].strip(" ,(") in ("", "the", "el")
+        if beside and not (left.window or right.window) and _agree(joiner, left, right):
+            kept[-1] = replace(
+                right if left.weekday is not None and not left.day else left, start=left.start, end=right.end
+            )
         else:
-            months = [month_of(anchor, sign * step)[0].timetuple()[:2] for step in range(3)]
-        for year, month in months:
-            day = _date(year, month, mention.day)
-            if day and (mention.year or sign * (day - anchor).days >= 0):
-                return day
-        raise ImpossibleDate(NO_SUCH_DAY, self.text[mention.start : mention.end])
-
-    def other(self, mention: Mention, day: date) -> date | None:
-        if mention.day and mention.weekday == day.weekday():
-            return None
-        if mention.swappable and not self.day_first:
-            return self.day(replace(mention, day=mention.month, month=mention.day), self.today, self.past)
-        if mention.day and mention.weekday is not None:
-            ahead = day + (mention.weekday - day.weekday()) % 7 * DAY
-            return ahead if ahead - day <= 3 * DAY else ahead - WEEK
-        return mention.other
-
-    def part(self, mention: Mention) -> Part | None:
-        match = (
-            _PART_WITHIN.match(self.text, mention.start)
-            or _PART_AFTER.match(self.text, mention.end)
-            or self.before(mention, _PART_BEFORE)
-        )
-        if match is None:
-            return None
-        return "morning" if {"manana", "morning"} & set(match.groups()) else "afternoon"
+            kept.append(right)
+    return kept
 
 
-def _date(year: int, month: int, day: int) -> date | None:
-    try:
-        return date(year, month, day) if 1900 <= year <= 2200 else None
-    except ValueError:
-        return None
+def _agree(joiner: Joiner, left: Mention, right: Mention) -> bool:
+    for exact, loose in ((left, right), (right, left)):
+        if exact.fixed or exact.day:
+            day = joiner.one(exact).first
+            return joiner.day(loose, day, False) == day
+    return False
+
+
+def _placed(joiner: Joiner, mentions: list[Mention], near: DayRange, *, end: bool) -> list[Mention]:
+    """Complete from `near` what each mention leaves out. The end of a stretch follows from its start."""
+    placed = list(mentions)
+    for index, mention in enumerate(mentions):
+        closes = index > 0 and joiner.spans(mentions[index - 1], mention)
+        following = mentions[index + 1] if index + 1 < len(mentions) else None
+        if mention.fixed or mention.year or mention.swappable or closes:
+            continue
+        if following and following.month and not mention.month and joiner.spans(mention, following):
+            continue
+        earliest = near.first if end else date.min if joiner.past or near.last < joiner.today else joiner.today
+        day, *others = _candidates(joiner, mention, near, earliest, end=end)
+        other = others[0] if others else None
+        if mention.day and mention.weekday not in (None, day.weekday()):
+            placed[index] = replace(mention, month=day.month, year=day.year)
+        else:
+            placed[index] = replace(mention, fixed=(day, day), other=other, weekday=None, day=None)
+    return placed
+
+
+def _candidates(joiner: Joiner, mention: Mention, near: DayRange, earliest: date, *, end: bool) -> list[date]:
+    """The days that a mention may mean, the likeliest first."""
+
+    def distance(day: date) -> int:
+        return max((near.first - day).days, (day - near.last).days, 0)
+
+    if mention.day is None:
+        first = monday(near.last if end else near.first) + (mention.weekday or 0) * DAY
+        weeks = max(1, (monday(near.last) - monday(near.first)) // WEEK + 1) if not end else 1
+        days = [day for step in range(weeks) if (day := first + step * WEEK) >= earliest]
+        inside = [day for day in days if not distance(day)]
+        return inside or sorted(days, key=distance)[:1] or [joiner.day(mention, earliest, False)]
+    months = [month_of(near.first, step) for step in range(-12, 14)]
+    days = [
+        first + (mention.day - 1) * DAY
+        for first, last in months
+        if 1 <= mention.day <= last.day and mention.month in (None, first.month)
+    ]
+    days = sorted((day for day in days if day >= earliest or (mention.month and end)), key=distance)
+    if not days:
+        raise ImpossibleDate(NO_SUCH_DAY, joiner.text[mention.start : mention.end])
+    own = [day for day in days if month_of(near.first)[0] <= day <= month_of(near.last)[1]]
+    if mention.month or not own or own[0] == days[0]:
+        return days[:1]
+    # On the 29th, "the 2nd" may well be next month's.
+    fitting = [day for day in (own[0], days[0]) if mention.weekday in (None, day.weekday())]
+    return fitting if fitting and distance(days[0]) <= 7 else own[:1]

@@ -1,4 +1,4 @@
-"""The ways in which a text can name a day or a stretch of days. `dates` joins them and puts them on the calendar."""
+"""The ways in which a text can name a day or a stretch of days. `ranges` joins them and puts them on the calendar."""
 
 import calendar
 import re
@@ -159,12 +159,15 @@ def _month(match: re.Match[str], today: date, past: bool) -> Mention:
     return Mention(fixed=month_of(today, _step(match[0])), window=True)
 
 
-def _named_month(match: re.Match[str], today: date, past: bool) -> Mention:
+def _month_named(match: re.Match[str], today: date, past: bool) -> tuple[date, date]:
     month = MONTHS[match["month"]]
     ahead = -((today.month - month) % 12) if past else (month - today.month) % 12
     year = _year(match["year"], today)
-    first, last = month_of(date(year, month, 1)) if year else month_of(today, ahead)
-    return Mention(fixed=_share(match.groupdict(), first, last), window=True)
+    return month_of(date(year, month, 1)) if year else month_of(today, ahead)
+
+
+def _named_month(match: re.Match[str], today: date, past: bool) -> Mention:
+    return Mention(fixed=_share(match.groupdict(), *_month_named(match, today, past)), window=True)
 
 
 def _share(parts: dict[str, str | None], first: date, last: date) -> tuple[date, date]:
@@ -179,6 +182,46 @@ def _share(parts: dict[str, str | None], first: date, last: date) -> tuple[date,
     # A week belongs to the month that holds its Thursday.
     start = monday(last - 3 * DAY) if _ORDINALS[ordinal] == 4 else monday(first + 3 * DAY) + _ORDINALS[ordinal] * WEEK
     return start, start + 6 * DAY
+
+
+def _nth(match: re.Match[str], today: date, past: bool) -> Mention:
+    first, last = _month_named(match, today, past)
+    days = [day for step in range(last.day) if (day := first + step * DAY).weekday() == WEEKDAYS[match["weekday"]]]
+    index = next(index for name, index in _ORDINALS.items() if name[:4] == match["ordinal"][:4])
+    return _single(days[-1 if index == 4 else index])
+
+
+def _coming(match: re.Match[str], today: date, past: bool) -> Mention:
+    days = int(number(match["n"])) * {"day": 1, "week": 7, "month": 30}[UNITS[match["unit"][:3]]]
+    return Mention(fixed=(today, today + days * DAY), window=True)
+
+
+def _rest(match: re.Match[str], today: date, past: bool) -> Mention:
+    ends = {"week": monday(today) + 6 * DAY, "month": month_of(today)[1], "year": date(today.year, 12, 31)}
+    return Mention(fixed=(today, ends[UNITS.get(match["unit"][:3], "year")]), window=True)
+
+
+def _end(match: re.Match[str], today: date, past: bool) -> Mention:
+    first, last = month_of(today if match["unit"][0] == "m" else date(today.year, 12, 1))
+    return Mention(fixed=(first + 20 * DAY, last), window=True)
+
+
+def _whole_year(match: re.Match[str], today: date, past: bool) -> Mention:
+    year = int(match["year"] or today.year + _step(match[0]))
+    return Mention(fixed=(date(year, 1, 1), date(year, 12, 31)), window=True)
+
+
+def _beside(text: str, first: date, last: date) -> Mention | None:
+    """ "That week", "el día siguiente": said of the days under discussion."""
+    match = _BESIDE.search(text)
+    if not match or match[0] == match["unit"]:
+        return None
+    moved = match["following"] or match["after"] or ""
+    step = -1 if re.search("previous|before|ante", moved) else 1 if moved else 0
+    day, unit = last if step > 0 else first, UNITS[match["unit"][:3]]
+    week = monday(day) + step * WEEK
+    spans = {"day": (day + step * DAY,) * 2, "week": (week, week + 6 * DAY), "month": month_of(day, step)}
+    return Mention(*match.span(), fixed=(spans[unit][0], spans[unit][1]), window=unit != "day")
 
 
 def _bare(match: re.Match[str], today: date, past: bool) -> Mention:
@@ -238,15 +281,55 @@ _PATTERNS: list[tuple[str, Reader]] = [
     ),
     (rf"(?P<day>\d\d?)(?:st|nd|rd|th)?\b{_NO_COUNT}", _bare),
 ]
-_READERS = [(re.compile(rf"(?<![\w:/@])(?<!\d[.,])(?:{pattern})"), reader) for pattern, reader in _PATTERNS]
+# These are safe only in a phrase that is known to be a date. They go before and after the others.
+_FIRST_ALONE: list[tuple[str, Reader]] = [
+    (
+        rf"(?P<ordinal>{'|'.join(_ORDINALS)}|primer|segundo|tercer|cuarto|ultimo) "
+        rf"{_WEEKDAY} (?:de|of|in) {_MONTH}{_YEAR}",
+        _nth,
+    ),
+    (rf"(?:next|coming|proxim[oa]s) (?P<n>{NUMBER}) (?P<unit>{UNIT})\b", _coming),
+    (
+        r"(?:rest of|resto del?|lo que queda del?) (?:the |this |la |est[ae] )?"
+        r"(?P<unit>week|semana|month|mes|year|ano)\b",
+        _rest,
+    ),
+    (r"(?:end of|fin(?:al|ales)? del?) (?:the |this |este )?(?P<unit>month|mes|year|ano)\b(?! que| pasado)", _end),
+]
+_LAST_ALONE: list[tuple[str, Reader]] = [
+    (rf"(?:(?:mes de|month of|proximo) )?{_MONTH}{_YEAR}", _named_month),
+    (
+        rf"(?:(?:this|este|last|{_NEXT}) (?:year|ano)|ano (?:{_COMING}|pasado)|(?:ano |year )?(?P<year>20\d\d))\b",
+        _whole_year,
+    ),
+    (r"(?:weekend|fin de semana|finde)\b", _week),
+]
+_BESIDE = re.compile(
+    r"\b(?:(?:(?:that|es[ae]) )?(?:same|mism[oa]) |that |es[ae] |(?P<following>following |next (?=day)|previous ))?"
+    r"(?P<unit>day|dia|week|semana|month|mes)"
+    r"(?P<after> (?:after|before|siguiente|anterior|(?:de )?despues|(?:de )?antes))?$"
+)
+
+
+def _compiled(patterns: list[tuple[str, Reader]]) -> list[tuple[re.Pattern[str], Reader]]:
+    return [(re.compile(rf"(?<![\w:/@])(?<!\d[.,])(?:{pattern})"), reader) for pattern, reader in patterns]
+
+
+_READERS = _compiled(_PATTERNS)
+_READERS_ALONE = [*_compiled(_FIRST_ALONE), *_READERS, *_compiled(_LAST_ALONE)]
 _WEEK_OF = re.compile(r"(?:semana del|week (?:of|starting|commencing)(?: the)?) $")
 
 
-def find_mentions(text: str, today: date, past: bool) -> list[Mention]:
-    """In the order of the text, which must be `plain`."""
+def find_mentions(
+    text: str, today: date, past: bool, *, alone: bool = False, about: tuple[date, date] | None = None
+) -> list[Mention]:
+    """In the order of the text, which must be `plain`. If `alone`, it is all a date, maybe `about` other days."""
     taken = bytearray(len(text))
     found = []
-    for pattern, reader in _READERS:
+    if about and (beside := _beside(text, *about)):
+        taken[beside.start :] = b"\1" * (beside.end - beside.start)
+        found.append(beside)
+    for pattern, reader in _READERS_ALONE if alone else _READERS:
         for match in pattern.finditer(text):
             start, end = match.span()
             if not any(taken[start:end]):
