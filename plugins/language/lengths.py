@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
-from plugins.language.words import fold
+from plugins.language.words import FUNCTION_WORDS, fold, words
 
 Unit = Literal["day", "week", "month"]
 
@@ -49,6 +50,7 @@ _MINUTES = re.compile(
 )
 _DISTANCE_BEFORE = re.compile(r"\b(?:dentro de|en|in|hace) (?:un |a )?$")
 _DISTANCE_AFTER = re.compile(r" (?:ago|from now|from today|later|earlier|antes|despues|mas tarde)\b")
+_FILLER = FUNCTION_WORDS | set("about around long lasting by just only unos unas durante solo duracion".split())
 _CLOCK_BEFORE = re.compile(r"\b(?:las?|at) $")
 
 
@@ -69,6 +71,14 @@ def plain(text: str) -> str:
     return "".join(" " if c.isspace() else fold(c)[:1] or " " for c in unicodedata.normalize("NFC", text))
 
 
+def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The text with these stretches turned to spaces, so that positions stay."""
+    letters = list(text)
+    for start, end in spans:
+        letters[start:end] = " " * (end - start)
+    return "".join(letters)
+
+
 def number(word: str) -> Decimal:
     return Decimal(NUMBERS[word]) if word in NUMBERS else Decimal(word.replace(",", "."))
 
@@ -87,6 +97,16 @@ def find_length(text: str) -> Length | None:
         extra = _HALF if match["before"] or match["after"] else 0
         return Length(number(match["n"]) + extra, UNITS[match["unit"][:3]])
     return None
+
+
+def read_minutes(phrase: str) -> int | None:
+    """The minutes in a phrase that is one length and nothing else: "hora y media", "for 45 mins". Otherwise None."""
+    text = " ".join(plain(phrase).split())
+    text = re.sub(r"^hour\b|^hora$", "1 hour", re.sub(r"(?<=\d) ?(?:m$|')", " min", text))
+    found = list(_MINUTES.finditer(f"{text} min" if re.fullmatch(r"[1-9]\d[05]?", text) and int(text) > 12 else text))
+    if len(found) != 1 or not set(words(blank(found[0].string, [found[0].span()]))) <= _FILLER:
+        return None
+    return _minutes(found[0])
 
 
 def find_minutes(text: str) -> int | None:

@@ -8,8 +8,9 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from plugins.language.dates import BACKWARDS, ImpossibleDate
-from plugins.language.lengths import NUMBERS, UNIT, plain
+from plugins.language.lengths import NUMBERS, UNIT, blank, plain
 from plugins.language.phrases import Phrase
+from plugins.language.words import FUNCTION_WORDS, words
 
 NO_SUCH_TIME = Phrase(
     "“{words}” is not a time of day. What time do you mean?", "«{words}» no es una hora válida. ¿A qué hora quieres?"
@@ -28,44 +29,57 @@ DOUBTFUL_HOUR = 7
 
 _SPELT = "|".join(word for word, value in NUMBERS.items() if value <= 12 and word.isalpha() and len(word) > 2)
 _MINUTES = {"media": 30, "half": 30, "cuarto": 15, "quarter": 15, **NUMBERS}
-_MINUTE = r"media|cuarto|cinco|diez|quince|veinticinco|veinte|treinta"
+_FIVES = r"five|ten|twenty(?:[ -]five)?"
+_CINCOS = r"cuarto|cinco|diez|quince|veinticinco|veinte"
+_MINUTE = rf"(?:media|{_CINCOS}|treinta|cuarenta y cinco|cuarenta|cincuenta|[0-5]?\d(?![:.]\d))\b(?: minutos)?"
 _CLOCK = re.compile(
-    r"(?<![\w:/@.,])(?:(?P<noon>noon|midday|mediodia)|(?P<midnight>midnight|medianoche)|"
-    r"(?:(?:a )?(?P<past>half|quarter) (?P<way>past|to) )?"
+    r"(?<![\w:/@.,+])(?:(?P<noon>noon|midday|mediodia)|(?P<midnight>midnight|medianoche)|"
+    rf"(?:(?:a )?(?P<past>half|quarter|{_FIVES}|[0-5]?\d)(?: minutes)? past "
+    rf"|(?<!from )(?:a )?(?P<short>quarter|{_FIVES}|2[05]|[0-5]?\d(?= minutes)|(?:{_CINCOS}|[12]?[05])(?= para))"
+    r"(?: minutes)? (?:to|para las?) )?"
     rf"(?P<hour>\d\d?|(?:{_SPELT})\b)(?:(?P<mark>[:.h])(?P<minute>\d\d)(?::00)?)?(?P<suffix> ?(?:h|hs|hrs|horas)\b)?"
-    rf"(?: (?P<sign>y|menos) (?P<spoken>{_MINUTE})\b| (?P<thirty>thirty|fifteen)\b)?(?P<sharp> o['’]?clock| en punto)?"
-    r"(?: ?(?P<half>[ap])(?:m|\. ?m\.?)| (?:de la|por la|del|in the|at) "
-    r"(?P<part>manana|madrugada|morning|tarde|afternoon|evening|noche|night|mediodia))?)(?![\w/@%]|[:.,]\d)"
+    rf"(?: (?P<sign>y|menos|con) (?P<spoken>{_MINUTE})| (?P<thirty>thirty|fifteen|forty[ -]five)\b)?"
+    r"(?P<sharp> o['’]?clock| en punto)?(?: ?(?P<half>[ap])(?:m|\. ?m\.?)| (?:de la|por la|del|in the|at) "
+    r"(?P<part>manana|madrugada|morning|tarde|afternoon|evening|noche|night|mediodia))?"
+    rf"(?: (?P<late_sign>y|menos) (?P<late>{_MINUTE}))?)(?![\w/@%]|[:.,]\d)"
 )
+# In "entre las 3 y 5", the second number is an hour and not minutes.
+_PAIR = re.compile(r"(\bentre (?:las? )?[\w:]+) y (?!media|cuarto)")
 _CUE = re.compile(r"(?:\b(?:las?|at|around)|@) $")
 _SIDE = re.compile(r"\b(?:before|after) $")
 _NO_NOUN = re.compile(r"$|[^\w ]| +(?:$|\W|(?:and|but|or|with|on|for|about|to|in|if|please)\b)")
 _TO = re.compile(r"\b(?:to|for|until|till) $")
 _FROM = re.compile(r"\b(?:de|desde|entre|from|between)(?: las?)? $")
-_UNTIL = re.compile(r" ?(?:[-–—]|a|hasta|to|until|till|(?P<and>y|and)) ?(?:las? |el )?")
+_UNTIL = re.compile(r" ?(?:[-–—]|a|hasta|to|until|till|(?P<and>y|and|&)) ?(?:las? |el )?")
 _BETWEEN = re.compile(r"\b(?:entre|between)(?: las?)? $")
 _COUNTS = re.compile(rf"[ -](?:{UNIT}|min\w*|hours?|hora|personas|people|euros?|reuniones|meetings)")
-_LIMIT = re.compile(r"\b(?P<not>not? )?(?:(?P<before>before|antes de)|after|despues de)(?: las?)? $")
+_LIMIT = re.compile(r"\b(?P<not>not? )?(?:(?P<before>before|antes del?)|after|despues del?|a partir de)(?: las?)? $")
+_COMPACT = re.compile(r"(?<![\w:+-])([01]?\d|2[0-3]) ?([0-5][05])(?=$| ?[ap]m| ?h)")
+_FILLER = FUNCTION_WORDS | set(
+    "around about sharp between starting start desde entre sobre hacia eso como empezando".split()
+)
 _MISREAD = re.compile(
     rf"\b(?:(?:at|around) (?:(?:five|ten|twenty(?:[ -]five)?) (?:past|to) (?:\d\d?|{_SPELT})|(?:[01]\d|2[0-3])[03]0)"
     r"|(?<!entre )las? \d\d? (?:y|menos) \d\d|(?:cuarto|diez|veinte) para las? \w+"
     r"|(?:not at|(?:pero no|menos|excepto|salvo) a las?) \d\d?(?::\d\d)?(?: ?[ap]m)?"
     r"|(?:utc|gmt)[+-]\d\d?:(?!00)\d\d)\b"
 )
+_OFFSET = r"(?:utc|gmt) ?[+−-] ?\d+(?::\d\d)?"
 _OTHER_ZONE = re.compile(
-    r",? \(?(?i:(?:her|his|their) time|su hora|hora (?:suya|de ell[oa]s?)|[cm][sd]t|[ijs]st|aest|eet|[cep]t)\b"
+    rf",? ?\(?(?i:{_OFFSET}|(?:her|his|their) time|su hora|hora (?:suya|de ell[oa]s?)"
+    r"|[cm][sd]t|[ijs]st|aest|eet|[cep]t)\b"
     r"|,? \(?(?:(?:[A-Z][a-z]+ ){1,2}time|hora de [A-Z]\w+)\b"
 )
 
 _PLACES = {
-    "America/Mexico_City": "mexico|mexico city|ciudad de mexico|cdmx",
-    "Europe/Madrid": "spain|espana|spanish|espanola|peninsular|barcelona|cet|cest|central european",
+    "America/Mexico_City": "mexico|mexico city|ciudad de mexico|cdmx|mexican|mexicana|mexicano",
+    "Europe/Madrid": "spain|espana|spanish|espanola|espanol|peninsular|barcelona|cet|cest|central european",
     "Atlantic/Canary": "canarias|canaria",
-    "Europe/London": "uk|londres|bst",
+    "Europe/London": "uk|londres|bst|british|britanica|inglesa",
     "Europe/Lisbon": "lisboa|portugal",
     "America/New_York": "nueva york|eastern|est|edt",
     "America/Los_Angeles": "pacific|pst|pdt",
-    "America/Bogota": "colombia",
+    "America/Bogota": "colombia|colombiana",
     "America/Lima": "peru",
     "America/Santiago": "chile",
     "America/Argentina/Buenos_Aires": "argentina",
@@ -73,9 +87,11 @@ _PLACES = {
     "UTC": "utc|gmt",
 }
 _ZONE = re.compile(
-    r"\b(?:(?P<code>utc|gmt|ces?t|bst|[ep][sd]t)\b(?![+-]\d\d?:(?!00))(?:(?P<offset>[+-]\d\d?)(?::00)?\b(?!:))?"
+    rf"\b(?:(?P<code>{_OFFSET}|(?:utc|gmt|ces?t|bst|[ep][sd]t)\b)"
     r"|(?:hora|horario) (?:de |del )?(?:la )?(?P<after>\w+(?: \w+){0,2})|(?P<before>(?:\w+ ){1,2})time\b)"
 )
+_PLACE = re.compile(r",? \(?(?:in|en|de) (?:la |the )?(?:oficina de )?(\w+(?: \w+){0,2})")
+_ZONE_FILLER = FUNCTION_WORDS | {"time", "timezone", "zone", "hora", "horario", "zona", "horaria", "office", "oficina"}
 
 
 @dataclass(frozen=True)
@@ -86,7 +102,41 @@ class Clock:
     """A second reading of the start."""
     window: bool = False
     """Some time between the two, and not all of it."""
+    zone: ZoneInfo | None = None
+    """The zone that was named with it. Only `read_time` gives one."""
     span: tuple[int, int] = field(default=(0, 0), compare=False)
+
+
+def read_time(phrase: str, *, half: str | None = None) -> Clock:
+    """A phrase that is one time, range or limit ("before 12"), perhaps with its zone. Raises `ImpossibleDate`.
+
+    `half` ("a" or "p") settles an hour that does not say.
+    """
+    text = " ".join(plain(phrase).strip(' ,;!?¿¡"“”«»').split())
+    text = _COMPACT.sub(r"\1:\2", text)
+    named = find_zone(text)
+    text = blank(text, [named[1]] if named else []).strip()
+    # Alone in its field, a number needs no "at" to be an hour.
+    for attempt in (text, re.sub(r"^(?:(?:to|for|from|de|a|about|the) )?", "at ", text)):
+        if clocks := find_times(attempt, half=half):
+            break
+    clocks = _joined([_limited(clock, attempt) for clock in clocks])
+    rest = [word for word in words(blank(attempt, [clock.span for clock in clocks])) if word not in _FILLER]
+    zone = named[0] if named else read_zone(" ".join(rest))
+    if len(clocks) != 1 or (rest and (named or not zone)):
+        raise ImpossibleDate(UNREAD_TIME, phrase)
+    return replace(clocks[0], zone=zone)
+
+
+def read_zone(phrase: str) -> ZoneInfo | None:
+    """The zone that a whole phrase names: "Mexico", "hora de Lima", "UTC+2", "Europe/Madrid"."""
+    text = plain(phrase).strip(" ().,")
+    if re.fullmatch(_OFFSET, text):
+        hours, _, minutes = text[3:].replace(" ", "").replace("−", "-").partition(":")
+        whole = len(hours) <= 3 and -12 <= int(hours) <= 14 and minutes in ("", "00")
+        return ZoneInfo(f"Etc/GMT{-int(hours):+d}") if whole else None
+    name = _zones().get(_place(text.rpartition("/")[2]))
+    return ZoneInfo(name) if name else None
 
 
 def find_times(text: str, *, join: bool = True, half: str | None = None) -> list[Clock]:
@@ -95,7 +145,7 @@ def find_times(text: str, *, join: bool = True, half: str | None = None) -> list
     Blank out dates first, or their numbers may be taken for hours. `half` ("a" or "p") settles hours that do not say.
     Without `join`, "from 10 to 12" is two times.
     """
-    matches = list(_CLOCK.finditer(plain(text)))
+    matches = list(_CLOCK.finditer(_PAIR.sub(r"\1 & ", plain(text))))
     clocks: list[Clock] = []
     while matches:
         match = matches.pop(0)
@@ -128,18 +178,53 @@ def _limited(clock: Clock, flat: str) -> Clock:
     if limit is None or clock.end:
         return clock
     start, end = (time(0), clock.start) if bool(limit["before"]) != bool(limit["not"]) else (clock.start, time(0))
-    return replace(clock, start=start, end=end, other=clock.other if start == clock.start else None, window=True)
+    other = clock.other if start == clock.start else None
+    return Clock(start, end, other, window=True, span=(limit.start(), clock.span[1]))
+
+
+def _joined(clocks: list[Clock]) -> list[Clock]:
+    """ "After 10 and before 12" is one window."""
+    if len(clocks) == 2 and all(clock.window for clock in clocks):
+        early, late = sorted(clocks, key=lambda clock: clock.start)
+        gap_is_short = clocks[1].span[0] - clocks[0].span[1] <= len(" pero ")
+        if gap_is_short and early.start == late.end == time(0) and early.end and late.start < early.end:
+            return [replace(late, end=early.end, span=(clocks[0].span[0], clocks[1].span[1]))]
+    return clocks
+
+
+def time_spans(text: str) -> list[tuple[int, int]]:
+    """Where the text names a time, with the words around it that `read_time` needs. Blank out dates first."""
+    flat, spans = _PAIR.sub(r"\1 & ", plain(text)), list[tuple[int, int]]()
+    for match in _CLOCK.finditer(flat):
+        start, end = match.span()
+        lead = next(filter(None, (cue.search(flat, max(0, start - 24), start) for cue in (_LIMIT, _FROM, _CUE))), None)
+        if spans and _UNTIL.fullmatch(flat, spans[-1][1], start) and _is_plain_hour(match):
+            start = spans.pop()[0]
+        elif ((right := _CLOCK.search(flat, end, end + 40)) and _is_range(match, right)) or _is_time(match):
+            start = lead.start() if lead else start
+        else:
+            continue
+        if place := _PLACE.match(flat, end):
+            said = place[1].split()
+            known = (name for size in (3, 2, 1) if _place(name := " ".join(said[:size])) in _zones())
+            end = place.start(1) + len(name) if (name := next(known, "")) else end
+        elif zone := _OTHER_ZONE.match(unicodedata.normalize("NFC", text), end):
+            end = zone.end()
+        spans.append((start, end))
+    return spans
 
 
 def find_zone(text: str) -> tuple[ZoneInfo, tuple[int, int]] | None:
     """A zone that is named as one: "Madrid time", "hora de Lima", "UTC+2"."""
     for match in _ZONE.finditer(plain(text)):
-        if match["offset"] and abs(hours := int(match["offset"])) <= 12:
-            return ZoneInfo(f"Etc/GMT{-hours:+d}"), match.span()
-        said = (match["code"] or match["after"] or match["before"]).split()
+        if match["code"]:
+            if zone := read_zone(match["code"]):
+                return zone, match.span()
+            continue
+        said = (match["after"] or match["before"]).split()
         for size in range(len(said), 0, -1):
             place = " ".join(said[-size:] if match["before"] else said[:size])
-            if name := _zones().get(place):
+            if (name := _zones().get(_place(place))) and _ZONE_FILLER.isdisjoint(words(place)[:: size - 1 or 1]):
                 start = match.end() - len(f"{place} time") if match["before"] else match.start()
                 return ZoneInfo(name), (start, match.start("after") + len(place) if match["after"] else match.end())
     return None
@@ -159,7 +244,11 @@ def _zones() -> dict[str, str]:
     regions = ("Europe/", "America/", "Asia/", "Africa/", "Australia/")
     cities = {name.rpartition("/")[2]: name for name in sorted(available_timezones()) if name.startswith(regions)}
     known = {place: name for name, places in _PLACES.items() for place in places.split("|")}
-    return {city.replace("_", " ").lower(): name for city, name in cities.items()} | known
+    return {_place(place): name for place, name in (cities | known).items()}
+
+
+def _place(text: str) -> str:
+    return " ".join(word for word in words(text) if word not in _ZONE_FILLER)
 
 
 def _before(match: re.Match[str], pattern: re.Pattern[str]) -> bool:
@@ -168,7 +257,7 @@ def _before(match: re.Match[str], pattern: re.Pattern[str]) -> bool:
 
 def _is_marked(match: re.Match[str]) -> bool:
     """Whether it is a time wherever it stands."""
-    said = any(match[name] for name in ("noon", "midnight", "past", "sharp", "half", "part"))
+    said = any(match[name] for name in ("noon", "midnight", "past", "short", "sharp", "half", "part"))
     hours = match["suffix"] and match["suffix"].strip() != "horas" and _hour(match) > DOUBTFUL_HOUR
     return bool(said or hours or match["mark"] == ":" or (match["mark"] == "h" and _hour(match) > DOUBTFUL_HOUR))
 
@@ -231,6 +320,15 @@ def _time(match: re.Match[str], half: str | None) -> time:
     if hour <= 12 and (_half(match) or not _is_exact(match)):
         usual = "p" if hour == 12 or hour < DOUBTFUL_HOUR else half or "a"
         hour = hour % 12 + (12 if (_half(match) or usual) == "p" else 0)
-    extra = _MINUTES.get(match["past"] or match["spoken"] or match["thirty"] or "", 0)
-    minutes = hour * 60 + minute + (-extra if match["way"] == "to" or match["sign"] == "menos" else extra)
+    said = [match[name] for name in ("minute", "past", "short", "spoken", "thirty", "late") if match[name]]
+    extra = 0 if match["minute"] or not said else _count(said[0])
+    # "Ten to eleven" may as well be an hour that starts at ten.
+    if len(said) > 1 or (match["short"] in ("five", "ten") and 0 < _hour(match) - extra <= 2):
+        raise ImpossibleDate(UNREAD_TIME, match[0])
+    minutes = hour * 60 + minute + (-extra if match["short"] or "menos" in match.group("sign", "late_sign") else extra)
     return time(*divmod(minutes % (24 * 60), 60))
+
+
+def _count(said: str) -> int:
+    word = said.removesuffix(" minutos")
+    return int(word) if word.isdigit() else _MINUTES[word]

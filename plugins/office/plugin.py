@@ -4,7 +4,22 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from plugins.base import DECLINE, Action, Briefing, Call, Caller, Example, Foreign, Job, Outcome, Plugin, Tool, narrow
+from plugins.base import (
+    DECLINE,
+    Action,
+    Briefing,
+    Call,
+    Caller,
+    Employee,
+    Example,
+    Foreign,
+    Job,
+    Outcome,
+    Plugin,
+    Tool,
+    narrow,
+)
+from plugins.base.errors import ConserjeError
 from plugins.language.words import fold
 from plugins.office import reads
 from plugins.office.addressing import address
@@ -69,6 +84,14 @@ class OfficePlugin(Plugin):
         # A small model chooses the tool, whose arguments code reads from the employee's words.
         offers = {name: self._bare(name) for name in choices}
         return Briefing(examples=_EXAMPLES, request=job.goal[:REQUEST_LENGTH], offers=offers, max_tokens=REPLY_TOKENS)
+
+    async def employee(self, caller: Caller) -> Employee:
+        """Empty while the directory cannot be read: a question about something else must not fail for that."""
+        try:
+            own, manager = await self.office.person(caller, caller.email), await self.office.manager(caller)
+        except ConserjeError:
+            return Employee()
+        return Employee(department=own.department if own else "", manager=manager.name if manager else "")
 
     async def forget(self, caller: Caller) -> None:
         await self.office.forget(caller)
