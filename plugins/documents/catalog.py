@@ -53,6 +53,10 @@ class Stored:
     terms: Sequence[str]
     packed: bytes
 
+    @property
+    def place(self) -> Place:
+        return self.document.version, self.number
+
     @cached_property
     def vectors(self) -> Vectors:
         return unpack(self.packed, self.passage)
@@ -193,6 +197,6 @@ def _stored(row: asyncpg.Record) -> Stored:
 
 
 def _row(stored: Stored) -> tuple[object, ...]:
-    passage, place = stored.passage, (stored.document.version, stored.number)
+    passage = stored.passage
     spans = list(chain.from_iterable(passage.spans))
-    return *place, passage.page, passage.section, passage.text, spans, " ".join(stored.terms), stored.packed
+    return *stored.place, passage.page, passage.section, passage.text, spans, " ".join(stored.terms), stored.packed

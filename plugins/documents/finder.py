@@ -59,7 +59,7 @@ class Finder:
             passages = await self.shelf.catalog.passages_at(verdicts, query.audience.readers, self.shelf.recipe)
             if len(passages) == len(verdicts):
                 break
-        return [(stored, verdicts[stored.document.version, stored.number]) for stored in passages]
+        return [(stored, verdicts[stored.place]) for stored in passages]
 
     async def _all_of(self, id: str, readers: Readers) -> list[tuple[Stored, float | None]]:
         document = await self.shelf.catalog.get(id)
@@ -79,7 +79,7 @@ def _checked(text: str) -> str:
 
 
 def _judged(hit: Hit, verdict: float | None) -> Hit:
-    return hit if verdict is None else replace(hit, score=hit.score + ENGINE_WEIGHT * verdict)
+    return hit if verdict is None else replace(hit, score=hit.score + ENGINE_WEIGHT * verdict, verdict=verdict)
 
 
 def _best_first(hit: Hit) -> tuple[float, str, int]:

@@ -12,13 +12,16 @@ from plugins.documents.content import tidy
 from plugins.documents.finder import Finder, Found, varied
 from plugins.documents.folders import located, printable, root_of
 from plugins.documents.ingestion import Ingestion, Summary
-from plugins.documents.quotes import is_related
 from plugins.documents.readers import Readers, identities, readers_of
+from plugins.documents.scoring import Hit
 from plugins.documents.shelf import Shelf
 
 DEFAULT_TOP = 5
 MAX_TOP = 50
 MAX_NAME = 255
+MIN_COVERAGE = 0.15
+MIN_CLOSENESS = 0.05
+MIN_EMBEDDED_CLOSENESS = 0.3
 CATCH_UP_PASSAGES = 500
 """After a change of model or index, a search stores this many passages again rather than refuse."""
 
@@ -59,7 +62,7 @@ class Library:
     async def search(self, caller: Caller, text: str, top: int = DEFAULT_TOP) -> list[Match]:
         if not 1 <= top <= MAX_TOP:
             raise InvalidInput(f"Ask for between 1 and {MAX_TOP} results.")
-        hits = varied(list(filter(is_related, (await self.find(caller, text)).hits)))
+        hits = varied(list(filter(self._is_related, (await self.find(caller, text)).hits)))
         return [_match(hit.stored, hit.score) for hit in hits][:top]
 
     async def find(self, caller: Caller, text: str, within: str | None = None) -> Found:
@@ -119,6 +122,11 @@ class Library:
         readers = identities(caller)
         document = await self.shelf.catalog.get(id) if id.isascii() and id.isalnum() else None
         return document if document and document.readers & readers else None
+
+    def _is_related(self, hit: Hit) -> bool:
+        """A low bar for a list that a person reads. Only the embedded model, which has the ranker, has a known scale."""
+        floor = MIN_EMBEDDED_CLOSENESS if self.ranker else MIN_CLOSENESS
+        return hit.closeness >= floor or hit.coverage >= MIN_COVERAGE or hit.verdict > 0
 
     def _ingestion(self, readers: Iterable[str] | None) -> Ingestion:
         given = None if readers is None else readers_of(readers)

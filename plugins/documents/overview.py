@@ -1,23 +1,19 @@
-"""The main rules of a document or a section, for a request that no single sentence answers."""
+"""The main rules of a document, for a request that no single sentence answers."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from plugins.documents.catalog import Stored
+from plugins.documents.catalog import Catalog, Document, Stored
 from plugins.documents.finder import Found
 from plugins.documents.quotes import Quote, joined
-from plugins.documents.requests import GENERIC, KINDS, Request
 from plugins.documents.scoring import Hit
 from plugins.documents.terms import terms
-from plugins.documents.vectors import HEADING, SENTENCES, TITLE, unit
+from plugins.documents.vectors import SENTENCES, TITLE, unit
 
 ROOM = 1_200
 MAX_RULES = 9
-MAX_SCOPES = 2
+PASSAGES = 400
 HITS = 30
-NAMED = 0.65
-"""The cosine at which a topic is another way of saying a title."""
 REPEAT_COST = 1.5
 
 _AMOUNT = re.compile(
@@ -34,57 +30,22 @@ _BINDING = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Scope:
-    """The document of this passage, or only its section."""
+def named_document(found: Found) -> Hit:
+    """The best passage of the document whose title is most like the search."""
 
-    stored: Stored
-    section: bool = False
+    def likeness(hit: Hit) -> float:
+        title = found.question.coverage(terms(hit.stored.document.title))
+        return float(hit.stored.vectors[TITLE] @ found.question.vector) + title + hit.score / 2
 
-    @property
-    def name(self) -> str:
-        return self.stored.passage.heading if self.section else self.stored.document.title
-
-    @property
-    def key(self) -> tuple[str, str]:
-        return self.stored.document.id, self.stored.passage.section if self.section else ""
-
-    def covers(self, stored: Stored) -> bool:
-        return stored.passage.section.startswith(self.key[1])
+    return max(found.hits[:HITS], key=likeness)
 
 
-def named_scopes(request: Request, found: Found) -> list[Scope]:
-    """What the request names, if it asks for nothing narrower than that."""
-    hits, question = found.hits[:HITS], found.question
-    subject = question.weights.keys() - GENERIC
-    if not hits or not subject or not (request.broad or question.weights.keys() & KINDS):
-        return []
-    scopes = {scope.key: scope for hit in hits for scope in (Scope(hit.stored), Scope(hit.stored, section=True))}
-    named = [scope for scope in scopes.values() if subject <= question.matches(terms(scope.name)).keys()]
-    if named:
-        return _tightest(named, len(subject))
-    return _alike(found, hits) if request.broad and not request.narrowed else []
+async def overview(catalog: Catalog, document: Document) -> list[Quote]:
+    passages = await catalog.passages_of(document, 0, PASSAGES)
+    return _main_rules(passages) if passages else []
 
 
-def _tightest(named: list[Scope], size: int) -> list[Scope]:
-    """A name that says no more than the request, a title before a heading; failing that, a few titles."""
-    exact = [scope for scope in named if len(set(terms(scope.name)) - GENERIC) <= size]
-    for candidates in (exact, named):
-        if chosen := [scope for scope in candidates if not scope.section] or candidates[:1]:
-            return chosen[:MAX_SCOPES]
-    return []
-
-
-def _alike(found: Found, hits: Sequence[Hit]) -> list[Scope]:
-    def likeness(hit: Hit, row: int) -> float:
-        return float(hit.stored.vectors[row] @ found.question.vector)
-
-    best = max(hits, key=lambda hit: likeness(hit, TITLE) + hit.score / 10)
-    rival = max(likeness(hit, HEADING) for hit in hits)
-    return [Scope(best.stored)] if likeness(best, TITLE) >= max(NAMED, rival - 0.05) else []
-
-
-def main_rules(passages: Sequence[Stored], share: float = 1) -> list[Quote]:
+def _main_rules(passages: Sequence[Stored]) -> list[Quote]:
     """The sentences that set amounts, limits and duties, spread over the sections, in the document's order."""
     theme = unit(sum(stored.vectors[SENTENCES].mean(axis=0) for stored in passages) + passages[0].vectors[TITLE])
     candidates = []
@@ -96,9 +57,9 @@ def main_rules(passages: Sequence[Stored], share: float = 1) -> list[Quote]:
         ranked = enumerate(sorted(own, reverse=True))
         candidates += [Quote(stored, at, at, float(weight) - REPEAT_COST * place) for place, (weight, at) in ranked]
     chosen: list[Quote] = []
-    room = share * ROOM
+    room = ROOM
     for quote in sorted(candidates, key=lambda quote: -quote.score):
-        fits = len(chosen) < share * MAX_RULES and len(quote.text) <= room
+        fits = len(chosen) < MAX_RULES and len(quote.text) <= room
         if fits and all(quote.text != other.text for other in chosen):
             chosen.append(quote)
             room -= len(quote.text)

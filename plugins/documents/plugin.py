@@ -1,9 +1,10 @@
-"""The `documents` specialist's one tool, and the search that code makes before any model is asked."""
+"""The `documents` specialist's one tool, and the search that code makes before the model is asked."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from plugins.base import (
     DECLINE,
@@ -11,47 +12,30 @@ from plugins.base import (
     Briefing,
     Call,
     Caller,
-    Contradiction,
+    Draft,
     Evidence,
-    Example,
-    Finding,
     Job,
     Nothing,
     Outcome,
     Plugin,
-    Record,
     Retry,
     Seen,
     Split,
-    Stated,
     Tool,
 )
 from plugins.documents.finder import MAX_QUESTION
-from plugins.documents.followups import question_of
 from plugins.documents.library import Library
-from plugins.documents.reading import Reading, Selection
+from plugins.documents.reading import Reading
 
 SEARCH = "search"
-MAX_REPLY_TOKENS = 32
-
-_EXAMPLES = (
-    Example(
-        "[1] Visitors sign in at the front desk.\n[2] The car park closes at 21:00.\n\nWhen does the car park close?",
-        REPORT,
-        {"evidence": [2]},
-    ),
-    Example("[1] Plants are watered on Mondays.\n\nWho owns the building?", REPORT, {"evidence": []}),
-    Example(
-        "[1] El comedor abre a las 13:00.\n[2] Los viernes, el comedor abre a las 12:30.\n\n¿Cuándo abre el comedor?",
-        REPORT,
-        {"evidence": [1, 2]},
-    ),
-)
 
 
-class Search(Record):
+class Search(Draft):
     query: str = Field(min_length=1, max_length=MAX_QUESTION, description="A question, or a few words on one topic.")
-    overview: bool = Field(default=False, description="Return the main rules of the document that matches best.")
+    overview: bool = Field(default=False, description="Get the main rules of the document that the query names.")
+    table: bool = Field(default=False, description="Get the table that matches best, whole.")
+    message: SkipJsonSchema[str] = Field(default="", max_length=MAX_QUESTION)
+    """The employee's own wording, which is searched for too: a restatement can lose the word that matters."""
 
 
 class Documents(Plugin):
@@ -63,18 +47,11 @@ class Documents(Plugin):
         return self._tools
 
     async def begin(self, job: Job, call: Call) -> Briefing | Outcome | None:
-        question = question_of(job)[:MAX_QUESTION]
-        outcome = await call(SEARCH, Search(query=question))
-        if not isinstance(outcome, Seen):
-            return Nothing() if isinstance(outcome, Retry) else outcome
-        if not outcome.evidence:
-            return Nothing()
-        if job.profile == "large":
-            return Briefing(request=question, offers=dict.fromkeys((SEARCH, REPORT, DECLINE)))
-        if len(outcome.essential) == len(outcome.evidence):
-            # No choice is left for a model that may only quote.
-            return Stated(findings=tuple(map(_quoted, outcome.evidence)), state={"question": question})
-        return Briefing(request=question, examples=_EXAMPLES, offers={REPORT: None}, max_tokens=MAX_REPLY_TOKENS)
+        message = job.words[-1] if job.words else ""
+        outcome = await call(SEARCH, Search(query=job.goal[:MAX_QUESTION], message=message[:MAX_QUESTION]))
+        if isinstance(outcome, Seen) and outcome.evidence:
+            return Briefing(offers=dict.fromkeys((SEARCH, REPORT, DECLINE)))
+        return Nothing() if isinstance(outcome, Seen | Retry) else outcome
 
     async def may_read(self, caller: Caller, evidence: Evidence) -> bool:
         return caller.groups is not None and await self.library.readable(caller, evidence.ref or "") is not None
@@ -82,23 +59,16 @@ class Documents(Plugin):
     async def _search(self, search: Search, job: Job) -> Outcome:
         if not search.query.strip():
             return Retry(reason="The query is empty.")
-        reading = Reading(self.library, job.caller, whole_passages=job.profile == "large")
+        reading = Reading(self.library, job.caller, job.focus)
         if job.each and job.focus is None and len(parts := await reading.sources(search.query)) > 1:
             return Split(parts=tuple(parts))
-        return _seen(await reading.select(search.query, search.overview, job.focus))
-
-
-def _seen(selection: Selection) -> Seen:
-    sure = [quote.evidence() for quote in selection.sure]
-    evidence = (*sure, *(quote.evidence() for quote in selection.possible))
-    ids = tuple(item.id for item in sure)
-    return Seen(
-        evidence=evidence,
-        essential=ids,
-        contradictions=(Contradiction(evidence=ids),) if selection.disagree else (),
-        note="" if evidence else "Nothing matches. Try other words, or report the answer as unknown.",
-    )
-
-
-def _quoted(evidence: Evidence) -> Finding:
-    return Finding(statement=evidence.quote, status="verified", evidence=(evidence.id,), author="quote")
+        if search.table and (table := await reading.table(search.query)):
+            count = f"It has {len(table.rows)} rows, of which {table.missing} are missing here: say so. "
+            note = "If this table is the answer, cite it in one short statement, and it is shown to the employee."
+            return Seen(evidence=(table.evidence(),), note=(count if table.missing else "") + note)
+        if search.overview:
+            quotes = await reading.main_rules(search.query)
+        else:
+            quotes = await reading.passages([text for text in (search.query, search.message) if text.strip()])
+        note = "" if quotes else "There are no documents that the employee may read."
+        return Seen(evidence=tuple(quote.evidence() for quote in quotes), note=note)

@@ -11,7 +11,6 @@ from functools import cached_property, lru_cache
 from pathlib import PurePath
 
 from plugins.documents.catalog import ALL, Stored
-from plugins.documents.requests import ASIDES
 from plugins.documents.terms import terms
 from plugins.documents.vectors import SENTENCES, Vectors, centre
 
@@ -29,6 +28,11 @@ SYNONYM_WORTH = 0.85
 ASIDE_WORTH = 0.25
 UNSEEN_PASSAGES = 20
 """Added to the corpus, or else in a tiny one every word that it holds would look common."""
+ASIDES = frozenset(
+    terms("policy política normativa normas reglas reglamento rules guidelines handbook manual documento")
+    + terms("says dice according según")
+)
+"""They speak of the source and are seldom in the answer, so they weigh less."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,8 @@ class Hit:
     closeness: float
     """The cosine of its nearest sentence."""
     coverage: float
+    verdict: float = 0
+    """The engine's own, from 0 to 1, where it has a ranker."""
 
 
 def rarity(alike: Iterable[str], frequencies: Mapping[str, int]) -> float:
