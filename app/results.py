@@ -34,6 +34,8 @@ class Statement(Record):
     table: Table | None = None
     entry: int | None = None
     """The trace entry from which its origin can be followed."""
+    working: tuple[str, ...] = ()
+    """The sums and comparisons that code worked out for it."""
 
 
 class Usage(Record):

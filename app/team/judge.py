@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from app.models.service import ChatService
+from app.team.answering.sources import Asker
 from app.team.prompts import prompt
 from app.team.verifier import Claim
 from plugins.base import Record, schema_of
@@ -31,20 +32,33 @@ class ModelJudge:
     service: ChatService
     parent: int | None = None
 
-    async def __call__(self, claims: Sequence[Claim]) -> list[str | None]:
+    async def __call__(self, claims: Sequence[Claim], asker: Asker) -> list[str | None]:
         count = len(claims)
         schema = schema_of(Rulings)
         exactly = schema["properties"]["rulings"] | {"minItems": count, "maxItems": count}
         reply = await self.service.shaped(
             Rulings,
             prompt("judge"),
-            json.dumps([{"sources": sources, "claim": claim} for claim, sources in claims], ensure_ascii=False),
+            _case(claims, asker),
             agent="judge",
             schema=schema | {"properties": {"rulings": exactly}},
             check=lambda reply: None if len(reply.rulings) == count else f"Give exactly {count} rulings.",
             parent=self.parent,
         )
         return [None if r.supported else f"The sources do not support it. {r.reason}".strip() for r in reply.rulings]
+
+
+def _case(claims: Sequence[Claim], asker: Asker) -> str:
+    """Claims often share a source, which is given once."""
+    sources = dict.fromkeys(source for claim in claims for source in claim.sources)
+    numbers = {source: number for number, source in enumerate(sources, 1)}
+    listed = [
+        {"claim": claim.statement, "sources": [numbers[source] for source in claim.sources]}
+        | ({"working": list(claim.working)} if claim.working else {})
+        for claim in claims
+    ]
+    case = {"asker": str(asker), "sources": {number: source for source, number in numbers.items()}, "claims": listed}
+    return json.dumps({title: part for title, part in case.items() if part}, ensure_ascii=False)
 
 
 async def criticise(service: ChatService, goal: str, criteria: str, draft: str, parent: int) -> str | None:

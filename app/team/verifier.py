@@ -1,28 +1,37 @@
 """The check at every border, cheapest layer first: code, then the source, then a judge."""
 
-import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from typing import Self
 
+from app.team.answering.arithmetic import BadSum, Calculator, Unworkable
+from app.team.answering.sources import Asker, cells, grid, lacks_rows, stated, table_of
 from app.team.blackboard import Retrieved
 from app.team.quotes import locate, same_words
+from app.team.turn import Turn
 from plugins.base import Evidence, Finding
 from plugins.language.quantities import Quantity, calendar_days, quantities
-from plugins.language.words import fold
 
-Claim = tuple[str, Sequence[str]]
-"""A statement and the source text that it rests on."""
-Judge = Callable[[Sequence[Claim]], Awaitable[Sequence[str | None]]]
+
+@dataclass(frozen=True)
+class Claim:
+    statement: str
+    sources: Sequence[str]
+    working: Sequence[str] = ()
+
+
+Judge = Callable[[Sequence[Claim], Asker], Awaitable[Sequence[str | None]]]
 """For each claim, why it is not supported, or None."""
-
-_TOTAL = re.compile(r"\b(?:total(?:s|ling|ing|iza|izan)?|suman?|adds? up to)\b(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Verdict:
     finding: Finding
-    """With its final status, and its quotes as the source has them."""
+    """With its final status, its sums worked out, and its quotes as the source has them."""
     rejection: str | None = None
+    obstacle: str | None = None
+    """For the employee: why the sources allow no such figure."""
 
 
 class _Rejected(Exception):
@@ -35,15 +44,23 @@ class Verifier:
     caller_id: str
     judge: Judge | None = None
     request: str = ""
+    """The task. A model may have worded it, so its numbers can name what is unknown, and prove nothing."""
     premises: Sequence[Finding] = ()
     """Earlier findings, from which one may be derived."""
+    asker: Asker = Asker()
 
-    async def verify(self, findings: Sequence[Finding]) -> list[Verdict]:
+    @classmethod
+    def of(cls, turn: Turn, judge: Judge | None = None, request: str = "", premises: Sequence[Finding] = ()) -> Self:
+        return cls(turn.board.retrieved, turn.caller.id, judge, request, premises, Asker.of(turn))
+
+    async def verify(self, findings: Sequence[Finding], *, implying: str = "") -> list[Verdict]:
+        """`implying` is what will be concluded from them, which the judge must accept too."""
         verdicts = [self.check(finding) for finding in findings]
         doubtful = [n for n, verdict in enumerate(verdicts) if not verdict.rejection and _paraphrase(verdict.finding)]
         if doubtful:
-            claims = [(verdicts[n].finding.statement, self._sources(verdicts[n].finding)) for n in doubtful]
-            reasons = await self.judge(claims) if self.judge else ["Only quotes can be verified."] * len(claims)
+            claims = [self._claim(verdicts[n].finding, implying) for n in doubtful]
+            unjudged = ["Only quotes can be verified."] * len(claims)
+            reasons = await self.judge(claims, self.asker) if self.judge else unjudged
             for n, reason in zip(doubtful, reasons, strict=True):
                 verdicts[n] = Verdict(verdicts[n].finding, reason)
         return verdicts
@@ -52,20 +69,23 @@ class Verifier:
         """The two layers that need no model."""
         try:
             return Verdict(self._checked(finding))
-        except _Rejected as rejection:
+        except (_Rejected, BadSum) as rejection:
             return Verdict(finding, str(rejection))
+        except Unworkable as error:
+            return Verdict(finding, f"{error} Give no such figure, and say why.", error.reason(self.asker.language))
 
     def _checked(self, finding: Finding) -> Finding:
         if not finding.statement.strip():
             raise _Rejected("The statement is empty.")
         if finding.status == "unknown":
-            if finding.author != "code" and _unsupported(finding.statement, self.request):
+            asked = quantities(";\n".join([self.request, *self.asker.words]))
+            if finding.author != "code" and _unsupported(finding.statement, asked):
                 raise _Rejected("An unknown finding must not give a value.")
             return finding.model_copy(update={"evidence": (), "quotes": {}})
         if not finding.evidence:
             raise _Rejected("It cites no evidence. Cite some, or report it as unknown.")
         quotes = {evidence_id: self._quote(finding, evidence_id) for evidence_id in finding.evidence}
-        doubtful = any(p.status != "verified" for p in self.premises if p.id in finding.derived_from)
+        doubtful = any(premise.status != "verified" for premise in self._premises(finding))
         # A source's own words are shown under its name, so they cite nothing else.
         verbatim = {key: quote for key, quote in quotes.items() if same_words(finding.statement, quote)}
         quotes = verbatim if verbatim and finding.author != "code" else quotes
@@ -79,9 +99,7 @@ class Verifier:
                 "author": "quote" if verbatim and finding.author == "model" else finding.author,
             }
         )
-        if _paraphrase(finding):
-            _check_values(finding.statement, "\n".join(self._sources(finding, whole=False)))
-        return finding
+        return self._worked(finding) if finding.author == "model" else finding
 
     def _evidence(self, evidence_id: str) -> Evidence:
         retrieved = self.retrieved.get(evidence_id)
@@ -92,7 +110,7 @@ class Verifier:
     def _quote(self, finding: Finding, evidence_id: str) -> str:
         evidence = self._evidence(evidence_id)
         claimed = finding.quotes.get(evidence_id) or evidence.quote
-        if finding.author == "model" and claimed != evidence.quote:
+        if finding.author == "model" and claimed != evidence.quote and not finding.derived_from:
             quote = locate(claimed, evidence.text)
         else:
             quote = claimed if claimed in evidence.text else None
@@ -100,46 +118,61 @@ class Verifier:
             raise _Rejected("The quote is not in the evidence that it cites. Copy it exactly.")
         return quote
 
-    def _sources(self, finding: Finding, *, whole: bool = True) -> list[str]:
+    def _premises(self, finding: Finding) -> list[Finding]:
+        return [premise for premise in self.premises if premise.id in finding.derived_from]
+
+    def _worked(self, finding: Finding) -> Finding:
+        """A model writes no number of its own, whatever the status. Each is in a source, or code works it out."""
+        cited, premises = [self._evidence(key) for key in finding.evidence], self._premises(finding)
+        quoted = (text for each in cited for text in (each.section or "", finding.quotes[each.id], *each.columns))
+        source = ";\n".join([*quoted, *self.asker.words, self.asker.profile])
+        known = [*quantities(source), *(value for premise in premises for value in stated(premise))]
+        # A bare cell would match any unit, so it yields to the same number as a finding shows it.
+        shown = {value.value for value in known if value.unit}
+        known += [cell for each in cited for cell in cells(each) if cell.unit or cell.value not in shown]
+        tables = {premise.evidence[0]: premise.table for premise in premises if premise.table and premise.evidence}
+        partial = [cell for each in cited if lacks_rows(each, tables.get(each.id)) for cell in cells(each)]
+        worked = Calculator(known, self.asker.language, partial).work(finding.statement)
+        if not worked.text:
+            raise _Rejected("The statement is empty.")
+
+        # Today's date and the number of rows may be named, but neither is an amount.
+        today = self.asker.today.isoformat() if self.asker.today else ""
+        counts = [len(each.rows) for each in cited if each.rows and not each.truncated]
+        bare = [*quantities(today), *(Quantity(Decimal(count)) for count in counts)]
+        if missing := [value for value in _unsupported(worked.prose, known) if value not in bare]:
+            raise _Rejected(
+                f"The number {missing[0]} is not in the quoted evidence. Quote it, or write its sum in braces."
+            )
+        rows = (str(each.rows) for each in cited)
+        dated = ";\n".join([source, today, *rows, *map(_in_full, premises)])
+        if not calendar_days(worked.text) <= calendar_days(dated):
+            raise _Rejected("It gives a date that is not in the quoted evidence.")
+        return finding.model_copy(update={"statement": worked.text, "working": worked.working})
+
+    def _claim(self, finding: Finding, implying: str) -> Claim:
         """Values must be in the quote itself; a judge also reads what surrounds it."""
-        cited = [self._evidence(evidence_id) for evidence_id in finding.evidence]
-        texts = [
-            "\n".join([e.section or "", e.text if whole else finding.quotes[e.id], *map(str, e.rows)]).strip()
-            for e in cited
-        ]
-        return texts + [premise.statement for premise in self.premises if premise.id in finding.derived_from]
+        premises = self._premises(finding)
+        tabled = {key for premise in premises if premise.table for key in premise.evidence}
+        sources = [_in_full(premise) for premise in premises if premise.author != "quote" or premise.table]
+        for evidence in map(self._evidence, finding.evidence):
+            parts = [evidence.section, None if any(evidence.text in text for text in sources) else evidence.text]
+            if evidence.truncated or (evidence.kind != "document" and evidence.id not in tabled):
+                table = table_of(evidence)
+                parts.append(grid(table, incomplete=evidence.truncated) if table else None)
+            sources.append("\n".join(filter(None, parts)))
+        return Claim(f"{finding.statement} {implying}".strip(), list(filter(None, sources)), finding.working)
 
 
 def _paraphrase(finding: Finding) -> bool:
     return finding.author == "model" and finding.status == "verified"
 
 
-def _unsupported(statement: str, source: str) -> list[Quantity]:
-    known = quantities(source)
+def _in_full(finding: Finding) -> str:
+    return "\n".join([finding.statement, *finding.working, *([grid(finding.table)] if finding.table else [])])
+
+
+def _unsupported(statement: str, known: Sequence[Quantity]) -> list[Quantity]:
+    """A fall of −5% may be called one of 5%."""
+    known = [*known, *(Quantity(-value.value, value.unit) for value in known if value.value < 0)]
     return [value for value in quantities(statement) if not any(value.matches(other) for other in known)]
-
-
-def _check_values(statement: str, source: str) -> None:
-    derived = _checked_total(statement, source)
-    if missing := [value for value in _unsupported(statement, source) if value != derived]:
-        raise _Rejected(f"The number {missing[0]} is not in the quoted evidence.")
-    if not calendar_days(statement) <= calendar_days(source):
-        raise _Rejected("It gives a date that is not in the quoted evidence.")
-
-
-def _checked_total(statement: str, source: str) -> Quantity | None:
-    """A total that the statement works out from its own parts. One that the source states needs no sum."""
-    total, stated = _total(statement), _total(source)
-    if total is None or (stated and total.matches(stated)):
-        return None
-    parts = [value.value for value in quantities(statement) if value.unit == total.unit]
-    if total.value not in parts or len(parts) < 3:
-        return None
-    if (added := sum(parts) - total.value) != total.value:
-        raise _Rejected(f"The total {total} does not agree with its parts, which add up to {added:f}.")
-    return total
-
-
-def _total(text: str) -> Quantity | None:
-    after = _TOTAL.search(fold(text))
-    return next(iter(quantities(after[1])), None) if after else None

@@ -69,3 +69,4 @@ REST_FAILED = Phrase(
     "This is done, but the rest of your request is not. {cause} Approving again retries only the rest.",
     "Esto está hecho, pero el resto de tu petición no. {cause} Si vuelves a aprobar, solo se reintenta el resto.",
 )
+UNSETTLED = Phrase("What I found does not settle it.", "Lo que he encontrado no lo aclara.")
