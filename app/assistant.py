@@ -19,6 +19,7 @@ from app.store.messages import Messages
 from app.store.runs import Runs
 from app.team.budget import Budget, LimitReached
 from app.team.contracts import Conversation, Plan, Task
+from app.team.conversation import with_receipts
 from app.team.roster import Roster
 from app.team.turn import Turn, Watcher
 from app.team.wording import REST_FAILED
@@ -84,8 +85,8 @@ class Assistant:
         return await self._begin(turn) or await self.runner().run(turn, Plan(tasks=(task,)))
 
     async def warm(self) -> None:
-        """Load the agents and fit the router now, so that the first question need not."""
-        await self.runner().team.planner.routing.fitted()
+        """Load the agents and whatever the planner has learned now, so that the first question need not."""
+        await self.runner().team.planner.reader.warm()
 
     async def plan(
         self,
@@ -144,10 +145,14 @@ class Assistant:
         watcher: Watcher | None = None,
     ) -> Turn:
         text, now = checked(text, "question"), self.clock()
-        conversation, pending = Conversation(), list[Proposal]()
+        conversation, pending, done = Conversation(), list[Proposal](), list[Proposal]()
         if conversation_id is not None:
             conversation = await self.runs.conversation(caller.id, conversation_id)
             pending = await self.approvals.proposals.open(caller.id)
+            if proposing := [recap.run_id for recap in conversation.turns if recap.proposed]:
+                done = [one for one in await self.approvals.proposals.of_runs(proposing) if one.state == "done"]
+            made = [(one.run_id, one.receipt.handle) for one in done if one.receipt and one.receipt.handle]
+            conversation = with_receipts(conversation, made)
         return Turn(
             run_id=run_id or new_id(),
             conversation_id=conversation_id or _derived_id(run_id or new_id(), "conversation"),
@@ -164,6 +169,7 @@ class Assistant:
                 and proposal.expires_at > now
                 and proposal.run_id != run_id
             ),
+            done=tuple(done),
             memories=await self.memories.of(caller.id, RECALLED_EPISODES),
             watcher=watcher,
         )

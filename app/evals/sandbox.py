@@ -11,6 +11,7 @@ from app.store.proposals import Proposals
 from app.store.runs import Runs
 from app.team.budget import Budget
 from app.team.contracts import Conversation, Plan, Task
+from app.team.recall import Recall
 from app.team.roster import Roster
 from app.team.run import Runner
 from app.team.turn import Turn
@@ -33,9 +34,14 @@ class Trajectory:
 @dataclass(frozen=True)
 class _NoRuns(Runs):
     left: dict[str, Conversation] = field(default_factory=dict)
+    traces: dict[str, list[Entry]] = field(default_factory=dict)
 
-    async def finish(self, run_id: str, *_: Any, **stored: Any) -> None:
+    async def finish(self, run_id: str, entries: Sequence[Entry], *_: Any, **stored: Any) -> None:
         self.left[run_id] = stored.get("conversation") or Conversation()
+        self.traces[run_id] = list(entries)
+
+    async def trace(self, caller: Caller, run_id: str) -> list[Entry]:
+        return self.traces[run_id]
 
 
 class _NoProposals(Proposals):
@@ -54,11 +60,13 @@ class Sandbox:
         pool = plugins.resources.pool
         self._roster, self._planned, self._clock = roster, planned, plugins.resources.clock
         self._runs = _NoRuns(pool)
-        self.runner = Runner(team.build(roster, plugins, models, _NoProposals(pool)), self._runs, _NoMemories(pool))
+        built = team.build(roster, plugins, models, _NoProposals(pool))
+        self.runner = Runner(built, self._runs, _NoMemories(pool), Recall(self._runs.trace), plugins.employee)
 
     async def converse(self, caller: Caller, messages: Sequence[str]) -> Trajectory:
         """What came of the last message. A service that is down is no wrong answer, so that error is raised."""
         conversation, pending = Conversation(), tuple[Proposal, ...]()
+        self._runs.traces.clear()
         for text in messages:
             turn = self.turn(caller, text, conversation, pending)
             try:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -15,8 +15,16 @@ from app.results import Proposal
 from app.team.desk import ARGUMENTS, DESK, AnyTool, Desk, Fault, Result, complaint
 from app.team.drafting import Drafting
 from app.team.origins import doubt
-from plugins.base import Action, Attempt, Prepared, Question, schema_of
+from plugins.base import DECLINE, REPORT, Action, Attempt, Draft, Prepared, Question, Retry, schema_of
+from plugins.base.drafts import untraced
 from plugins.base.errors import Refused
+from plugins.language.phrases import Phrase
+
+_NOT_UNDERSTOOD = Phrase(
+    "I'm not sure that I have the details right. Could you give me the names, dates or amounts again?",
+    "No sé si he entendido bien los detalles. ¿Me repites los nombres, las fechas o los importes?",
+)
+_LEFT_OUT = Phrase("This leaves out “{what}”, which I cannot do.", "Esto no incluye «{what}»: no puedo hacerlo.")
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,7 @@ class Gate:
         tool, raw = self.tools[context.function.name], context.arguments[ARGUMENTS]
         desk = DESK.get(None)
         value = self._approved(tool, raw) if desk is None else self._admitted(tool, raw, desk)
-        if isinstance(value, Fault):
+        if isinstance(value, Fault | Retry):
             context.result = FunctionResult(function=context.function.metadata, value=value)
         elif desk is None or tool.name in self.reads:
             # What was validated is what runs: the kernel would coerce the raw value in its own way.
@@ -70,18 +78,25 @@ class Gate:
             raise Refused(f"The stored arguments are no longer valid. {complaint(error)} Ask again.") from error
         return exact
 
-    def _admitted(self, tool: AnyTool, raw: str, desk: Desk) -> BaseModel | Fault:
+    def _admitted(self, tool: AnyTool, raw: str, desk: Desk) -> BaseModel | Fault | Retry:
         if tool.name not in self.reads and tool.name not in desk.job.writes:
             return Fault(reason=f"This task may not use {tool.name}.")
         if desk.offered is not None and tool.name not in desk.offered:
             return Fault(reason=f"Choose one of: {', '.join(sorted(desk.offered))}.")
         try:
             given = without_defaults(json.loads(raw), schema_of(tool.arguments))
+            if (asked := desk.job.asked) and asked.tool == tool.name and isinstance(given, dict):
+                given = asked.draft | given
             arguments: BaseModel = tool.arguments.model_validate(given)
         except ValidationError as error:
             return Fault(reason=f"Invalid arguments. {complaint(error)}")
         except (ValueError, RecursionError) as error:
             return Fault(reason=f"The arguments are not valid JSON: {error}")
+        if phrase := untraced(arguments, desk.job):
+            reason = f"The employee did not say “{phrase}”. Copy their own words, untranslated and uncompleted."
+            return Retry(reason=reason, otherwise=Question(text=_NOT_UNDERSTOOD(desk.job.language)))
+        if tool.name not in (REPORT, DECLINE):
+            desk.draft = tool.name, arguments
         return arguments
 
     async def _hold(self, action: Action[Any, Any], draft: BaseModel, desk: Desk) -> Result:
@@ -90,4 +105,7 @@ class Gate:
             return prepared
         if question := doubt(action, prepared, desk.job, desk.shown):
             return Question(text=question)
-        return await self.drafting.propose(action, prepared, desk)
+        await desk.preface(prepared.stated, desk.entry)
+        unsupported = draft.unsupported if isinstance(draft, Draft) else ()
+        omitted = (*prepared.omitted, *(_LEFT_OUT(desk.job.language, what=what) for what in unsupported))
+        return await self.drafting.propose(action, replace(prepared, omitted=omitted), desk)

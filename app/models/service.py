@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeVar
 
+from jsonschema import Draft202012Validator
 from pydantic import BaseModel, InstanceOf, ValidationError
 from semantic_kernel.connectors.ai import PromptExecutionSettings
 from semantic_kernel.connectors.ai.chat_completion_client_base import ChatCompletionClientBase
@@ -84,6 +85,26 @@ class ChatService(ChatCompletionClientBase):
             history.add_user_message(f"That reply was rejected. {problem} Reply again.")
         raise invalid_reply(agent)
 
+    async def ask(
+        self,
+        instructions: str,
+        examples: Sequence[tuple[str, Any]],
+        request: str,
+        schema: Schema,
+        max_tokens: int,
+        *,
+        agent: str,
+        parent: int | None = None,
+        name: str = "Reply",
+    ) -> Any:
+        """One short question after worked examples. A reply that does not fit the schema is None, with no retry."""
+        messages: list[Message] = [{"role": "system", "content": instructions}]
+        for asked, answered in examples:
+            messages += [{"role": "user", "content": asked}, {"role": "assistant", "content": _compact(answered)}]
+        body = self.model.request([*messages, {"role": "user", "content": request}], shape=Offer(name, "", schema))
+        reply = _parsed((await self._metered(body, agent, parent, max_tokens)).text)
+        return reply if Draft202012Validator(schema).is_valid(reply) else None
+
     async def _inner_get_chat_message_contents(
         self, chat_history: ChatHistory, settings: PromptExecutionSettings
     ) -> list[ChatMessageContent]:
@@ -102,7 +123,7 @@ class ChatService(ChatCompletionClientBase):
         if self.profile == "small":
             body = self.model.request(messages, shape=_choice(offers))
             completion = await self._metered(body, desk.name, desk.entry, desk.briefing.max_tokens)
-            calls = _chosen(completion.text, len(messages))
+            calls = _chosen(completion.text, offers, len(messages))
         else:
             completion = await self._metered(self.model.request(messages, tools=offers), desk.name, desk.entry)
             calls = completion.calls
@@ -145,12 +166,18 @@ def invalid_reply(agent: str) -> InvalidReply:
     )
 
 
-def flat_call(tool: str, arguments: Any) -> str:
-    """A tool call as a small model writes it."""
-    return json.dumps({"tool": tool, **(arguments if isinstance(arguments, dict) else {})}, ensure_ascii=False)
+def flat_call(tool: str | None, arguments: Any) -> str:
+    """A tool call as a small model writes it. The only tool on offer needs no name."""
+    return _compact(({"tool": tool} if tool else {}) | (arguments if isinstance(arguments, dict) else {}))
+
+
+def _compact(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def _choice(offers: Sequence[Offer]) -> Offer:
+    if len(offers) == 1:
+        return Offer(offers[0].name, "", {"type": "object", **offers[0].schema, "additionalProperties": False})
     options = [
         {
             "type": "object",
@@ -160,14 +187,16 @@ def _choice(offers: Sequence[Offer]) -> Offer:
         }
         for offer in offers
     ]
-    return Offer("tool_call", "", options[0] if len(options) == 1 else {"anyOf": options})
+    return Offer("tool_call", "", {"anyOf": options})
 
 
-def _chosen(text: str, position: int) -> tuple[ToolCall, ...]:
-    choice = _parsed(text)
-    if not isinstance(choice, dict) or not isinstance(choice.get("tool"), str):
+def _chosen(text: str, offers: Sequence[Offer], position: int) -> tuple[ToolCall, ...]:
+    if not isinstance(choice := _parsed(text), dict):
         return ()
-    return (ToolCall(f"call_{position}", choice.pop("tool"), json.dumps(choice, ensure_ascii=False)),)
+    tool = choice.pop("tool", offers[0].name if len(offers) == 1 else None)
+    return (
+        (ToolCall(f"call_{position}", tool, json.dumps(choice, ensure_ascii=False)),) if isinstance(tool, str) else ()
+    )
 
 
 def _parsed(text: str) -> Any:

@@ -4,46 +4,62 @@ import json
 from collections.abc import Sequence
 
 from app.models.chat import Offer
-from app.team.desk import Desk
+from app.team.desk import SHOWN_ROWS, Desk
 from app.team.prompts import prompt
 from app.team.reporting import closing_schema
 from app.team.roster import Post
-from plugins.base import DECLINE, REPORT, Action, Schema, Tool, schema_of
+from plugins.base import DECLINE, REPORT, Action, Finding, Handle, Schema, Tool, schema_of
 
 _LANGUAGES = {"en": "English", "es": "Spanish"}
 
 
 def instructions(post: Post, desk: Desk) -> str:
     """The same for every task, so that a prompt cache keeps it."""
-    if desk.job.profile == "large":
-        parts = [post.instructions or post.purpose, prompt("specialist")]
-    elif post.small_instructions or (post.plugin and post.instructions):
-        parts = [post.small_instructions or post.instructions]
-    else:
-        # A small model never sees a schema, and nobody has written this one a prompt that teaches its tools.
-        tools = (f"- {name}: {tool.description}" for name, tool in desk.tools.items() if name != DECLINE)
-        parts = [post.instructions or post.purpose, "\n".join(["Reply with one tool call, as JSON. Tools:", *tools])]
+    own = [post.instructions or post.purpose, prompt("specialist")]
+    parts = [desk.briefing.instructions] if desk.briefing.instructions else own
     parts += [prompt("explore") if post.autonomy == "high" else "", desk.briefing.background]
     return "\n\n".join(part.strip() for part in parts if part)
 
 
 def request(desk: Desk, feedback: str | None) -> str:
     job, task = desk.job, desk.briefing.request or desk.job.goal
-    inputs = "\n".join(f"- {finding.statement}" for finding in job.inputs)
-    if job.profile == "small":
-        return "\n\n".join(filter(None, [desk.listing(), inputs, task, feedback]))
-    pending = [json.dumps({p.tool: p.arguments}, ensure_ascii=False) for p in job.pending if job.follows]
+    if desk.quoting:
+        return "\n\n".join(filter(None, [desk.listing(), task, feedback]))
     sections = {
+        "Employee": desk.turn.profile,
+        "Their preferences": "\n".join(job.preferences if job.writes else ()),
         "Evidence": desk.listing(),
-        "Already reported": "\n".join(f"- {finding.statement}" for finding in desk.findings),
-        "Findings of earlier tasks": inputs,
-        "Awaiting approval": "\n".join(pending),
-        "The employee's preferences": "\n".join(job.preferences if job.writes else ()),
+        "Already reported": _listed(desk.findings),
+        "Findings of earlier tasks": _listed([finding for finding in job.inputs if finding not in job.shared]),
+        "Findings to pass on": _listed(job.shared),
+        "Shown to the employee": "\n".join(map(_named, job.handles)),
+        "The card to correct; give only what changes": job.revises and _json({job.revises.tool: job.revises.arguments}),
+        "Your draft so far; null keeps a field": job.asked
+        and job.asked.tool
+        and _json({job.asked.tool: job.asked.draft}),
+        "You asked": job.asked and job.asked.question,
+        "Their reply" if job.asked else "Their message, for its words": ""
+        if desk.turn.text in task
+        else desk.turn.text,
         "Only about": job.focus,
-        f"Task (the employee writes in {_LANGUAGES[job.language]}; today is {job.now:%A %Y-%m-%d})": task,
+        f"Task (write in {_LANGUAGES[job.language]})": task,
         "A reviewer's notes on your draft": feedback,
     }
     return "\n\n".join(f"{title}:\n{text}" for title, text in sections.items() if text)
+
+
+def _listed(findings: Sequence[Finding]) -> str:
+    rows = ((f.table.columns, *f.table.rows[:SHOWN_ROWS]) if f.table else () for f in findings)
+    tables = ("".join(f"\n  {' | '.join(row)}" for row in table) for table in rows)
+    return "\n".join(f"- {finding.statement}{table}" for finding, table in zip(findings, tables, strict=True))
+
+
+def _named(handle: Handle) -> str:
+    return f"{handle.kind} {handle.position}: {handle.label or (handle.ref if handle.kind == 'person' else '')}"
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def menu(post: Post, colleagues: Sequence[str], desk: Desk) -> list[Offer]:
@@ -53,9 +69,9 @@ def menu(post: Post, colleagues: Sequence[str], desk: Desk) -> list[Offer]:
         offers = {next_in_sequence(post, desk) or REPORT: None}
     elif post.autonomy == "low" and desk.offered is not None and desk.called[-1:] and desk.shown:
         offers = {REPORT: None}
-    elif desk.job.profile == "large" or desk.persistent or (desk.offered is not None and desk.shown):
+    elif not desk.quoting or desk.persistent or (desk.offered is not None and desk.shown):
         offers.setdefault(REPORT, None)
-    if desk.job.profile == "large" and post.autonomy != "low":
+    if not desk.quoting and post.autonomy != "low":
         offers.setdefault(DECLINE, None)
     usable = {name: schema for name, schema in offers.items() if _usable(name, desk)}
     return [_offer(name, schema, desk, colleagues) for name, schema in (usable or {DECLINE: None}).items()]
@@ -66,7 +82,7 @@ def next_in_sequence(post: Post, desk: Desk) -> str | None:
 
 
 def _usable(name: str, desk: Desk) -> bool:
-    if name == REPORT and desk.job.profile == "small":
+    if name == REPORT and desk.quoting:
         return bool(desk.shown)
     return name in desk.tools and (not isinstance(desk.tools[name], Action) or name in desk.job.writes)
 

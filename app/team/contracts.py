@@ -2,9 +2,27 @@
 
 from typing import Literal
 
-from plugins.base import Contradiction, Finding, Record, State
+from plugins.base import Asked, Contradiction, Finding, Handle, Option, Record, State
+from plugins.language.phrases import Language
 
-Reply = Literal["greeting", "thanks", "farewell", "about", "vague", "confirm", "dispute", "remember"]
+PREVIOUS = "previous"
+"""Among a task's needs, the last answer that had findings."""
+
+Reply = Literal[
+    "greeting",
+    "thanks",
+    "farewell",
+    "about",
+    "vague",
+    "confirm",
+    "dispute",
+    "dropped",
+    "outside",
+    "remember",
+    "cannot_remember",
+    "forgotten",
+    "gone",
+]
 Ending = Literal[
     "done",
     "nothing",
@@ -18,6 +36,7 @@ Ending = Literal[
     "skipped",
     "withdrawn",
     "denied",
+    "unmet",
 ]
 
 
@@ -25,13 +44,25 @@ class Task(Record):
     id: str
     specialist: str
     goal: str
+    """Worded to stand alone."""
     reason: str
+    said: str | None = None
+    """The employee's own words for it, where they say more than a weak model's goal."""
     needs: tuple[str, ...] = ()
+    shares: tuple[str, ...] | None = None
+    """The needs whose findings the employee asked to pass on. By default, all that they asked for."""
+    handles: tuple[Handle, ...] = ()
+    condition: str | None = None
+    """What must be true of the needed findings for the task to run."""
     writes: tuple[str, ...] = ()
     """Only the first plan fills this in: whatever is added later can only read."""
     after_approval: bool = False
     """Wait until the proposals of the needed tasks have been carried out."""
     follows: bool = False
+    replies: bool = False
+    """The message answers the question that this specialist asked."""
+    revises: str | None = None
+    """The pending proposal that it corrects."""
     likely: tuple[str, ...] = ()
     each: bool = False
     focus: str | None = None
@@ -47,17 +78,42 @@ class Task(Record):
     """Who has already passed it on."""
 
 
+class Reading(Record):
+    """One of the things that a message may mean."""
+
+    label: str
+    tasks: tuple[Task, ...]
+
+
 class Plan(Record):
     tasks: tuple[Task, ...] = ()
     conclude: bool = False
-    """The answer needs a conclusion drawn from several tasks' findings."""
+    """The findings are not yet the answer: the writer must say what follows from them."""
+    recalls: bool = False
+    """The writer is also shown the previous answer."""
+    language: Language | None = None
+    """The language that the employee asked for."""
     reply: Reply | None = None
     """No specialist is needed: code has a sentence for this."""
+    said: str | None = None
+    """A model's own reply to small talk."""
+    general: bool = False
+    """It asks for help that needs nothing of the company's."""
     question: str | None = None
+    readings: tuple[Reading, ...] = ()
+    """What the question offers to choose from."""
     topic: str | None = None
     """A sensitive topic that the request raises."""
     uncovered: tuple[str, ...] = ()
     """Parts of the request, in the employee's words, that no specialist can take."""
+    preference: str | None = None
+    """A standing wish to keep, in the employee's words."""
+    forget: tuple[str, ...] = ()
+    """The ids of the preferences to erase."""
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return tuple(reading.label for reading in self.readings)
 
 
 class Report(Record):
@@ -67,6 +123,8 @@ class Report(Record):
     contradictions: tuple[Contradiction, ...] = ()
     open_questions: tuple[str, ...] = ()
     """What only the employee can say."""
+    unsupported: tuple[str, ...] = ()
+    """The employee's words for what no field of a read could hold."""
     handoff: str | None = None
     parts: tuple[str, ...] = ()
     proposals: tuple[str, ...] = ()
@@ -82,8 +140,42 @@ class Report(Record):
         return [leaf for report in self.inner for leaf in report.leaves()] if self.inner else [self]
 
 
+class Work(Record):
+    """What came of one task, with nothing that it read."""
+
+    specialist: str
+    goal: str
+    tool: str | None = None
+    ending: Ending
+
+
+class Recap(Record):
+    run_id: str
+    message: str
+    work: tuple[Work, ...] = ()
+    proposed: bool = False
+
+
+class Shown(Record):
+    """The latest list of one kind. It can be named only for as long as its run may be read."""
+
+    run_id: str
+    handles: tuple[Handle, ...]
+
+
+class OpenQuestion(Record):
+    """All that a task needs to go on when the reply comes."""
+
+    run_id: str
+    asked: Asked
+    options: tuple[Option, ...] = ()
+    inputs: tuple[Finding, ...] = ()
+    shared: tuple[Finding, ...] = ()
+    handles: tuple[Handle, ...] = ()
+
+
 class Conversation(Record):
-    """All that one turn knows of the earlier ones. Its size is bounded, and it holds no retrieved text."""
+    """All that one turn knows of the earlier ones. Its size is bounded, and a planner is shown no retrieved text."""
 
     version: Literal[1] = 1
     words: tuple[str, ...] = ()
@@ -93,9 +185,16 @@ class Conversation(Record):
     asking: Task | None = None
     """The task whose specialist awaits the employee's reply."""
     asker: str | None = None
+    question: OpenQuestion | None = None
+    readings: tuple[Reading, ...] = ()
+    """What the supervisor has asked the employee to choose from."""
     afterwards: tuple[Task, ...] = ()
     """The tasks that need only the one that asked."""
     states: dict[str, State] = {}
+    turns: tuple[Recap, ...] = ()
+    answered: str | None = None
+    """The latest run that had findings."""
+    shown: dict[str, Shown] = {}
 
 
 class Rest(Record):
@@ -106,6 +205,6 @@ class Rest(Record):
     awaited: tuple[str, ...]
     """The tasks whose proposals must be carried out first."""
     inputs: dict[str, tuple[Finding, ...]]
-    """The verified findings of finished tasks, by task."""
+    """The findings of finished tasks, by task."""
     words: tuple[str, ...]
     language: Literal["en", "es"]

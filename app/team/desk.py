@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from app.models.chat import Offer
 from app.results import Proposal
@@ -23,6 +23,7 @@ from plugins.base import (
     Job,
     Nothing,
     Outcome,
+    Question,
     Record,
     Retry,
     Seen,
@@ -59,6 +60,8 @@ class Desk:
     tools: Mapping[str, AnyTool]
     verifier: Verifier
     menu: Callable[["Desk"], Sequence[Offer]]
+    quoting: bool = False
+    """The model may only point at evidence, and is shown no more of it than would be quoted."""
     persistent: bool = False
     """Findings do not end the task: only the model's report, a question or a proposal does."""
     redraft: str | None = None
@@ -72,6 +75,8 @@ class Desk:
     contradictions: list[Contradiction] = field(default_factory=list)
     proposals: list[Proposal] = field(default_factory=list)
     called: list[str] = field(default_factory=list)
+    draft: tuple[str, BaseModel] | None = None
+    """The latest call that the gate admitted."""
     outcome: Outcome | None = None
     error: Exception | None = None
     faults: int = 0
@@ -121,18 +126,29 @@ class Desk:
             case Retry():
                 self.retries += 1
                 self.outcome = Nothing() if self.retries > RETRIES else None
+                if result.otherwise and self.retries > 1:
+                    self.outcome = result.otherwise
                 return result.reason
+            case Question():
+                await self.preface(result.stated, parent)
+                self.outcome = result
+                return "Noted."
             case Seen():
                 self.essential |= set(result.essential)
                 self.contradictions += result.contradictions
                 return "\n\n".join(filter(None, [self._show(result.evidence, parent), result.note])) or "Nothing found."
             case Stated():
                 return await self._take(result, tool, parent)
-            case Nothing() if self.persistent and tool not in (None, REPORT):
+            case Nothing(final=False) if self.persistent and tool not in (None, REPORT):
                 return result.reason or "Nothing found."
             case _:
                 self.outcome = result
                 return "Noted."
+
+    async def preface(self, stated: Stated | None, parent: int) -> None:
+        """Take in findings that come before a question or a card, and so do not end the task."""
+        if stated:
+            await self._take(stated.model_copy(update={"final": False}), "", parent)
 
     async def _take(self, stated: Stated, tool: str | None, parent: int) -> str:
         board = self.turn.board
@@ -168,7 +184,7 @@ class Desk:
 
     def listing(self, start: int = 0) -> str:
         """The evidence as the model reads it, numbered."""
-        if self.job.profile == "small":
+        if self.quoting:
             return "\n".join(f"[{n}] {item.quote}" for n, item in enumerate(self.shown[start:], start + 1))
         return "\n\n".join(f"[{n}] {_in_full(item)}" for n, item in enumerate(self.shown[start:], start + 1))
 

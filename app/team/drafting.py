@@ -58,7 +58,9 @@ class Drafting:
             (p.id for p in standing.values() if (p.tool, p.arguments) == (proposal.tool, proposal.arguments)), None
         )
         # Asking twice for the same thing must not leave two cards that can each be approved.
-        replaces = next((old for old in (desk.redraft, prepared.replaces, same) if old in standing), None)
+        replaces = next(
+            (old for old in (desk.redraft, prepared.replaces, desk.task.revises, same) if old in standing), None
+        )
         await self.proposals.add(proposal, turn.caller, replaces)
         turn.pending = tuple(pending for pending in turn.pending if pending.id != replaces)
         turn.proposals.pop(replaces or "", None)
@@ -77,13 +79,15 @@ class Drafting:
         # The preview is made from the arguments as they will be read back, which are the ones that will run.
         prepared = replace(prepared, arguments=_as_stored(action, prepared.arguments))
         arguments = prepared.arguments.model_dump(mode="json")
+        preview = action.preview(prepared.arguments, caller, language)
+        preview = preview.model_copy(update={"warnings": (*prepared.omitted, *preview.warnings)})
         return Proposal(
             id=new_id(),
             tool=action.name,
             version=action.version,
             arguments=arguments,
             origins={name: prepared.origins.get(name, "model") for name in arguments},
-            preview=revealed(action.preview(prepared.arguments, caller, language), language),
+            preview=revealed(preview, language),
             editable=action.editable,
             expires_at=min(filter(None, [now + self.lifetime, prepared.lapses])),
             user_id=caller.id,

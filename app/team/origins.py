@@ -29,6 +29,8 @@ def doubt(action: Action[Any, Any], prepared: Prepared[Any], job: Job, seen: Seq
     if field := next((name for name in action.guarded if drafted.get(name) not in (None, "", [])), None):
         return _UNSAID(job.language, field=field)
     typed = [finding.typed for finding in job.inputs]
+    # What the employee asked to pass on is shown whole on the card.
+    typed += [_text([f.statement, f.for_others, f.table and f.table.rows]) for f in job.shared]
     trusted = [*job.words, *job.preferences, *typed, *(_text(pending.arguments) for pending in job.pending)]
     exact = _text({name: value for name, value in arguments.items() if name not in drafted})
     read = [*(evidence.text for evidence in seen), *(finding.statement for finding in job.inputs)]

@@ -118,6 +118,8 @@ class Roster(Record):
         "llama al número de emergencias.",
     )
     """For a request that the model's provider filtered."""
+    general_help: bool = True
+    """Whether a strong model may reword, translate and explain from its own knowledge."""
     limits: Limits = Limits()
     workflows: dict[Name, Workflow] = {}
     sensitive: dict[Name, Topic] = {}

@@ -1,7 +1,7 @@
 """One turn from its plan to what is stored."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from app.models.chat import ContentFiltered
@@ -12,15 +12,14 @@ from app.store.runs import Runs
 from app.team.answer import Composer
 from app.team.assignment import failure
 from app.team.budget import LimitReached
-from app.team.contracts import Conversation, Plan, Report, Rest, Task
+from app.team.contracts import PREVIOUS, Plan, Report, Rest, Task
+from app.team.conversation import condensed
+from app.team.recall import Gone, Recall
 from app.team.supervisor import Team
 from app.team.turn import TURN, Turn, bound
 from app.tracing import agent_span
-from plugins.base import Finding
+from plugins.base import Caller, Employee, Finding
 from plugins.base.errors import TooLarge
-
-KEPT_MESSAGES = 6
-KEPT_CHARACTERS = 500
 
 
 @dataclass(frozen=True)
@@ -28,9 +27,12 @@ class Runner:
     team: Team
     runs: Runs
     memories: Memories
+    recall: Recall
+    employee: Callable[[Caller], Awaitable[Employee]]
 
     async def plan(self, turn: Turn) -> Plan:
         with bound(TURN, turn):
+            await self._introduce(turn)
             return await self.team.plan(turn, turn.text)
 
     async def run(
@@ -55,7 +57,7 @@ class Runner:
                 _events(turn, "limit" if limit else answer.status, limit),
                 tokens=_tokens(turn),
                 answer=answer,
-                conversation=_condensed(turn, composer.plan),
+                conversation=condensed(turn, composer.plan, composer.reports, composer.handles, bool(answer.findings)),
                 rest=rest,
                 referrals=composer.referrals,
             )
@@ -66,16 +68,21 @@ class Runner:
     ) -> tuple[Composer, Rest | None]:
         team = self.team
         asked = turn.board.add("request", "employee", {"text": turn.text, "language": turn.language})
+        await self._introduce(turn)
         try:
             plan = plan or await team.plan(turn, turn.text)
+            turn.language = plan.language or turn.language
+            previous = await self.recall.needed(turn, plan)
+            general = await self._general(turn) if plan.general else None
+        except Gone:
+            return Composer(turn, team.roster, Plan(reply="gone"), []), None
         except (LimitReached, ContentFiltered) as error:
             ending, note = failure(error, turn)
             task = Task(id="plan", specialist="supervisor", goal=turn.text, reason="Planning.")
             return Composer(turn, team.roster, Plan(), [Report(task=task, ending=ending, note=note)]), None
-        if plan.reply == "remember":
-            plan = await self._remembered(turn, plan)
-        schedule = await team.follow(turn, plan, asked, given)
-        reports = [*schedule.final, *await team.concluded(turn, plan, schedule)]
+        plan = await self._remembered(turn, plan)
+        schedule = await team.follow(turn, plan, asked, {PREVIOUS: previous, **(given or {})})
+        reports = schedule.final
         endings = {report.ending for report in schedule.final if not report.task.optional}
         if (
             "failed" in endings
@@ -83,15 +90,33 @@ class Runner:
             and not any(r.findings or r.proposals for r in reports)
         ):
             raise turn.errors[0]
-        return Composer(turn, team.roster, plan, reports, schedule.waiting), schedule.rest
+        opening = await team.opening(turn, plan, reports, previous if plan.recalls else (), turn.text)
+        if plan.recalls and not reports:
+            # What cannot be put another way is at least not lost.
+            opening = opening or list(previous)
+        if plan.general and not general:
+            plan = plan.model_copy(update={"reply": "outside"})
+        composer = Composer(turn, team.roster, plan, reports, schedule.waiting, opening=opening, general=general)
+        return composer, schedule.rest
+
+    async def _introduce(self, turn: Turn) -> None:
+        with turn.budget.setting_up():
+            turn.employee = await self.employee(turn.caller)
+
+    async def _general(self, turn: Turn) -> str | None:
+        async with turn.budget.in_time():
+            return await self.team.writer.general(turn, turn.text)
 
     async def _remembered(self, turn: Turn, plan: Plan) -> Plan:
+        for memory_id in plan.forget:
+            await self.memories.erase(turn.caller.id, memory_id)
         try:
-            await self.memories.prefer(turn.caller.id, turn.text)
+            if plan.preference:
+                await self.memories.prefer(turn.caller.id, plan.preference)
         except TooLarge:
             if not plan.tasks:
                 raise
-            return plan.model_copy(update={"reply": None})
+            return plan.model_copy(update={"reply": "cannot_remember"})
         return plan
 
 
@@ -113,34 +138,3 @@ def _events(turn: Turn, outcome: str, limit: str | None = None) -> list[Event]:
         details={"email": turn.caller.email},
     )
     return [*turn.audit, run]
-
-
-def _condensed(turn: Turn, plan: Plan) -> Conversation:
-    """The last few messages, and each specialist's typed state: it never grows, and it takes no model call."""
-    before = turn.conversation
-    if (plan.topic or plan.reply) and all(task.optional for task in plan.tasks):
-        # What is said of a sensitive matter goes into no later prompt, and small talk interrupts nothing.
-        return before.model_copy(update={"language": turn.language})
-    asker, asking, asked = turn.asking or (None, None, {})
-    # A specialist that asked a question still needs the whole request when the reply comes.
-    latest = turn.text if asking else turn.text[:KEPT_CHARACTERS]
-    earlier = before.words if asking else [text[:KEPT_CHARACTERS] for text in before.words]
-    planned = [task.specialist for task in plan.tasks]
-    worked = sorted(turn.worked, key=lambda name: planned.index(name) if name in planned else len(planned))
-    return Conversation(
-        words=(*earlier, latest)[-KEPT_MESSAGES:],
-        language=turn.language,
-        last=tuple(dict.fromkeys(worked)) or before.last,
-        asking=asking,
-        asker=asker,
-        afterwards=_afterwards(plan, asking) if asking else (),
-        states=before.states | turn.states | ({asker: asked} if asker else {}),
-    )
-
-
-def _afterwards(plan: Plan, asking: Task) -> tuple[Task, ...]:
-    later: dict[str, Task] = {}
-    for task in plan.tasks:
-        if task.needs and {*task.needs} <= {asking.id, *later}:
-            later[task.id] = task
-    return tuple(later.values())

@@ -5,18 +5,24 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from app.results import Proposal
-from app.team.contracts import Report, Rest, Task
+from app.team.contracts import PREVIOUS, Report, Rest, Task
+from app.team.handles import handles_of
 from app.team.roster import Roster
 from app.team.turn import Turn
-from plugins.base import Finding
-from plugins.language.phrases import Phrase
+from plugins.base import Finding, Handle
 
 MAX_PARTS = 6
+_AFRESH = {"follows": False, "replies": False, "revises": None, "likely": ()}
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?:T.*)?")
-_UNVERIFIED = Phrase(
-    "I couldn't verify that result, so I won't put it into anything in your name. Tell me exactly what it should say.",
-    "No he podido verificar ese resultado, así que no lo usaré en tu nombre. Dime exactamente qué debe decir.",
-)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a task is handed by those that it needs."""
+
+    inputs: tuple[Finding, ...] = ()
+    shared: tuple[Finding, ...] = ()
+    handles: tuple[Handle, ...] = ()
 
 
 @dataclass
@@ -33,14 +39,14 @@ class Schedule:
     def __post_init__(self) -> None:
         self._planned = list(self.waiting)
 
-    def ready(self) -> Iterator[tuple[Task, tuple[Finding, ...]]]:
+    def ready(self) -> Iterator[tuple[Task, Inputs]]:
         """Take each task whose needs are met, with its inputs. One that cannot do without them is closed instead."""
         while task := next((task for task in self.waiting if self._can_start(task)), None):
             self.waiting.remove(task)
             if blocked := self._blocked(task):
                 self.reports[task.id] = blocked
             else:
-                yield task, tuple(finding for need in task.needs for finding in self._inputs(need))
+                yield task, self._handed(task)
 
     def accept(self, report: Report) -> list[Task]:
         """Take a report in, and return the tasks that it adds."""
@@ -86,7 +92,8 @@ class Schedule:
         if (report := self.reports.get(task_id)) is None:
             return []
         later = [heir for heir_id in self._heirs.get(task_id, ()) for heir in self._outcome(heir_id)]
-        if report.ending == "nothing" and not any(heir.ending in ("done", "gave_up") for heir in later):
+        fruitless = not any(heir.ending in ("done", "gave_up") for heir in later)
+        if report.ending == "nothing" and fruitless and (report.note or not any(heir.sources for heir in later)):
             return [report]  # its own reason says more than the fallback's
         # An optional task that has inherited this one was asked for after all.
         asked = {"optional": report.task.optional}
@@ -104,18 +111,27 @@ class Schedule:
             return self.given[task_id]
         if proposals := self._proposals(task_id):
             return tuple(map(_as_finding, proposals))
-        return tuple(finding for finding in self._findings(task_id) if finding.status == "verified")
+        return tuple(finding for finding in self._findings(task_id) if finding.status != "unknown")
+
+    def _handed(self, task: Task) -> Inputs:
+        inputs = tuple(finding for need in task.needs for finding in self._inputs(need))
+        asked = [need for need in task.needs if need not in self.reports or not self.reports[need].task.optional]
+        shares = [need for need in asked if task.shares is None or need in task.shares]
+        shared = tuple(finding for need in shares for finding in self._inputs(need))
+        found = handles_of([f for need in task.needs if need != PREVIOUS for f in self._inputs(need)], self.turn.board)
+        kinds = {handle.kind for handle in found}
+        return Inputs(inputs, shared, (*found, *(handle for handle in task.handles if handle.kind not in kinds)))
 
     def _blocked(self, task: Task) -> Report | None:
-        """A write never goes ahead on an input that is missing or in doubt."""
+        """A write never goes ahead on an input that is missing, or after a write that was refused."""
         needed = [need for need in task.needs if need in self.reports and not self.reports[need].task.optional]
-        if task.after_approval and any(self.reports[n].task.writes and not self._proposals(n) for n in needed):
+        if any(report.ending == "unmet" for need in needed for report in self._outcome(need)):
+            return Report(task=task, ending="unmet")
+        refused = any(self.reports[need].task.writes and not self._proposals(need) for need in needed)
+        lacking = any(not self._inputs(need) for need in needed)
+        if ((task.writes or task.condition) and (refused or lacking)) or (task.after_approval and refused):
             return Report(task=task, ending="skipped")
-        if not task.writes or not (lacking := [need for need in needed if not self._inputs(need)]):
-            return None
-        if any(finding.status == "inferred" for need in lacking for finding in self._findings(need)):
-            return Report(task=task, ending="question", open_questions=(_UNVERIFIED(self.turn.language),))
-        return Report(task=task, ending="skipped")
+        return None
 
     def _parts(self, report: Report) -> list[Task]:
         task = report.task
@@ -129,7 +145,7 @@ class Schedule:
 
     def _handoff(self, report: Report) -> list[Task]:
         task, tried = report.task, (*report.task.tried, report.task.specialist)
-        question = not task.follows and (not task.writes or task.goal.endswith("?"))
+        question = not task.writes and not task.replies
         passes = report.ending == "declined" or (report.ending == "nothing" and question)
         if not passes or task.optional or task.focus or self.roster.specialists[task.specialist].autonomy == "low":
             return []
@@ -141,11 +157,11 @@ class Schedule:
         if not (heir := next((name for name in named if name in self.roster.specialists and name not in tried), None)):
             return []
         reason = f"{task.specialist} passed it on."
-        return [_reading(task, id=f"{task.id}h", specialist=heir, reason=reason, tried=tried, follows=False, likely=())]
+        return [_reading(task, id=f"{task.id}h", specialist=heir, reason=reason, tried=tried, **_AFRESH)]
 
 
 def _reading(task: Task, **changes: object) -> Task:
-    return task.model_copy(update={**changes, "writes": (), "after_approval": False})
+    return task.model_copy(update={**changes, "writes": (), "after_approval": False, "condition": None})
 
 
 def _as_finding(proposal: Proposal) -> Finding:

@@ -140,7 +140,7 @@ class Specialist(Member):
         desk = DESK.get()
         if tool not in desk.tools:
             raise Misconfigured(f"{desk.name} needs the tool {tool!r}. Add it to its tools in the team file.")
-        result = await self._invoke(tool, arguments.model_dump_json(by_alias=True))
+        result = await self._invoke(tool, arguments.model_dump_json(by_alias=True, exclude_unset=True))
         if desk.error:
             raise desk.error
         outcome: Outcome | Fault | Proposal = result.metadata[RESULT]
@@ -180,13 +180,14 @@ class Specialist(Member):
 
 
 def _examples(desk: Desk) -> list[ChatMessageContent]:
-    exchanges = desk.briefing.examples if desk.job.profile == "small" else ()
+    exchanges = desk.briefing.examples
+    only = len(desk.briefing.offers or ()) == 1
     return [
         message
         for example in exchanges
         for message in (
             _said(AuthorRole.USER, example.request),
-            _said(AuthorRole.ASSISTANT, flat_call(example.tool, example.arguments)),
+            _said(AuthorRole.ASSISTANT, flat_call(None if only else example.tool, example.arguments)),
         )
     ]
 

@@ -13,17 +13,19 @@ from semantic_kernel.agents.runtime import InProcessRuntime
 from semantic_kernel.contents import AuthorRole, ChatHistory, ChatMessageContent
 
 from app.models.service import ChatService
-from app.team.assignment import Assignment, failure
-from app.team.conclusion import conclude
-from app.team.contracts import Plan, Report, Task
-from app.team.planner import Planner
+from app.team.answering.writer import Writer
+from app.team.assignment import Assignment, Coach, failure
+from app.team.budget import LimitReached
+from app.team.contracts import Ending, Plan, Report, Task
+from app.team.planning.planner import Planner
 from app.team.roster import Roster
-from app.team.schedule import Schedule
+from app.team.schedule import Inputs, Schedule
 from app.team.specialist import FLOOR, Member, Signal, Specialist
 from app.team.turn import TURN, Turn, bound
 from plugins.base import Finding
+from plugins.base.errors import ConserjeError
 
-Work = Callable[[Task, Sequence[Finding]], Coroutine[None, None, Report]]
+Work = Callable[[Task, Inputs], Coroutine[None, None, Report]]
 
 
 @dataclass
@@ -91,6 +93,8 @@ class Team:
     mounted: Mapping[str, "Team"]
     """The teams that sit behind the members that are not specialists."""
     judge: ChatService
+    writer: Writer
+    coach: Coach | None
 
     def specialist(self, full_name: str) -> Specialist | None:
         name, _, inner = full_name.partition(".")
@@ -111,8 +115,9 @@ class Team:
         schedule = Schedule(self.roster, turn, list(plan.tasks), given or {})
         causes = dict.fromkeys((task.id for task in plan.tasks), planned)
 
-        async def work(task: Task, inputs: Sequence[Finding]) -> Report:
-            needed = turn.board.numbers([*(f"report {need}" for need in task.needs), *(item.id for item in inputs)])
+        async def work(task: Task, inputs: Inputs) -> Report:
+            findings = (finding.id for finding in inputs.inputs)
+            needed = turn.board.numbers([*(f"report {need}" for need in task.needs), *findings])
             entry = turn.board.add(
                 "task", self.planner.prefix + task.specialist, task, [causes[task.id], *needed], key=f"task {task.id}"
             )
@@ -150,17 +155,28 @@ class Team:
         finally:
             await runtime.stop_when_idle()
 
-    async def _assign(self, turn: Turn, task: Task, inputs: Sequence[Finding], entry: int) -> Report:
-        member = self.members[task.specialist]
-        if isinstance(member, Specialist):
-            return await Assignment(member, self.judge, turn, task, inputs, entry).run()
+    async def _assign(self, turn: Turn, task: Task, inputs: Inputs, entry: int) -> Report:
         try:
+            if task.condition:
+                return await self._if_it_holds(turn, task, inputs, entry)
+            if isinstance(member := self.members[task.specialist], Specialist):
+                return await Assignment(member, self.judge, self.coach, turn, task, inputs, entry).run()
             return await self.mounted[task.specialist].take_on(task, inputs, entry)
         except Exception as error:
             ending, note = failure(error, turn)
             return Report(task=task, ending=ending, note=note)
 
-    async def take_on(self, task: Task, inputs: Sequence[Finding], entry: int) -> Report:
+    async def _if_it_holds(self, turn: Turn, task: Task, inputs: Inputs, entry: int) -> Report:
+        async with turn.budget.in_time():
+            condition = await self.writer.holds(turn, task.condition or "", inputs.inputs)
+        found = (condition.finding,) if condition.finding else ()
+        if not condition.met:
+            ending: Ending = "skipped" if condition.met is None else "unmet"
+            return Report(task=task, ending=ending, findings=found, note=condition.reason)
+        report = await self._assign(turn, task.model_copy(update={"condition": None}), inputs, entry)
+        return report.model_copy(update={"findings": (*found, *report.findings)})
+
+    async def take_on(self, task: Task, inputs: Inputs, entry: int) -> Report:
         """Work as one specialist of another team, on its budget, and writing only what its plan allowed."""
         turn = TURN.get()
         plan = await self.plan(turn, task.goal)
@@ -168,7 +184,9 @@ class Team:
             inner.model_copy(
                 update={
                     "id": f"{task.id}/{inner.id}",
-                    "needs": ("above", *(f"{task.id}/{need}" for need in inner.needs)),
+                    "needs": ("above", "shared", *(f"{task.id}/{need}" for need in inner.needs)),
+                    "shares": ("shared", *(f"{task.id}/{need}" for need in inner.shares or ())),
+                    "handles": inputs.handles or inner.handles,
                     "writes": tuple(tool for tool in inner.writes if tool in task.writes),
                     "after_approval": False,
                     "optional": inner.optional or task.optional,
@@ -176,22 +194,26 @@ class Team:
             )
             for inner in plan.tasks
         )
-        schedule = await self.follow(turn, Plan(tasks=tasks), entry, {"above": tuple(inputs)})
-        reports = [*schedule.final, *await self.concluded(turn, plan, schedule)]
+        above = tuple(finding for finding in inputs.inputs if finding not in inputs.shared)
+        schedule = await self.follow(turn, Plan(tasks=tasks), entry, {"above": above, "shared": inputs.shared})
+        reports = schedule.final
+        if opening := await self.opening(turn, plan, reports, (), task.goal):
+            reports = [Report(task=task, ending="done", findings=tuple(opening)), *reports]
         if not reports or all(report.ending == "declined" for report in reports):
             return Report(task=task, ending="declined")
         return Report(task=task, ending="done", inner=tuple(reports))
 
-    async def concluded(self, turn: Turn, plan: Plan, schedule: Schedule) -> list[Report]:
-        if not plan.conclude:
+    async def opening(
+        self, turn: Turn, plan: Plan, reports: Sequence[Report], previous: Sequence[Finding], request: str
+    ) -> list[Finding]:
+        """What follows from the findings. They are shown whatever becomes of it."""
+        asked = (report for report in reports if not report.task.optional)
+        findings = [finding for report in asked for finding in report.findings if finding.status != "unknown"]
+        if not findings and not previous:
             return []
-        task = Task(id="conclusion", specialist="supervisor", goal=turn.text, reason="It needs several sources.")
         try:
             async with turn.budget.in_time():
-                finding = await conclude(turn, schedule.final, self.planner.service, self.judge)
-        except Exception as error:
-            ending, note = failure(error, turn)
-            return [Report(task=task, ending=ending, note=note)]
-        return [
-            Report(task=task, ending="done", findings=(finding,)) if finding else Report(task=task, ending="skipped")
-        ]
+                return await self.writer.answer(turn, findings, previous, request, asked=plan.conclude)
+        except (ConserjeError, LimitReached) as error:
+            turn.board.add("rejection", "supervisor", {"of": "writer", "reason": str(error)})
+            return []

@@ -12,8 +12,8 @@ from app.store.audit import Event
 from app.store.memory import Memory
 from app.team.blackboard import Blackboard
 from app.team.budget import Budget
-from app.team.contracts import Conversation, Task
-from plugins.base import Caller, Record, State
+from app.team.contracts import Conversation, OpenQuestion, Task
+from plugins.base import Caller, Employee, Record, State
 from plugins.base.errors import ConserjeError
 from plugins.language.phrases import Language
 
@@ -41,8 +41,11 @@ class Turn:
     language: Language
     now: datetime
     budget: Budget
+    employee: Employee = field(default_factory=Employee)
     conversation: Conversation = field(default_factory=Conversation)
     pending: tuple[Proposal, ...] = ()
+    done: tuple[Proposal, ...] = ()
+    """The proposals of the last few turns that have been carried out."""
     memories: tuple[Memory, ...] = ()
     watcher: Watcher | None = None
     board: Blackboard = field(default_factory=Blackboard)
@@ -50,7 +53,9 @@ class Turn:
     proposals: dict[str, Proposal] = field(default_factory=dict)
     states: dict[str, State] = field(default_factory=dict)
     worked: list[str] = field(default_factory=list)
-    asking: tuple[str, Task, State] | None = None
+    tools: dict[str, str] = field(default_factory=dict)
+    """The last tool of each task."""
+    asking: tuple[str, Task, State, OpenQuestion] | None = None
     """Kept apart from `states`, which another task of the same specialist may write later."""
     errors: list[ConserjeError] = field(default_factory=list)
     audit: list[Event] = field(default_factory=list)
@@ -59,6 +64,14 @@ class Turn:
     def words(self) -> tuple[str, ...]:
         """The employee's own words, which alone may give orders."""
         return (*self.conversation.words, self.text)
+
+    @property
+    def profile(self) -> str:
+        """Who is asking, where and when, as a model reads it."""
+        caller, employee = self.caller, self.employee
+        known = {"department": employee.department, "office": caller.office, "manager": employee.manager}
+        facts = "".join(f"; {name} {value}" for name, value in known.items() if value)
+        return f"{caller.name}{facts}. Today is {self.now:%A %Y-%m-%d, %H:%M} ({caller.timezone})."
 
     def tell(self, agent: str, activity: str, task: str | None = None) -> None:
         if self.watcher:

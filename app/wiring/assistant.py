@@ -15,6 +15,7 @@ from app.store.memory import Memories
 from app.store.messages import Messages
 from app.store.proposals import Proposals
 from app.store.runs import Runs
+from app.team.recall import Recall
 from app.wiring.plugins import Plugins
 
 if TYPE_CHECKING:
@@ -36,7 +37,8 @@ def build(plugins: Plugins, models: Callable[[], Models]) -> Assistant:
         from app.team.run import Runner
         from app.wiring import team
 
-        return Runner(team.build(plugins.roster, plugins, models(), proposals), runs, memories)
+        built = team.build(plugins.roster, plugins, models(), proposals)
+        return Runner(built, runs, memories, Recall(archive.trace), plugins.employee)
 
     return Assistant(
         roster=plugins.roster,

@@ -1,7 +1,9 @@
 """Each specialist's plugin, built when it is first needed and then shared."""
 
 import asyncio
+import time
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 
@@ -10,8 +12,12 @@ from app.team.roster import Post, Roster
 from app.team.teamfile import DEFAULT_TEAM, Toolset, read_team
 from app.wiring import leave
 from app.wiring.resources import Resources
-from plugins.base import Caller, Evidence, Plugin
+from plugins.base import Caller, Employee, Evidence, Plugin
 from plugins.base.errors import ConserjeError
+
+DIRECTORY_SECONDS = 3
+EMPLOYEE_SECONDS = 300
+KNOWN_EMPLOYEES = 2000
 
 BUILT_IN = {
     "documents": Toolset(reads=("search",)),
@@ -44,6 +50,7 @@ class Plugins:
     built: dict[str, Plugin | None] = field(default_factory=dict)
     """By the specialist's full name."""
     _locks: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+    _employees: dict[str, tuple[float, Employee]] = field(default_factory=dict)
 
     async def of(self, specialist: str) -> Plugin | None:
         async with self._locks[specialist]:
@@ -62,7 +69,22 @@ class Plugins:
         except ConserjeError:
             return False
 
+    async def employee(self, caller: Caller) -> Employee:
+        """From the directory, at most every few minutes. A request is worth answering without it."""
+        until, known = self._employees.get(caller.id, (0, Employee()))
+        office = next((name for name, post in self.roster.posts().items() if post.plugin == "office"), None)
+        if office and until < time.monotonic():
+            with suppress(ConserjeError, TimeoutError):
+                plugin = await self.of(office)
+                async with asyncio.timeout(DIRECTORY_SECONDS):
+                    known = await plugin.employee(caller) if plugin else known
+            if len(self._employees) >= KNOWN_EMPLOYEES:
+                self._employees.clear()
+            self._employees[caller.id] = time.monotonic() + EMPLOYEE_SECONDS, known
+        return known
+
     async def forget(self, caller: Caller) -> None:
+        self._employees.pop(caller.id, None)
         for name, post in self.roster.posts().items():
             if post.plugin in ("office", "leave") and (plugin := await self.of(name)):
                 await plugin.forget(caller)

@@ -7,10 +7,11 @@ from functools import partial
 from app.models.service import ChatService
 from app.store.proposals import Proposals
 from app.store.vectors import ExampleVectors
+from app.team.answering.writer import ModelWriter
 from app.team.drafting import Drafting
-from app.team.planner import Planner
+from app.team.planning.by_model import ModelReader
+from app.team.planning.planner import Planner
 from app.team.roster import Roster
-from app.team.routing import Routing
 from app.team.specialist import Member, Specialist, Toolbox
 from app.team.supervisor import Team
 from app.wiring.models import Models
@@ -34,6 +35,16 @@ def build(roster: Roster, plugins: Plugins, models: Models, proposals: Proposals
             colleagues = {other: its.purpose for other, its in roster.specialists.items() if other != name}
             toolbox = Toolbox(prefix + name, post, partial(plugins.of, prefix + name), service, drafting, colleagues)
             members[name] = Specialist.around(toolbox)
+    supervisor, judge = ChatService.over(models.supervisor), ChatService.over(models.judge)
+    if service.profile == "large":
+        planner = Planner(roster, ModelReader(supervisor), prefix)
+        return Team(roster, planner, members, mounted, judge, ModelWriter(supervisor, judge), None)
+
+    from app.small.coach import Coach
+    from app.small.planning.reader import VotingReader
+    from app.small.planning.routing import Routing
+    from app.small.writer import ChoosingWriter
+
     routing = Routing(roster, ExampleVectors(resources.pool, resources.embedder, resources.progress))
-    planner = Planner(roster, routing, ChatService.over(models.supervisor), prefix)
-    return Team(roster, planner, members, mounted, ChatService.over(models.judge))
+    planner = Planner(roster, VotingReader(routing, supervisor, lambda name: plugins.of(prefix + name)), prefix)
+    return Team(roster, planner, members, mounted, judge, ChoosingWriter(supervisor), Coach())

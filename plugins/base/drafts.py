@@ -24,7 +24,7 @@ class Draft(BaseModel):
 def sources(job: Job) -> list[str]:
     """Every text from which a name, a date or an amount may be taken."""
     people = [text for handle in job.shown("person") for text in (handle.ref, handle.label)]
-    earlier = _texts(job.asked.draft) if job.asked else ()
+    earlier = job.asked.phrases if job.asked else ()
     typed = [finding.typed for finding in job.inputs]
     profile = [job.caller.name, job.caller.office, job.employee.department, job.employee.manager]
     return [text for text in (*reversed(job.words), *earlier, *people, *typed, *job.preferences, *profile) if text]
@@ -33,8 +33,11 @@ def sources(job: Job) -> list[str]:
 def untraced(draft: BaseModel, job: Job) -> str | None:
     """The first phrase that holds a word which nobody said. There is no near match: June is one letter from July."""
     known = {token for text in sources(job) for token in _tokens(text)} | FUNCTION_WORDS | {"0"}
-    phrases = _said(draft.model_dump(mode="json", by_alias=True), schema_of(type(draft)))
-    return next((phrase for phrase in phrases if not _tokens(phrase) <= known), None)
+    return next((phrase for phrase in phrases(draft) if not _tokens(phrase) <= known), None)
+
+
+def phrases(draft: BaseModel) -> tuple[str, ...]:
+    return tuple(_said(draft.model_dump(mode="json", by_alias=True), schema_of(type(draft))))
 
 
 def _tokens(text: str) -> set[str]:
@@ -52,11 +55,3 @@ def _said(value: Any, schema: Schema) -> Iterator[str]:
     elif isinstance(value, dict):
         for name, field in schema.get("properties", {}).items():
             yield from _said(value.get(name), field)
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)

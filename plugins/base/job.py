@@ -29,6 +29,8 @@ class Asked(Record):
     tool: str | None = None
     draft: State = {}
     """The call that led to the question. The next call of that tool changes only the fields that it names."""
+    phrases: tuple[str, ...] = ()
+    """The names, dates and amounts that are settled: those of the draft, and those of an option that was picked."""
     at: datetime | None = None
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from plugins.base.job import Job, Origin
 from plugins.base.outcomes import Outcome, Stated
-from plugins.base.records import Caller, Evidence, Receipt, Record, State
+from plugins.base.records import Caller, Employee, Evidence, Receipt, Record, State
 from plugins.base.schemas import Schema
 from plugins.language.phrases import Language
 
@@ -156,6 +156,10 @@ class Plugin(ABC):
         proposing a write.
         """
         return Briefing()
+
+    async def employee(self, caller: Caller) -> Employee:
+        """What this plugin's directory knows of the caller."""
+        return Employee()
 
     async def may_read(self, caller: Caller, evidence: Evidence) -> bool | None:
         """Whether stored evidence may still be shown. With None, it may while the caller has lost no group."""

@@ -16,6 +16,7 @@ from app.wiring.models import Models
 
 _ROLES = {
     "Planning": "supervisor",
+    "Restatement": "supervisor",
     "Choice": "supervisor",
     "Conclusion": "conclusion",
     "Rulings": "judge",
@@ -69,8 +70,9 @@ class Request:
         """The offered tools' schemas, by name, in either profile."""
         if "tools" in self.body:
             return {tool["function"]["name"]: tool["function"]["parameters"] for tool in self.body["tools"]}
-        options = self.shape.get("anyOf", [self.shape])
-        return {option["properties"]["tool"]["enum"][0]: option for option in options if "tool" in option["properties"]}
+        if (name := self.body["response_format"]["json_schema"]["name"]) != "tool_call":
+            return {name: self.shape}
+        return {option["properties"]["tool"]["enum"][0]: option for option in self.shape["anyOf"]}
 
 
 class ScriptedModel:

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from app.small.planning.router import Label, Reading, Router
 from app.store.vectors import ExampleVectors
-from app.team.clauses import openers
 from app.team.roster import ANY_TOOL, Post, Roster
-from app.team.router import Label, Reading, Router
 from app.team.turn import TURN
 
-_OWN_EXAMPLES = Path(__file__).parent / "examples" / "supervisor.toml"
+_OWN_EXAMPLES = Path(__file__).with_name("examples.toml")
 READ_CHARACTERS = 600
 
 
@@ -20,14 +19,12 @@ READ_CHARACTERS = 600
 class Routing:
     roster: Roster
     vectors: ExampleVectors
-    openers: frozenset[str] = field(init=False)
     _examples: list[tuple[Label, str]] = field(init=False)
     _router: Router | None = None
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def __post_init__(self) -> None:
         self._examples = list(_examples(self.roster))
-        self.openers = openers(text for label, text in self._examples if label.kind in ("specialist", "workflow"))
 
     async def read(self, texts: Sequence[str]) -> list[Reading]:
         texts = [text[:READ_CHARACTERS] for text in texts]
@@ -60,4 +57,4 @@ def _examples(roster: Roster) -> Iterator[tuple[Label, str]]:
     for name, topic in roster.sensitive.items():
         yield from ((Label("topic", name), text) for text in topic.examples)
     for name, texts in tomllib.loads(_OWN_EXAMPLES.read_text(encoding="utf-8")).items():
-        yield from ((Label("follow" if name == "follow" else "reply", name), text) for text in texts)
+        yield from ((Label("talk", name), text) for text in texts)

@@ -1,0 +1,78 @@
+"""Standing in for a plugin's first step: by the help that is written for it, or else by narrowing its own briefing."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from app.small.drafts import form, request
+from app.small.work import Work
+from app.team.desk import Desk
+from app.team.reporting import Quotes
+from app.team.specialist import Toolbox
+from plugins.base import DECLINE, REPORT, Action, Briefing, Call, Outcome, Plugin
+
+HELPED = ("documents", "data", "office", "leave", "mcp")
+
+
+def help_for(plugin: Plugin | None, function: str) -> Callable[..., Awaitable[Any]] | None:
+    """Each module is imported only when its plugin is in use."""
+    top, _, rest = type(plugin).__module__.partition(".")
+    name = rest.partition(".")[0]
+    return getattr(import_module(f"app.small.{name}"), function, None) if top == "plugins" and name in HELPED else None
+
+
+class Coach:
+    async def begin(self, desk: Desk, toolbox: Toolbox, call: Call) -> Briefing | Outcome | None:
+        work = _work(desk, toolbox, call)
+        begin = help_for(work.plugin, "begin")
+        opening: Briefing | Outcome | None = await (begin(work) if begin else work.plugin.begin(desk.job, call))
+        if not isinstance(opening, Briefing):
+            return opening
+        if desk.task.optional:
+            # Nobody asked for this, so only what code is sure of is worth showing.
+            return await call(REPORT, Quotes(evidence=[]))
+        return self.brief(desk, toolbox, opening)
+
+    def brief(self, desk: Desk, toolbox: Toolbox, briefing: Briefing) -> Briefing:
+        post, work = toolbox.post, _work(desk, toolbox, _no_call)
+        # A small model never sees a schema, so where nobody has taught it the tools, they are listed.
+        tools = (f"- {name}: {tool.description}" for name, tool in desk.tools.items() if name != DECLINE)
+        listed = "\n".join([post.instructions or post.purpose, "", "Reply with one tool call, as JSON. Tools:", *tools])
+        taught = "\n\n".join(filter(None, [post.small_instructions, briefing.instructions]))
+        offers = {name: form(work, name) for name in work.tools} | dict.fromkeys((REPORT, DECLINE))
+        inputs = [f"- {finding.statement}" for finding in desk.job.inputs]
+        return replace(
+            briefing,
+            instructions=taught or listed,
+            request=briefing.request or "\n".join([*inputs, request(work)]),
+            offers=briefing.offers or offers,
+        )
+
+
+def _work(desk: Desk, toolbox: Toolbox, call: Call) -> Work[Any]:
+    task, job = desk.task, desk.job
+    tools = {
+        name: tool
+        for name, tool in desk.tools.items()
+        if name not in (REPORT, DECLINE) and (not isinstance(tool, Action) or name in job.writes)
+    }
+    work = (one for recap in reversed(desk.turn.conversation.turns) for one in reversed(recap.work))
+    own = (one.goal for one in work if one.specialist == task.specialist and one.ending in ("done", "question"))
+    earlier = next(own, "".join(desk.turn.conversation.words[-1:]))
+    return Work(
+        job=job,
+        plugin=toolbox.plugin,
+        tools=tools,
+        likely=tuple(tool for tool in task.likely if tool in tools),
+        text=desk.turn.text if task.replies else task.said or task.goal,
+        earlier=earlier if task.follows else "",
+        optional=task.optional,
+        call=call,
+        ask=partial(toolbox.service.ask, agent=desk.name, parent=desk.entry),
+    )
+
+
+async def _no_call(tool: str, arguments: object) -> None:
+    raise AssertionError("A briefing calls nothing.")
