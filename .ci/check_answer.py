@@ -1,17 +1,18 @@
-"""The main job on a real model: the answer quotes the policy, and its figure is exactly what SQL gives."""
+"""The README's question, as a new user asks it: the answer quotes the policy, and its figure is what SQL gives."""
 
 import json
+import os
 import re
 import subprocess
 import sys
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
 QUESTION = "Hazme un resumen de la política de gastos. ¿Y cuánto gastó Ventas el trimestre pasado?"
 ZONE = ZoneInfo("Europe/Madrid")
-MAX_MODEL_CALLS = 4
 MAX_SECONDS = 600
 
 
@@ -44,7 +45,9 @@ def faults(answer: dict[str, Any], spend: Decimal) -> list[str]:
         "a document is quoted": any(quotes),
         f"a cited query gives {spend}": spend in figures,
         f"the text states {in_spanish}": in_spanish in re.findall(r"\d+(?:,\d+)?", answer["answer"].replace(".", "")),
-        f"it takes at most {MAX_MODEL_CALLS} model calls": answer["usage"]["model_calls"] <= MAX_MODEL_CALLS,
+        "it takes no model call": answer["usage"]["model_calls"] == 0,
+        # Fetching it would keep a new user's first answer waiting for many minutes.
+        "the chat model is not started": not (Path(os.environ["CONSERJE_HOME"]) / "chat.log").exists(),
     }
     return [claim for claim, holds in checks.items() if not holds]
 

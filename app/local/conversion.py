@@ -1,8 +1,8 @@
-"""Safetensors to GGUF, without PyTorch, for the two families that Conserje ships with."""
+"""Safetensors to GGUF, without PyTorch, for the families that Conserje ships with."""
 
 import base64
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from plugins.base.errors import Misconfigured
 
 Tensor = NDArray[np.float32]
 Quantisation = gguf.GGMLQuantizationType
+TEMPLATE = "chat_template.jinja"
 
 
 class Family:
@@ -28,6 +29,11 @@ class Family:
 
     def read(self, name: str) -> Any:
         return json.loads((self.folder / name).read_bytes())
+
+    @property
+    def other_files(self) -> tuple[str, ...]:
+        """What it needs besides its configuration, its tokenizer and its tensors."""
+        return ()
 
     def describe(self, writer: gguf.GGUFWriter) -> None:
         writer.add_embedding_length(self.config["hidden_size"])
@@ -44,12 +50,21 @@ class Family:
         return self.matrices if name.startswith("blk.") and tensor.ndim == 2 else Quantisation.F32
 
     def token_types(self, count: int) -> list[gguf.TokenType]:
-        special = {token["id"] for token in self.tokenizer["added_tokens"] if token["special"]}
-        return [gguf.TokenType.CONTROL if index in special else gguf.TokenType.NORMAL for index in range(count)]
+        types = [gguf.TokenType.NORMAL] * count
+        for token in self.tokenizer["added_tokens"]:
+            if token["id"] < count:
+                types[token["id"]] = gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
+        return types
 
 
-class SmolLM(Family):
+class SmolLM2(Family):
     architecture, matrices = gguf.MODEL_ARCH.LLAMA, Quantisation.Q4_0
+    splitter = "smollm"
+    """llama.cpp's name for the way in which it cuts text into words."""
+
+    @property
+    def other_files(self) -> tuple[str, ...]:
+        return () if "chat_template" in self.read("tokenizer_config.json") else (TEMPLATE,)
 
     def describe(self, writer: gguf.GGUFWriter) -> None:
         super().describe(writer)
@@ -62,16 +77,18 @@ class SmolLM(Family):
         self._describe_tokens(writer)
 
     def _describe_tokens(self, writer: gguf.GGUFWriter) -> None:
-        ids, merges = self.tokenizer["model"]["vocab"], self.tokenizer["model"]["merges"]
+        added = {token["content"]: token["id"] for token in self.tokenizer["added_tokens"]}
+        ids, merges = self.tokenizer["model"]["vocab"] | added, self.tokenizer["model"]["merges"]
         writer.add_tokenizer_model("gpt2")
-        writer.add_tokenizer_pre("smollm")
+        writer.add_tokenizer_pre(self.splitter)
         writer.add_token_list(sorted(ids, key=ids.get))
         writer.add_token_types(self.token_types(len(ids)))
         writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
         writer.add_bos_token_id(self.config["bos_token_id"])
         writer.add_eos_token_id(self.config["eos_token_id"])
         writer.add_add_bos_token(False)
-        writer.add_chat_template(self.read("tokenizer_config.json")["chat_template"])
+        template = self.read("tokenizer_config.json").get("chat_template")
+        writer.add_chat_template(template or (self.folder / TEMPLATE).read_text(encoding="utf-8"))
 
     def adapt(self, name: str, tensor: Tensor) -> Tensor:
         """llama.cpp rotates neighbouring rows of a head together; the checkpoint pairs its two halves."""
@@ -79,6 +96,12 @@ class SmolLM(Family):
             return tensor
         heads = self.config["num_attention_heads" if "attn_q" in name else "num_key_value_heads"]
         return tensor.reshape(heads, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
+
+
+class SmolLM3(SmolLM2):
+    """llama.cpp's architecture of this name leaves positions out of every fourth layer."""
+
+    architecture, splitter = gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe"
 
 
 class MiniLM(Family):
@@ -145,27 +168,30 @@ def family_of(folder: Path, name: str) -> Family:
     if kind in ("bert", "xlm-roberta") and tokens == "Unigram":
         return MiniLM(folder)
     if kind == "llama" and steps == ["Digits", "ByteLevel"] and not model.config.get("rope_scaling"):
-        return SmolLM(folder)
+        return SmolLM2(folder)
+    if kind == "smollm3" and steps == ["Split", "ByteLevel"] and not model.config.get("rope_scaling"):
+        return SmolLM3(folder)
     raise Misconfigured(
         f"Conserje cannot convert {name}. Set CONSERJE_MODEL to a GGUF file, or to owner/name/file.gguf."
     )
 
 
-def convert(family: Family, target: Path) -> Iterator[float]:
+def convert(family: Family, shards: Sequence[Path], target: Path) -> Iterator[float]:
     """Write the GGUF file a tensor at a time, yielding the share that is done."""
     writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[family.architecture])
     family.describe(writer)
     names = gguf.get_tensor_name_map(family.architecture, family.config["num_hidden_layers"])
-    with safe_open(family.folder / "model.safetensors", "np") as weights:
-        keys = [key for key in weights.keys() if "pooler" not in key and "position_ids" not in key]  # noqa: SIM118
-        for done, key in enumerate(keys, 1):
-            name = names.get_name(key.removeprefix("roberta."), try_suffixes=(".weight", ".bias"))
-            if name is None:
-                raise Misconfigured(f"Conserje cannot convert the tensor {key}. Set CONSERJE_MODEL to a GGUF file.")
-            tensor = family.adapt(name, weights.get_tensor(key).astype(np.float32, copy=False))
-            kind = family.quantisation(name, tensor)
-            writer.add_tensor(name, gguf.quants.quantize(tensor, kind), raw_dtype=kind)
-            yield done / len(keys)
+    for number, shard in enumerate(shards):
+        with safe_open(shard, "np") as weights:
+            keys = [key for key in weights.keys() if "pooler" not in key and "position_ids" not in key]  # noqa: SIM118
+            for done, key in enumerate(keys, 1):
+                name = names.get_name(key.removeprefix("roberta."), try_suffixes=(".weight", ".bias"))
+                if name is None:
+                    raise Misconfigured(f"Conserje cannot convert the tensor {key}. Set CONSERJE_MODEL to a GGUF file.")
+                tensor = family.adapt(name, weights.get_tensor(key).astype(np.float32, copy=False))
+                kind = family.quantisation(name, tensor)
+                writer.add_tensor(name, gguf.quants.quantize(tensor, kind), raw_dtype=kind)
+                yield (number + done / len(keys)) / len(shards)
     try:
         writer.write_header_to_file()
         writer.write_kv_data_to_file()

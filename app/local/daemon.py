@@ -24,6 +24,9 @@ from app.local.servers import Servers
 
 WATCH_SECONDS = 1.0
 GREETING_SECONDS = 10
+CHAT_ROLE = "chat"
+CHAT_PATIENCE = 24
+"""A loaded chat model waits this many times longer: each prompt that it holds took half a minute to read."""
 
 log = logging.getLogger("conserje")
 
@@ -53,9 +56,12 @@ class Daemon:
         while True:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._leaving.wait(), WATCH_SECONDS)
-            idle = not self._leases and time.monotonic() - self._last_used > self._idle_seconds
-            if self._leaving.is_set() or idle or not self._at_home():
+            idle = 0 if self._leases else time.monotonic() - self._last_used
+            limit = self._idle_seconds * (CHAT_PATIENCE if CHAT_ROLE in self._servers.roles else 1)
+            if self._leaving.is_set() or idle > limit or not self._at_home():
                 return
+            if idle > self._idle_seconds:
+                await self._servers.unload(self._servers.roles - {CHAT_ROLE})
             if self._programs and self._leases:
                 try:
                     await self._database(self._programs)

@@ -13,6 +13,9 @@ from app.models.endpoint import Endpoint
 
 EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+SMOLLM3 = "HuggingFaceTB/SmolLM3-3B"
+SMOLLM2 = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+QWEN3 = "Qwen/Qwen3-4B-GGUF"
 AMPLE_MEMORY = 12 * 2**30
 OFF, ON, MEAN, RANK, Q8_0 = 0, 1, 1, 4, 8
 """Values of llama.cpp's enumerations."""
@@ -39,7 +42,7 @@ CHAT = Role(
         # Requests take turns in one slot: each has the whole context, and a reply never depends on its neighbour.
         "n_parallel": 1,
         "n_ctx": 8192,
-        # Between its turns, an agent's prefix waits here.
+        # Between their turns, the prompts' fixed prefixes wait here: 43,000 of SmolLM3's tokens.
         "cache_ram_mib": 3072,
         "slot_prompt_similarity": 0.9,
         "n_batch": 512,

@@ -28,9 +28,13 @@ class Server:
                 await self._start()
         return {"url": self._url, "key": self._key}
 
+    @property
+    def loaded(self) -> bool:
+        return bool(self._url and self._process and self._process.returncode is None)
+
     async def _listening(self) -> bool:
         """A client can learn of a crash before this process does, so the server itself is asked."""
-        if not self._url or not self._process or self._process.returncode is not None:
+        if not self.loaded:
             return False
         try:
             _, writer = await asyncio.open_connection("127.0.0.1", int(self._url.rpartition(":")[2]))
@@ -77,13 +81,21 @@ class Servers:
             self._servers.append(server := Server(order, self._home / f"{order['role']}.log"))
         server.users += 1
         try:
-            for other in list(self._servers):
-                if other.order["role"] == order["role"] and not other.users and other in self._servers:
-                    self._servers.remove(other)
-                    await other.stop()
+            await self.unload({order["role"]})
             yield await server.address()
         finally:
             server.users -= 1
+
+    @property
+    def roles(self) -> set[str]:
+        return {server.order["role"] for server in self._servers if server.loaded}
+
+    async def unload(self, roles: set[str]) -> None:
+        """Stop the servers in these roles that no command is using."""
+        for server in list(self._servers):
+            if server.order["role"] in roles and not server.users and server in self._servers:
+                self._servers.remove(server)
+                await server.stop()
 
     async def stop(self) -> None:
         await asyncio.gather(*(server.stop() for server in self._servers))

@@ -2,14 +2,17 @@
 
 import asyncio
 import hashlib
+import json
 import os
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.failures import DiskFull
 from app.local.files import locked, replacing
+from app.local.models import SMOLLM3
 from app.local.processes import require
 from plugins.base import Progress
 from plugins.base.errors import Misconfigured
@@ -20,6 +23,9 @@ if TYPE_CHECKING:
 QUANTISATION = "Q4_K_M"
 DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
 TENSORS = "model.safetensors"
+SHARDS = "model.safetensors.index.json"
+PUBLISHED = {SMOLLM3: "ggml-org/SmolLM3-3B-GGUF/SmolLM3-Q4_K_M.gguf"}
+"""Ready-made files, a third of the download, which are taken where the hub serves them."""
 CONVERTED_SHARE = 0.35
 """No converted file is larger than this share of its safetensors."""
 _PART = r"[A-Za-z0-9][\w.-]{0,95}"
@@ -42,7 +48,7 @@ class Weights:
         files = list(path.iterdir()) if os.path.isdir(path) else []  # noqa: PTH112
         if len(found := [file for file in files if file.suffix == ".gguf"]) == 1:
             return _checked(found[0])
-        if path / TENSORS in files:
+        if path / TENSORS in files or path / SHARDS in files:
             return await self._from_folder(path)
         if not _HUB_NAME.fullmatch(setting) or (setting.endswith(".gguf") and setting.count("/") == 1):
             raise Misconfigured(
@@ -58,8 +64,8 @@ class Weights:
         return target
 
     async def _from_folder(self, folder: Path) -> Path:
-        tensors = (folder / TENSORS).stat()
-        version = hashlib.sha256(repr((folder, tensors.st_size, tensors.st_mtime_ns)).encode()).hexdigest()[:16]
+        stamps = [part for file in _tensors(folder) for part in (file.stat().st_size, file.stat().st_mtime_ns)]
+        version = hashlib.sha256(repr((folder, *stamps)).encode()).hexdigest()[:16]
         if not (target := self.place(f"folder/{version}")).exists():
             async with locked(target.with_suffix(".lock"), lambda: self._progress(f"Waiting for {folder.name}")):
                 if not target.exists():
@@ -67,6 +73,14 @@ class Weights:
         return target
 
     async def _fetch(self, name: str, target: Path) -> None:
+        from app.local.hub import NotServed
+
+        if name in PUBLISHED:
+            with suppress(NotServed):
+                return await self._download(PUBLISHED[name], target)
+        return await self._download(name, target)
+
+    async def _download(self, name: str, target: Path) -> None:
         from app.local.hub import open_repository
 
         parts = _HUB_NAME.fullmatch(name)
@@ -87,10 +101,11 @@ class Weights:
         from app.local.conversion import convert, family_of
 
         family = await asyncio.to_thread(family_of, folder, name)
-        if shutil.disk_usage(self.folder).free < (folder / TENSORS).stat().st_size * CONVERTED_SHARE:
+        tensors = _tensors(folder)
+        if shutil.disk_usage(self.folder).free < sum(file.stat().st_size for file in tensors) * CONVERTED_SHARE:
             raise DiskFull(f"The disk is too full to convert {name}. Free some space, or move CONSERJE_CACHE.")
         with replacing(target) as draft:
-            steps = convert(family, draft)
+            steps = convert(family, tensors, draft)
             while share := await asyncio.to_thread(next, steps, 0.0):
                 self._progress(f"Converting {name}", share, 1)
 
@@ -103,10 +118,32 @@ def _require_converter() -> None:
 async def _download_checkpoint(repository: "Repository", folder: Path) -> None:
     _require_converter()
     from app.local.conversion import family_of
+    from app.local.hub import NotServed
 
     await repository.download([await repository.find(name) for name in DESCRIPTIONS], folder, quietly=True)
-    await asyncio.to_thread(family_of, folder, repository.name)
-    await repository.download([await repository.find(TENSORS)], folder)
+    family = await asyncio.to_thread(family_of, folder, repository.name)
+    await repository.download([await repository.find(name) for name in family.other_files], folder, quietly=True)
+    try:
+        tensors = [await repository.find(TENSORS)]
+    except NotServed:
+        await repository.download([await repository.find(SHARDS)], folder, quietly=True)
+        tensors = [await repository.find(name) for name in _shard_names(folder)]
+    await repository.download(tensors, folder)
+
+
+def _tensors(folder: Path) -> list[Path]:
+    files = [folder / name for name in ([TENSORS] if (folder / TENSORS).exists() else _shard_names(folder))]
+    if missing := [file for file in files if not file.is_file()]:
+        raise Misconfigured(f"{missing[0]} is missing. Download the whole model, or change CONSERJE_MODEL.")
+    return files
+
+
+def _shard_names(folder: Path) -> list[str]:
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        names = sorted(set(json.loads((folder / SHARDS).read_bytes())["weight_map"].values()))
+        if names and all(re.fullmatch(rf"{_PART}\.safetensors", name) for name in names):
+            return names
+    raise Misconfigured(f"{folder / SHARDS} does not list the model's files. Check CONSERJE_MODEL.")
 
 
 async def _published(repository: "Repository", file: str | None) -> "HubFile":

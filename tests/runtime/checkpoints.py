@@ -64,7 +64,7 @@ def chat(folder):
     config |= {"rms_norm_eps": 1e-5, "rope_theta": 10000, "bos_token_id": 0, "eos_token_id": 1}
     tokenizer = {
         "model": {"type": "BPE", "vocab": {word: index for index, word in enumerate(words)}, "merges": ["a b"]},
-        "added_tokens": [{"id": index, "special": True} for index in range(2)],
+        "added_tokens": [{"id": index, "content": words[index], "special": True} for index in range(2)],
         "pre_tokenizer": {"pretokenizers": [{"type": "Digits"}, {"type": "ByteLevel"}]},
     }
     template = (
@@ -72,6 +72,33 @@ def chat(folder):
         "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
     )
     return write(folder, tensors, config=config, tokenizer=tokenizer, tokenizer_config={"chat_template": template})
+
+
+def sharded_chat(folder):
+    """As SmolLM3 is published: in shards, with its template in a file and its added tokens outside the vocabulary."""
+    chat(folder)
+    config, tokenizer, described = (
+        json.loads((folder / f"{name}.json").read_text()) for name in ("config", "tokenizer", "tokenizer_config")
+    )
+    tensors = load_file(folder / "model.safetensors")
+    (folder / "model.safetensors").unlink()
+    places = {name: f"model-0000{n % 2 + 1}-of-00002.safetensors" for n, name in enumerate(tensors)}
+    for shard in set(places.values()):
+        save_file({name: tensors[name] for name in tensors if places[name] == shard}, folder / shard)
+    for token in tokenizer["added_tokens"]:
+        del tokenizer["model"]["vocab"][token["content"]]
+    tokenizer["pre_tokenizer"]["pretokenizers"][0]["type"] = "Split"
+    documents = {
+        "config": config | {"model_type": "smollm3"},
+        "tokenizer": tokenizer,
+        "tokenizer_config": {},
+        "model.safetensors.index": {"weight_map": places},
+    }
+    for name, value in documents.items():
+        (folder / f"{name}.json").write_text(json.dumps(value))
+    thinking = "{% if enable_thinking is not defined or enable_thinking %}" + "think " * 100 + "{% endif %}"
+    (folder / "chat_template.jinja").write_text(thinking + described["chat_template"])
+    return folder
 
 
 def tokens(*texts):

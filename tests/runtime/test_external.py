@@ -7,9 +7,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from app.local.chat import answers_sensibly
 from app.models.embeddings import RemoteEmbedder
-from app.models.endpoint import Endpoint
 from app.settings import load_settings
 from app.settings.runtime import RuntimeSettings
 from app.wiring.runtime import Runtime
@@ -84,14 +82,6 @@ async def test_a_bad_reply_is_one_line(api, reply, kind, message):
     api.reply = reply
     with pytest.raises(kind, match=message):
         await embed(api, ["x"])
-
-
-@pytest.mark.parametrize(
-    ("content", "sensible"), [('{"city": "Madrid"}', True), ('{"city": "Oslo"}', False), ("", False)]
-)
-async def test_the_self_check(api, content, sensible):
-    api.reply = 200, {"choices": [{"message": {"content": content}}]}
-    assert await answers_sensibly(Endpoint(api.url, "key", "model")) is sensible
 
 
 def test_with_three_urls_nothing_embedded_is_started_or_imported(tmp_path):

@@ -8,8 +8,7 @@ import httpx
 import numpy as np
 import pytest
 
-from app.local.chat import FALLBACK, PREFERRED
-from app.local.models import EMBEDDER, RANKER
+from app.local.models import EMBEDDER, QWEN3, RANKER, SMOLLM2, SMOLLM3
 from app.local.weights import Weights
 from app.settings.runtime import RuntimeSettings
 from app.wiring.runtime import Runtime
@@ -17,17 +16,17 @@ from plugins.base import silent
 from plugins.base.errors import Unavailable
 from tests.runtime import checkpoints
 from tests.runtime.checkpoints import Reference, tokens
-from tests.runtime.processes import background, ended, kill
+from tests.runtime.processes import background, ended, gone, kill
 
 TEXTS = ["hola mundo", "the quick brown fox", "z"]
-PREFERRED_FILE = f"{PREFERRED}/Qwen3-4B-Q4_K_M.gguf"
 
 
 @pytest.fixture
 def start(hub, home, tmp_path):
     hub.publish(EMBEDDER, checkpoints.encoder(tmp_path / "embedder", ranks=False))
     hub.publish(RANKER, checkpoints.encoder(tmp_path / "ranker", ranks=True))
-    hub.publish(FALLBACK, checkpoints.chat(tmp_path / "chat"))
+    hub.publish(SMOLLM2, checkpoints.chat(tmp_path / "chat"))
+    hub.publish(SMOLLM3, checkpoints.sharded_chat(tmp_path / "shards"))
 
     def start(notices=None, model=None):
         settings = RuntimeSettings(home=home, cache=tmp_path / "cache", model=model, threads=1)
@@ -82,17 +81,18 @@ async def test_the_ranker_gives_the_reference_logits_in_order_and_takes_any_text
 
 
 @pytest.mark.parametrize("memory", [8 * 2**30, 16 * 2**30])
-async def test_chat_needs_its_key_obeys_a_schema_and_keeps_six_prefixes_warm(start, monkeypatch, memory):
+async def test_chat_needs_its_key_obeys_a_schema_and_keeps_twenty_prefixes_warm(start, monkeypatch, memory):
     monkeypatch.setattr("app.local.models.usable_memory", lambda: memory)
-    async with start(model=FALLBACK) as runtime:
+    async with start(model=SMOLLM2) as runtime:
         endpoint = await runtime.chat_endpoint()
-        assert (endpoint.embedded, endpoint.model) == (True, FALLBACK)
+        assert (endpoint.embedded, endpoint.model) == (True, SMOLLM2)
         assert (await complete(endpoint, "hi", key="wrong")).status_code == 401
-        for letter in "cdefgh":
-            await complete(endpoint, letter * 1500 + " first question")
-        for letter in "gcehdf":
-            reply = (await complete(endpoint, letter * 1500 + " another one")).json()
-            assert reply["usage"]["prompt_tokens_details"]["cached_tokens"] >= 1500
+        letters = list("cdefghijklmnopqrstuv")
+        for letter in letters:
+            await complete(endpoint, letter * 900 + " first question")
+        for letter in random.Random(0).sample(letters, len(letters)):
+            reply = (await complete(endpoint, letter * 900 + " another one")).json()
+            assert reply["usage"]["prompt_tokens_details"]["cached_tokens"] >= 900
             assert json.loads(reply["choices"][0]["message"]["content"]) == {"a": "x"}
         both = await asyncio.gather(complete(endpoint, "x" * 7900), complete(endpoint, "y" * 1000))
         assert [reply.status_code for reply in both] == [200, 200]
@@ -101,33 +101,66 @@ async def test_chat_needs_its_key_obeys_a_schema_and_keeps_six_prefixes_warm(sta
 async def test_a_changed_model_replaces_the_old_one_unless_that_is_in_use(start, home, tmp_path):
     async with start(model=str(tmp_path / "chat")) as first:
         old = await first.chat_endpoint()
-        async with start(model=FALLBACK) as second:
+        async with start(model=SMOLLM2) as second:
             assert (await second.chat_endpoint()).url != old.url
         assert await first.chat_endpoint() == old
         assert (await complete(old, "hi")).is_success
     assert len(background(home).children()) == 1
 
 
-@pytest.mark.parametrize("fault", ["is not served", "does not load", "failed its self-check", None])
-async def test_the_default_falls_back_says_why_once_and_remembers(start, hub, tmp_path, monkeypatch, fault):
-    async def verdict(endpoint):
-        return (await complete(endpoint, "hi")).is_success and fault is None
+async def default_model(start, notices):
+    async with start(notices) as runtime:
+        return (await runtime.chat_endpoint()).model
 
-    monkeypatch.setattr("app.local.chat.answers_sensibly", verdict)
-    working = (await Weights(tmp_path / "other", silent).chosen(str(tmp_path / "chat"))).read_bytes()
-    hub.files[PREFERRED_FILE] = b"GGUF and no more" if fault == "does not load" else working
-    hub.closed = {PREFERRED} if fault == "is not served" else set()
+
+def remember(tmp_path, name):
+    (tmp_path / "cache/models").mkdir(parents=True, exist_ok=True)
+    (tmp_path / "cache/models/chat-model.txt").write_text(f"{name}\n")
+
+
+async def test_the_default_is_converted_from_shards_and_does_not_think_aloud(start):
     notices = []
-    for _ in range(2):
-        async with start(notices) as runtime:
-            assert (await runtime.chat_endpoint()).model == (FALLBACK if fault else PREFERRED)
-        hub.down = True
-    assert [fault in notice for notice in notices] == ([True] if fault else [])
+    async with start(notices) as runtime:
+        endpoint = await runtime.chat_endpoint()
+        reply = (await complete(endpoint, "hi")).json()
+    assert (endpoint.model, notices) == (SMOLLM3, [])
+    assert json.loads(reply["choices"][0]["message"]["content"]) == {"a": "x"}
+    assert reply["usage"]["prompt_tokens"] < 100
 
 
-async def test_a_hub_that_is_down_decides_nothing(start, hub, tmp_path):
+async def test_a_cache_that_remembers_smollm2_moves_up_when_it_can_and_says_so_once(start, hub, tmp_path):
+    await Weights(tmp_path / "cache", silent).from_hub(SMOLLM2)
+    remember(tmp_path, SMOLLM2)
+    hub.down, notices = True, []
+    assert await default_model(start, notices) == SMOLLM2
+    hub.down = False
+    assert [await default_model(start, notices) for _ in range(2)] == [SMOLLM3, SMOLLM3]
+    stays, moves = notices
+    assert "cannot be downloaded now" in stays
+    assert moves.startswith(f"{SMOLLM3} now answers")
+
+
+async def test_a_cache_that_remembers_qwen3_keeps_it(start, hub, tmp_path):
+    working = await Weights(tmp_path / "other", silent).chosen(str(tmp_path / "chat"))
+    hub.files[f"{QWEN3}/Qwen3-4B-Q4_K_M.gguf"] = working.read_bytes()
+    remember(tmp_path, QWEN3)
+    assert await default_model(start, []) == QWEN3
+
+
+async def test_with_no_model_and_no_hub_the_reason_is_given(start, hub):
     hub.down = True
+    with pytest.raises(Unavailable, match="HTTP 503"):
+        await default_model(start, [])
+
+
+async def test_a_loaded_chat_model_outlasts_the_encoders_and_then_leaves_too(start, home, monkeypatch):
+    monkeypatch.setattr("app.local.lease.IDLE_SECONDS", 0.3)
     async with start() as runtime:
-        with pytest.raises(Unavailable, match="HTTP 503"):
-            await runtime.chat_endpoint()
-    assert not (tmp_path / "cache/models/chat-model.txt").exists()
+        await runtime.embedder.embed(TEXTS)
+        (embedder,) = background(home).children()
+        await runtime.chat_endpoint()
+        (chat,) = set(background(home).children()) - {embedder}
+        daemon = background(home)
+    await ended(embedder)
+    assert not gone(chat)
+    await ended(chat, daemon)

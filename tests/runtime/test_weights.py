@@ -1,4 +1,5 @@
 import asyncio
+import json
 import random
 import shutil
 from types import SimpleNamespace
@@ -6,7 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from app.failures import DiskFull
-from app.local.weights import Weights
+from app.local.models import SMOLLM3
+from app.local.weights import PUBLISHED, Weights
 from plugins.base import silent
 from plugins.base.errors import Misconfigured, Unavailable
 from tests.runtime import checkpoints
@@ -69,6 +71,23 @@ async def test_an_interrupted_conversion_is_redone_and_only_the_result_kept(hub,
     path = await weights.chosen("acme/tiny")
     assert [kept for kept in weights.folder.rglob("*") if kept.suffix != ".lock"] == [path]
     assert len(hub.transfers) == 1
+
+
+@pytest.mark.parametrize("served", [True, False])
+async def test_the_publishers_file_is_taken_where_it_is_served(hub, weights, tmp_path, served):
+    hub.publish(SMOLLM3, checkpoints.sharded_chat(tmp_path / "shards"))
+    hub.files[PUBLISHED[SMOLLM3]] = DATA
+    hub.closed = set() if served else {PUBLISHED[SMOLLM3].rpartition("/")[0]}
+    converted = await weights.chosen(str(tmp_path / "shards"))
+    assert (await weights.chosen(SMOLLM3)).read_bytes() == (DATA if served else converted.read_bytes())
+
+
+@pytest.mark.parametrize("places", [{"a": "../x.safetensors"}, {"a": "absent.safetensors"}, {"a": 1}, {}, None])
+async def test_a_bad_list_of_shards_is_refused(weights, tmp_path, places):
+    folder = checkpoints.sharded_chat(tmp_path / "shards")
+    (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": places}))
+    with pytest.raises(Misconfigured, match="CONSERJE_MODEL"):
+        await weights.chosen(str(folder))
 
 
 async def test_an_unknown_architecture_is_refused_before_its_weights_are_fetched(hub, weights, tmp_path):
