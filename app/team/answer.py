@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 from app.results import Answer, Citation, RunStatus, Statement
 from app.store.escalations import Reason, Referral
 from app.team import markdown, wording
+from app.team.answering.sources import table_of
 from app.team.contracts import Plan, Report, Task
+from app.team.handles import handles_of
 from app.team.roster import Roster
 from app.team.schedule import MAX_PARTS
 from app.team.turn import Turn
-from plugins.base import Contradiction, Finding, new_id
+from plugins.base import Contradiction, Evidence, Finding, Handle, new_id
 
 GOAL_LENGTH = 160
 _ESCALATES: dict[str, Reason] = {"gave_up": "unverified", "limit": "limit"}
+_SMALL_TALK = ("greeting", "thanks", "farewell")
 
 
 @dataclass
@@ -23,14 +26,20 @@ class Composer:
     plan: Plan
     reports: Sequence[Report]
     waiting: Sequence[Task] = ()
+    opening: Sequence[Finding] = ()
+    """The writer's sentences, which come first."""
+    general: str | None = None
+    """A model's own help, which rests on no source."""
     referrals: list[Referral] = field(default_factory=list)
     _blocks: list[str] = field(default_factory=list)
     _statements: list[Statement] = field(default_factory=list)
     _citations: dict[tuple[object, ...], Citation] = field(default_factory=dict)
+    _tabled: set[str] = field(default_factory=set)
     _heading: str | None = None
 
     def compose(self) -> Answer:
-        self._opening()
+        self._reply()
+        self._open()
         for report in self.reports:
             for finding in report.findings:
                 self._finding(finding)
@@ -38,6 +47,7 @@ class Composer:
                 self._contradiction(contradiction)
         for report in self._asked:
             self._gap(report)
+            self._remedies(report)
         self._closing()
         turn = self.turn
         return Answer(
@@ -57,6 +67,18 @@ class Composer:
         )
 
     @property
+    def handles(self) -> tuple[Handle, ...]:
+        """What the answer shows, in its order."""
+        reported = [finding for report in self.reports for finding in report.findings]
+        return handles_of([*self._as_listed(self.opening), *self._as_listed(reported)], self.turn.board)
+
+    def _as_listed(self, findings: Sequence[Finding]) -> list[Finding]:
+        """Where a model gives each mail a sentence, one that sums them all up does not set their order."""
+        counts = {f.id: len(handles_of([f], self.turn.board)) for f in findings if f.author == "model"}
+        listed = list(counts.values()).count(1) > 1
+        return sorted(findings, key=lambda finding: listed and counts.get(finding.id, 0) > 1)
+
+    @property
     def _asked(self) -> list[Report]:
         return [report for report in self.reports if not report.task.optional]
 
@@ -65,39 +87,76 @@ class Composer:
             self._blocks.append(block)
             self._heading = None
 
-    def _opening(self) -> None:
+    def _reply(self) -> None:
         language, plan = self.turn.language, self.plan
         if plan.topic:
             self._say(self.roster.sensitive[plan.topic].referral[language])
-        if plan.reply:
+        if plan.said and plan.reply in _SMALL_TALK:
+            self._say(markdown.lines(plan.said))
+        elif plan.reply:
             posts = self.roster.specialists.values()
             offers = "\n".join(f"- {post.offers[language] if post.offers else post.purpose}" for post in posts)
             name = markdown.line(self.turn.caller.name.partition(" ")[0])
             self._say(wording.REPLIES[plan.reply](language, name=name, offers=offers))
         if plan.question:
-            self._say(markdown.lines(plan.question))
+            options = (f"{number}. {' '.join(label.split())}" for number, label in enumerate(plan.options, 1))
+            self._say(markdown.lines("\n".join([plan.question, *options])))
+        if self.general:
+            self._blocks += [markdown.lines(self.general), wording.GENERAL(language)]
 
-    def _finding(self, finding: Finding) -> None:
+    def _open(self) -> None:
+        board = self.turn.board
+        authors = {board.entries[n - 1].author for n in board.numbers(finding.id for finding in self.opening)}
+        if self.plan.recalls and not self.reports and "writer" not in authors:
+            self._say((wording.AS_BEFORE if self.opening else wording.NOT_FOUND)(self.turn.language))
+        for finding in self.opening:
+            self._finding(finding, opening=True)
+        for report in self.reports:
+            if report.ending == "unmet":
+                for finding in report.findings:
+                    self._finding(finding)
+                self._say(wording.UNMET(self.turn.language, goal=markdown.line(report.task.goal, GOAL_LENGTH)))
+
+    def _finding(self, finding: Finding, *, opening: bool = False) -> None:
+        language = self.turn.language
         numbers = tuple(self._cite(evidence_id, finding.quotes.get(evidence_id)) for evidence_id in finding.evidence)
-        entry = next(iter(self.turn.board.numbers([finding.id])), None)
+        # The writer's sentences leave a table to the findings below them.
+        tabular = None if finding.table or finding.derived_from else self._tabular(finding)
         statement = Statement(
-            statement=finding.statement, status=finding.status, citations=numbers, table=finding.table, entry=entry
+            statement=_caption(finding, tabular) if tabular else finding.statement,
+            status=finding.status,
+            citations=numbers,
+            table=finding.table or (table_of(tabular) if tabular else None),
+            entry=next(iter(self.turn.board.numbers([finding.id])), None),
+            working=finding.working,
         )
-        if any((said.statement, said.citations) == (statement.statement, numbers) for said in self._statements):
+        said = [(each.statement, each.citations, each.table) for each in self._statements]
+        if (statement.statement, numbers, statement.table) in said:
             return
         self._statements.append(statement)
         marks = "".join(f"[{number}]" for number in numbers)
         if finding.status == "unknown":
-            self._say(wording.UNKNOWN(self.turn.language, what=markdown.line(finding.statement)))
+            what = markdown.line(finding.statement)
+            self._say(what if opening and finding.author == "code" else wording.UNKNOWN(language, what=what))
             return
         if finding.status == "inferred":
-            marks += " " + wording.INFERRED(self.turn.language)
+            marks += " " + wording.INFERRED(language)
         if finding.author == "quote":
-            self._quote(finding.evidence[0], finding.statement, marks)
+            self._quote(finding.evidence[0], statement.statement, marks)
         else:
             self._say(f"{markdown.lines(finding.statement)} {marks}")
-        if finding.table:
-            self._blocks.append(markdown.table(finding.table))
+        if statement.table:
+            self._blocks.append(markdown.table(statement.table))
+        if tabular and tabular.truncated:
+            self._blocks.append(wording.SOME_ROWS(language, count=len(tabular.rows)))
+
+    def _tabular(self, finding: Finding) -> Evidence | None:
+        """A document's table that it cites, the first time that one is cited."""
+        for evidence in map(self.turn.board.evidence, finding.evidence):
+            if evidence.kind == "document" and table_of(evidence) and evidence.id not in self._tabled:
+                self._tabled.add(evidence.id)
+                return evidence
+        return None
 
     def _quote(self, evidence_id: str, text: str, marks: str, *, dated: bool = False) -> None:
         evidence = self.turn.board.evidence(evidence_id)
@@ -139,6 +198,8 @@ class Composer:
                 self._say(markdown.lines(report.note))
             case "nothing" | "declined" | "denied" | "split":
                 self._say(wording.NOT_FOUND(language) if alone else wording.PART_NOT_FOUND(language, goal=goal))
+            case "skipped" if report.task.condition and report.note:
+                self._say(wording.UNDECIDED(language, goal=goal, reason=markdown.line(report.note)))
             case "skipped":
                 self._say(wording.SKIPPED(language, goal=goal))
             case "failed":
@@ -149,8 +210,14 @@ class Composer:
                 self._say(wording.STOPPED(language, goal=goal, limit=wording.LIMITS[report.note](language)))
             case "gave_up":
                 self._say(wording.GAVE_UP(language, goal=goal))
+
+    def _remedies(self, report: Report) -> None:
+        """What was left out, what may help, and who is told."""
+        language = self.turn.language
         if report.sources:
-            self._show(wording.SOURCES(language), report.sources)
+            self._show((wording.CLOSEST if report.ending == "nothing" else wording.SOURCES)(language), report.sources)
+        for words in _left_out(report):
+            self._say(wording.UNSUPPORTED(language, words=markdown.line(words, GOAL_LENGTH)))
         if reason := _ESCALATES.get(report.ending):
             self._refer(report.escalate_to or self.roster.escalate_to, reason)
 
@@ -189,13 +256,31 @@ class Composer:
 
     def _status(self) -> RunStatus:
         endings = {report.ending for report in self._asked} | ({"declined"} if self.plan.uncovered else set())
-        unknown = any(statement.status == "unknown" for statement in self._statements)
+        missing = any(said.status == "unknown" for said in self._statements) or any(map(_left_out, self._asked))
         if self.turn.proposals:
             return "needs_approval"
         if "question" in endings or self.plan.question or self.plan.reply == "vague":
             return "needs_input"
         if "gave_up" in endings:
             return "escalated"
-        if endings <= {"done", "withdrawn"} or endings == {"filtered"}:
-            return "partial" if unknown else "answered"
-        return "partial" if endings & {"done", "limit", "failed"} else "not_found"
+        if not endings and (self.plan.reply in ("outside", "gone") or (self.plan.recalls and not self.opening)):
+            return "not_found"
+        if endings <= {"done", "withdrawn", "unmet"} or endings == {"filtered"}:
+            return "partial" if missing else "answered"
+        return "partial" if self.general or endings & {"done", "unmet", "limit", "failed"} else "not_found"
+
+
+def _left_out(report: Report) -> tuple[str, ...]:
+    """A card carries its own warning, and a question comes before any result."""
+    return report.unsupported if report.ending == "done" and not report.proposals else ()
+
+
+def _caption(finding: Finding, evidence: Evidence) -> str:
+    """A quote that spells out several of a table's rows gives way to the table."""
+    lines = finding.statement.splitlines()
+    grid = [evidence.columns, *evidence.rows]
+    rows = [line for line in lines if any(all(str(cell or "") in line for cell in row) for row in grid)]
+    if finding.author != "quote" or len(rows) < min(3, len(grid)):
+        return finding.statement
+    prose = [line for line in lines if line not in rows and line.strip("|-: ")]
+    return "\n".join(prose) or evidence.section or evidence.source

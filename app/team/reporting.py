@@ -41,15 +41,18 @@ class Quotes(Record):
 
 
 class Support(Record):
-    evidence: int = Field(description="The evidence's number.")
-    quote: Text = Field(description="Its words that prove the statement, copied exactly, with every number used.")
+    evidence: int
+    quote: Text = Field(description="Its exact words, with every number used.")
 
 
 class Claim(Record):
-    statement: Text = Field(description="One fact, in the employee's language.")
+    statement: Text = Field(
+        description="Never calculate or count: put the sum in braces and code fills it in, as in €{3 * 80 + 15} or "
+        "{900 * 5%} €. Other numbers are copied from the quotes or the employee."
+    )
     status: Status = Field(
-        description="verified: the quotes say it. inferred: it is your conclusion from them. "
-        "unknown: the statement names what you could not find, and gives no value."
+        description="verified: it follows from the quotes and their case, sums included. inferred: advice or a guess. "
+        "unknown: it names what you could not find."
     )
     support: list[Support] = Field(max_length=8)
 
@@ -58,7 +61,7 @@ class Claims(Record):
     findings: list[Claim] = Field(max_length=16)
     contradictions: list[list[int]] = Field(default=[], max_length=4, description="Sets of evidence that disagree.")
     question: Annotated[str, Field(max_length=300)] | None = Field(
-        default=None, description="Only if the task cannot be done without asking the employee."
+        default=None, description="Only if you must ask the employee."
     )
 
 
@@ -72,7 +75,7 @@ def closing_tools(profile: Profile, colleagues: dict[str, str]) -> list[Tool[Any
     report: Tool[Any] = (
         Tool(REPORT, "End the task, naming the evidence that answers it.", Quotes, _quote)
         if profile == "small"
-        else Tool(REPORT, "End the task with what the evidence shows.", Claims, _claim)
+        else Tool(REPORT, "End the task. First the direct answer for this employee, then details.", Claims, _claim)
     )
     return [report, Tool(DECLINE, f"Pass on a task that is outside your field. {others}".strip(), Decline, _decline)]
 

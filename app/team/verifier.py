@@ -1,7 +1,7 @@
 """The check at every border, cheapest layer first: code, then the source, then a judge."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Self
 
@@ -47,7 +47,7 @@ class Verifier:
     """The task. A model may have worded it, so its numbers can name what is unknown, and prove nothing."""
     premises: Sequence[Finding] = ()
     """Earlier findings, from which one may be derived."""
-    asker: Asker = Asker()
+    asker: Asker = field(default_factory=Asker)
 
     @classmethod
     def of(cls, turn: Turn, judge: Judge | None = None, request: str = "", premises: Sequence[Finding] = ()) -> Self:
@@ -125,7 +125,7 @@ class Verifier:
         """A model writes no number of its own, whatever the status. Each is in a source, or code works it out."""
         cited, premises = [self._evidence(key) for key in finding.evidence], self._premises(finding)
         quoted = (text for each in cited for text in (each.section or "", finding.quotes[each.id], *each.columns))
-        source = ";\n".join([*quoted, *self.asker.words, self.asker.profile])
+        source = ";\n".join([*quoted, *self.asker.words])
         known = [*quantities(source), *(value for premise in premises for value in stated(premise))]
         # A bare cell would match any unit, so it yields to the same number as a finding shows it.
         shown = {value.value for value in known if value.unit}
@@ -136,16 +136,15 @@ class Verifier:
         if not worked.text:
             raise _Rejected("The statement is empty.")
 
-        # Today's date and the number of rows may be named, but neither is an amount.
-        today = self.asker.today.isoformat() if self.asker.today else ""
+        # The profile's date and the number of rows may be named, but neither is an amount.
         counts = [len(each.rows) for each in cited if each.rows and not each.truncated]
-        bare = [*quantities(today), *(Quantity(Decimal(count)) for count in counts)]
+        bare = [*quantities(self.asker.profile), *(Quantity(Decimal(count)) for count in counts)]
         if missing := [value for value in _unsupported(worked.prose, known) if value not in bare]:
             raise _Rejected(
                 f"The number {missing[0]} is not in the quoted evidence. Quote it, or write its sum in braces."
             )
         rows = (str(each.rows) for each in cited)
-        dated = ";\n".join([source, today, *rows, *map(_in_full, premises)])
+        dated = ";\n".join([source, self.asker.profile, *rows, *map(_in_full, premises)])
         if not calendar_days(worked.text) <= calendar_days(dated):
             raise _Rejected("It gives a date that is not in the quoted evidence.")
         return finding.model_copy(update={"statement": worked.text, "working": worked.working})

@@ -20,6 +20,20 @@ REPLIES: dict[Reply, Phrase] = {
         "I can pass your question and my answer to a person: dispute that answer, with its button or command.",
         "Puedo pasar tu pregunta y mi respuesta a una persona: reclama esa respuesta, con su botón o su comando.",
     ),
+    "dropped": Phrase("All right, I'll leave it.", "De acuerdo, lo dejo."),
+    "outside": Phrase(
+        "That is outside what I do. I can:\n\n{offers}", "Eso queda fuera de lo que hago. Puedo:\n\n{offers}"
+    ),
+    "gone": Phrase(
+        "That answer used a source that is gone, or that you may no longer read, so I can't use it. Ask again.",
+        "Esa respuesta usaba una fuente que ya no existe o que ya no puedes leer, así que no puedo usarla. Vuelve a "
+        "preguntar.",
+    ),
+    "cannot_remember": Phrase(
+        "I couldn't honour that as a standing preference, so I haven't saved it. Tell me each time you need it.",
+        "No podría cumplir eso como preferencia fija, así que no lo he guardado. Dímelo cada vez que lo necesites.",
+    ),
+    "forgotten": Phrase("I've forgotten it.", "Ya lo he olvidado."),
     "remember": Phrase(
         "I'll remember that. You can see what I keep about you, and erase it, whenever you like.",
         "Lo recordaré. Puedes ver lo que guardo sobre ti y borrarlo cuando quieras.",
@@ -70,3 +84,22 @@ REST_FAILED = Phrase(
     "Esto está hecho, pero el resto de tu petición no. {cause} Si vuelves a aprobar, solo se reintenta el resto.",
 )
 UNSETTLED = Phrase("What I found does not settle it.", "Lo que he encontrado no lo aclara.")
+UNMET = Phrase(
+    "The condition is not met, so I've done nothing about “{goal}”.",
+    "La condición no se cumple, así que no he hecho nada sobre «{goal}».",
+)
+UNDECIDED = Phrase(
+    "I can't tell whether the condition is met, so I've done nothing about “{goal}”. {reason}",
+    "No puedo saber si se cumple la condición, así que no he hecho nada sobre «{goal}». {reason}",
+)
+UNSUPPORTED = Phrase("I couldn't take “{words}” into account.", "No he podido tener en cuenta «{words}».")
+CLOSEST = Phrase("This is the closest that I found:", "Esto es lo más parecido que he encontrado:")
+AS_BEFORE = Phrase("I can't add to what I found:", "No puedo añadir nada a lo que encontré:")
+SOME_ROWS = Phrase(
+    "Only {count} of this table's rows are shown. The source has the rest.",
+    "Solo se muestran {count} filas de esta tabla. El resto está en la fuente.",
+)
+GENERAL = Phrase(
+    "*General help from the AI model, not from the company's sources.*",
+    "*Ayuda general del modelo de IA; no procede de las fuentes de la empresa.*",
+)

@@ -7,7 +7,7 @@ from app.models.chat import InvalidReply
 from plugins.base.errors import ConserjeError, NotFound, Unavailable
 from tests.support.team import call, claim, plan, task
 from tests.team.miniature import TEAM, Shelf
-from tests.team.scripts import CAP, HOTEL, METRIC, QUOTE_HOTEL, SUPPORTED, report
+from tests.team.scripts import HOTEL, METRIC, QUOTE_HOTEL, SUPPORTED, report
 
 HOTELS = task("documents", "hotels limit")
 SPEND = task("data", "spend in Sales")
@@ -29,7 +29,7 @@ async def test_specialists_see_nothing_of_each_other(team):
     team.model.says("supervisor", plan(HOTELS, SPEND)).says("documents", QUOTE_HOTEL).says("data", METRIC)
     await team.ask("What is the hotel limit, and what did Sales spend?")
     (documents,), (data,) = team.model.shown("documents"), team.model.shown("data")
-    assert "Sales" not in documents.text and "otel" not in data.text
+    assert "spend in Sales" not in documents.text and "31.500" not in documents.text and "120" not in data.text
     assert set(documents.tools) == {"search", "report", "decline"}
 
 
@@ -41,13 +41,13 @@ async def test_a_small_model_only_points_and_code_copies_the_quote(make):
     assert [request.agent for request in team.model.requests] == ["documents"]
 
 
-async def test_the_judge_sees_the_claim_and_the_source_alone(team):
+async def test_the_judge_sees_the_claim_the_source_and_the_question(team):
     paraphrase = claim("Te reembolsan hasta 120 euros por noche.", quote="up to 120 € a night")
     team.model.says("supervisor", plan(HOTELS)).says("documents", report(paraphrase)).says("judge", SUPPORTED)
     answer = await team.ask("¿Cuál es el límite del hotel?")
     assert (answer.findings[0].status, answer.citations[0].quote) == ("verified", HOTEL)
     (judged,) = team.model.shown("judge")
-    assert "reembolsan" in judged.text and HOTEL in judged.text and "límite" not in judged.text
+    assert "reembolsan" in judged.text and HOTEL in judged.text and "límite" in judged.text
 
 
 async def test_a_rejected_report_goes_back_with_the_reason(team):
@@ -71,7 +71,7 @@ async def test_two_rejections_escalate_and_show_the_sources(team):
 async def test_an_inferred_finding_is_marked_and_an_unknown_one_is_shown(team):
     unknown = {"statement": "Whether parking is refunded", "status": "unknown", "support": []}
     team.model.says("supervisor", plan(HOTELS))
-    team.model.says("documents", report(claim("Two nights make 240 €.", quote=HOTEL, status="inferred"), unknown))
+    team.model.says("documents", report(claim("Two nights make {2 * 120} €.", quote=HOTEL, status="inferred"), unknown))
     answer = await team.ask("What do two hotel nights cost, with parking?")
     assert answer.status == "partial"
     assert "[1] *(inferred, not verified)*" in answer.answer and "Not found: Whether parking" in answer.answer
@@ -84,16 +84,6 @@ async def test_contradictions_and_uncovered_parts_are_shown(make):
     answer = await team.ask("Tell me the hotel limit and order a pizza")
     assert answer.status == "partial" and [c.source for c in answer.citations] == ["old.md", "new.md"]
     assert "disagree" in answer.answer and "“order a pizza”" in answer.answer and "nobody said" not in answer.answer
-
-
-@pytest.mark.parametrize(("tool", "status"), [("metric", "verified"), ("select", "inferred")])
-async def test_a_conclusion_cites_both_sources_and_inherits_their_doubt(team, tool, status):
-    team.model.says("supervisor", plan(task("documents", "travel cap"), SPEND, conclude=True))
-    team.model.says("documents", report(claim(CAP))).says("data", call(tool, query="spend"))
-    team.model.says("conclusion", {"figure": 1, "limit": 2}).says("judge", SUPPORTED)
-    conclusion = (await team.ask("Did Sales stay under the travel cap?")).findings[-1]
-    assert conclusion.statement == "€31,500.00 is within the limit of €40,000.00, with €8,500.00 to spare."
-    assert (conclusion.status, set(conclusion.citations)) == (status, {1, 2})
 
 
 async def test_a_question_that_nothing_answers_says_who_to_ask(team):

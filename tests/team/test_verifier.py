@@ -46,17 +46,17 @@ def test_evidence_must_be_this_runs_and_this_callers():
 @pytest.mark.parametrize(
     ("statement", "reason"),
     [
-        ("Hotel 120 € and meals 40 €: a total of 160 €.", None),
-        ("Hotel 120 € and meals 40 €: a total of 150 €.", "does not agree with its parts"),
-        ("Hotel 120 € and meals 40 €: a total of 120 €.", "does not agree with its parts"),
+        ("Hotel 120 € and meals 40 €: a total of {120 + 40} €.", None),
+        ("Hotel 120 € and meals 40 €: a total of 150 €.", "number 150"),
         ("The total is 160 €.", "number 160"),
         ("Meals are 40%.", "number 40 %"),
         ("It is due on 3 April.", "date"),
         ("It is due on March 3rd.", None),
     ],
 )
-def test_values_must_be_in_the_evidence_or_add_up(statement, reason):
-    found = rejection(statement, "Hotel: 120 €, meals: 40 €, due el 3 de marzo.")
+@pytest.mark.parametrize("status", ["verified", "inferred"])
+def test_values_must_be_in_the_evidence_or_worked_out_by_code(statement, reason, status):
+    found = rejection(statement, "Hotel: 120 €, meals: 40 €, due el 3 de marzo.", status=status)
     assert found is None if reason is None else reason in found
 
 

@@ -38,7 +38,7 @@ def of_answer(answer: Answer, page: str | None) -> list[MessageActivityInput]:
     tabled = [(finding.statement, finding.table) for finding in answer.findings if finding.table]
     apart = [markdown.table(table) for _, table in tabled] + [markdown.preview(p.preview) for p in answer.proposals]
     prose = _inert(_without(answer.answer, apart) + _further_sources(answer))
-    parts = [_cited(part, answer.citations[:MAX_CITATIONS], page) for part in _parts(prose)]
+    parts = [_cited(part, answer, page) for part in _parts(prose)]
     for statement, table in tabled:
         heading = statement.partition("\n")[0]
         parts.append(with_card(cards.table_card(heading, table, answer.language, page), heading))
@@ -73,21 +73,23 @@ def _parts(prose: str) -> Iterator[str]:
         yield prose
 
 
-def _cited(
-    prose: str, citations: Sequence[Citation], page: str | None, *, details: bool = True
-) -> MessageActivityInput:
+def _cited(prose: str, answer: Answer, page: str | None, *, details: bool = True) -> MessageActivityInput:
     message, marks = MessageActivityInput(text=prose, text_format="markdown"), _MARK.findall(prose)
-    for citation in citations:
+    for citation in answer.citations[:MAX_CITATIONS]:
         if str(citation.n) in marks:
-            message.add_citation(citation.n, _appearance(citation, page, details))
+            message.add_citation(citation.n, _appearance(citation, answer, page, details))
     if details and not fits(message.model_dump(mode="json", exclude_none=True)):
-        return _cited(prose, citations, page, details=False)
+        return _cited(prose, answer, page, details=False)
     return message
 
 
-def _appearance(citation: Citation, page: str | None, details: bool) -> CitationAppearance:
+def _appearance(citation: Citation, answer: Answer, page: str | None, details: bool) -> CitationAppearance:
+    """What a citation opens: the source's words, and any sum that was worked out from them."""
     words = (citation.quote or citation.sql or "").strip() or citation.source
-    detail = card([*aside(_name(citation)), *text(clipped(words, MAX_DETAIL))])
+    body = [*aside(_name(citation)), *text(clipped(words, MAX_DETAIL))]
+    if steps := [step for finding in answer.findings if citation.n in finding.citations for step in finding.working]:
+        body += [*aside(wording.WORKED_OUT(answer.language)), *text(clipped("\n".join(steps), MAX_DETAIL))]
+    detail = card(body)
     return CitationAppearance(
         name=clipped(_name(citation), MAX_NAME),
         abstract=clipped(" ".join(words.split()), MAX_ABSTRACT),

@@ -127,3 +127,6 @@ CHOICES = {"approve": Phrase("Approve…", "Aprobar…"), "reject": Phrase("Reje
 
 def language_of(locale: str | None) -> Language:
     return "es" if (locale or "").lower().startswith("es") else "en"
+
+
+WORKED_OUT = Phrase("How it was worked out", "Cómo se ha calculado")

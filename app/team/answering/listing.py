@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from app.team.answering.sources import SHOWN_ROWS, derived, distinct, grid, handles_of, lacks_rows, table_of, usable
+from app.team.answering.sources import SHOWN_ROWS, derived, grid, lacks_rows, table_of, usable
+from app.team.handles import handles_of
 from app.team.turn import Turn
 from app.team.verifier import Verifier
 from plugins.base import Evidence, Finding, Handle, Status
@@ -41,9 +42,9 @@ class Listing:
         """A sentence with its citations. They grow to whole passages if it draws on more than was quoted."""
         items = [self._items[number - 1] for number in uses if 1 <= number <= len(self._items)]
         premises = [self._narrowed(finding, handle) for finding, handle in items]
-        handles = distinct(handle for premise in premises for handle in handles_of(self.turn, premise))
+        handles = handles_of(premises, self.turn.board)
         quoted = derived(self.turn, statement, premises, author="model", status=status)
-        quoted = quoted.model_copy(update={"handles": () if status == "unknown" else tuple(handles)})
+        quoted = quoted.model_copy(update={"handles": () if status == "unknown" else handles})
         if not verifier.check(quoted).rejection:
             return quoted
         return quoted.model_copy(update={"quotes": {key: self._evidence(key).text for key in quoted.evidence}})
@@ -66,7 +67,7 @@ class Listing:
         doubt = " (inferred)" if finding.status == "inferred" else ""
         self._lines += [f"{self._number(finding)} {finding.statement}{doubt}", *finding.working]
         cited = [self._evidence(key) for key in finding.evidence]
-        several = len(handles_of(self.turn, finding)) > 1
+        several = len(handles_of([finding], self.turn.board)) > 1
         if finding.table:
             self._table(finding, incomplete=lacks_rows(cited[0], finding.table))
         for evidence in cited:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
 from typing import Literal, Self
 
 from app.team.turn import Turn
-from plugins.base import Evidence, Finding, Handle, Status, Table
+from plugins.base import Evidence, Finding, Status, Table
 from plugins.language.phrases import Language
 from plugins.language.quantities import Quantity, quantities, unit_of
 
@@ -23,19 +22,14 @@ class Asker:
 
     words: tuple[str, ...] = ()
     profile: str = ""
-    today: date | None = None
     language: Language = "en"
 
     @classmethod
     def of(cls, turn: Turn) -> Self:
-        caller, employee = turn.caller, turn.employee
-        facts = {"office": caller.office, "department": employee.department, "manager": employee.manager}
-        profile = ", ".join([caller.name, *(f"{title} {value}" for title, value in facts.items() if value)])
-        return cls(turn.words[-1 - EARLIER_MESSAGES :], profile, turn.now.date(), turn.language)
+        return cls(turn.words[-1 - EARLIER_MESSAGES :], turn.profile, turn.language)
 
     def __str__(self) -> str:
         lines = [f"Employee: {self.profile}"] if self.profile else []
-        lines += [f"Today: {self.today:%A %Y-%m-%d}"] if self.today else []
         lines += [f"They said earlier: {text}" for text in self.words[:-1]]
         return "\n".join([*lines, *(f"They say: {text}" for text in self.words[-1:])])
 
@@ -72,18 +66,6 @@ def stated(finding: Finding) -> list[Quantity]:
     shown = [cell for row in (finding.table.columns, *finding.table.rows) for cell in row] if finding.table else []
     figures = [Quantity(figure.value, unit_of(figure.unit)) for figure in finding.figures]
     return [*figures, *quantities(";\n".join([finding.statement, *finding.working, *shown]))]
-
-
-def handles_of(turn: Turn, finding: Finding) -> list[Handle]:
-    cited = (turn.board.evidence(key).handle for key in finding.evidence if key in turn.board.retrieved)
-    return distinct([*finding.handles, *(handle for handle in cited if handle)])
-
-
-def distinct(handles: Iterable[Handle]) -> list[Handle]:
-    found: dict[tuple[str, str], Handle] = {}
-    for handle in handles:
-        found.setdefault((handle.kind, handle.ref), handle)
-    return list(found.values())
 
 
 def usable(turn: Turn, findings: Iterable[Finding]) -> list[Finding]:

@@ -35,10 +35,11 @@ class Writer {
   }
 
   write(blocks) {
-    return blocks.map((block, index) => {
+    return blocks.flatMap((block, index) => {
       const element = block.kind === "table" ? this.table(block, blocks[index - 1]) : this.prose(block);
       element.lang = this.answer.language;
-      return element;
+      const steps = block.kind === "table" ? null : this.finding(block)?.working;
+      return steps?.length ? [element, working(steps)] : element;
     });
   }
 
@@ -57,10 +58,14 @@ class Writer {
   }
 
   /** A mark of trust comes from the typed finding with these very words, never from the text. */
-  status(block) {
+  finding(block) {
     const [words, marks] = [wordsOf(block), String(marksOf(block))];
     const same = ({ statement, citations }) => squeezed(statement) === words && String(citations) === marks;
-    const status = this.answer.findings.find(same)?.status;
+    return this.answer.findings.find(same);
+  }
+
+  status(block) {
+    const status = this.finding(block)?.status;
     return status === "unknown" ? null : status;
   }
 
@@ -82,6 +87,10 @@ class Writer {
   citation(n) {
     return this.answer.citations.find((citation) => citation.n === n);
   }
+}
+
+function working(steps) {
+  return h("details.working", h("summary", t("workedOut")), h("p", steps.join("\n")));
 }
 
 function statusMark(status) {

@@ -88,6 +88,7 @@ export const PHRASES = {
   unhelpful: ["Not helpful", "No es útil"],
   verifiedCount: ["{verified} of {all} verified", "Verificado: {verified} de {all}"],
   verifiedMeans: ["Verified: checked against the cited source.", "Verificado: contrastado con la fuente citada."],
+  workedOut: ["How it was worked out", "Cómo se ha calculado"],
   whatWasWrong: ["What was wrong?", "¿Qué ha fallado?"],
 
   // A source and a trace
