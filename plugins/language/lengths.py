@@ -99,6 +99,13 @@ def find_length(text: str) -> Length | None:
     return None
 
 
+def read_length(phrase: str) -> Length | None:
+    """The length in a phrase that is some days, weeks or months and nothing else."""
+    match = _SPAN.search(plain(phrase))
+    whole = match and set(words(blank(match.string, [match.span()]))) <= _FILLER
+    return find_length(match[0]) if match and whole else None
+
+
 def read_minutes(phrase: str) -> int | None:
     """The minutes in a phrase that is one length and nothing else: "hora y media", "for 45 mins". Otherwise None."""
     text = " ".join(plain(phrase).split())

@@ -1,26 +1,22 @@
 """Moving and cancelling a meeting. Of a series, only the one occurrence is touched."""
 
-import re
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from typing import Any
 
-from plugins.base import Attempt, Caller, Prepared, Preview, Receipt
+from plugins.base import Attempt, Caller, Prepared, Preview, Question, Receipt
 from plugins.base.errors import InvalidInput, NoEffect, Refused
-from plugins.language.dates import DayRange
-from plugins.language.lengths import find_length, plain, scan_minutes
-from plugins.language.mentions import WEEK, monday
 from plugins.language.phrases import Language, Phrase
 from plugins.office import cards
-from plugins.office.desk import Desk, OfficeAction, by_code
+from plugins.office.desk import Desk, Interrupted, OfficeAction, by_code
 from plugins.office.drafts import CancelDraft, MoveDraft
 from plugins.office.finding import the_event
 from plugins.office.meetings import INTERRUPTED, arranged, receipt, standing
-from plugins.office.recipients import addresses, names_of
+from plugins.office.people import addresses, names_of
 from plugins.office.records import Event
 from plugins.office.rules import check_times, lapses
 from plugins.office.scheduling import WHEN, Placed, Scheduler
-from plugins.office.timing import DAY, When, at, blank
+from plugins.office.timing import DAY, at, one_day, read_shift, read_when
 from plugins.office.writes import Cancellation, Move
 
 MOVE = Phrase("Move this meeting", "Mover esta reunión")
@@ -38,14 +34,11 @@ CHANGED = Phrase(
     "La reunión ha cambiado o ya no existe desde que se hizo la propuesta. Pídelo de nuevo.",
 )
 UNMOVED = Phrase("The meeting is already at that time.", "La reunión ya es a esa hora.")
-
-_TOWARDS = re.compile(r"\b(?:to|until|till|for|al?|para|hasta)(?: (?:the|el|la|las))? $")
-_TO_PART = re.compile(r"\b(?:to|a|para) (?:the|la|por la) (?:morning|afternoon|manana|tarde)\b")
-_EARLIER = re.compile(r"\b(?:earlier|forward|sooner|up|adelant\w+|antes)\b")
-_SHIFTS = re.compile(
-    r"\b(?:earlier|forward|later|back|by|delay|postpone|(?:adelant|retras|atras|aplaz|posp)\w+|antes|tarde)\b"
+NO_SERIES = Phrase(
+    "I can only change one occurrence; a whole series has to be changed in Outlook. Shall I go on with one?",
+    "Solo puedo cambiar una repetición; la serie entera hay que cambiarla en Outlook. ¿Sigo con una sola?",
 )
-_WEEKDAY_ALONE = re.compile(r"[a-z]+(?:day|es|do|go)")
+ONE_ONLY = Phrase("Yes, only one", "Sí, solo una")
 
 
 class MoveEvent(OfficeAction[MoveDraft, Move]):
@@ -57,20 +50,20 @@ class MoveEvent(OfficeAction[MoveDraft, Move]):
     editable = ("start", "end")
 
     async def propose(self, draft: MoveDraft, desk: Desk) -> Prepared[Move]:
-        said, pending = desk.talk.source(draft.to) or desk.talk.said, desk.pending()
-        shift, said = _shift(said)
-        which, old, new = await _halves(said, draft, desk, bool(shift))
+        pending = desk.revised(self.name)
         earlier = Move.model_validate(pending.arguments) if pending else None
-        same = earlier and not old and (desk.talk.thread.follows or not which.strip())
-        event = (same and earlier and await self.office.event(desk.caller, earlier.event)) or None
-        event = _own(event or await the_event(which, old, desk), desk)
-        placed = await _new_place(event, _same_week(new, event, said, desk), shift, desk)
+        event = await _own_event(draft, desk, earlier)
+        proposed = earlier and earlier.event == event.id and Placed(earlier.start, earlier.end, earlier.all_day)
+        # Where the correction is about which meeting, it is still to go where the card said.
+        if earlier and not proposed and not _names_a_place(draft):
+            placed = Placed(earlier.start, earlier.start + (event.end - event.start), event.all_day)
+        else:
+            placed = await _new_place(event, proposed or Placed(event.start, event.end, event.all_day), draft, desk)
         if (placed.start, placed.end) == (event.start, event.end):
             raise InvalidInput(UNMOVED(desk.language))
         fields = await arranged(desk, placed, list(event.attendees), event.room, (event.start, event.end))
         move = Move.model_validate(_described(event, desk) | fields | {"old_start": event.start, "old_end": event.end})
-        replaces = pending.id if pending and earlier and earlier.event == event.id else None
-        return Prepared(move, by_code(Move), replaces=replaces, lapses=lapses(move))
+        return Prepared(move, by_code(Move), replaces=pending.id if pending else None, lapses=lapses(move))
 
     def check(self, write: Move, caller: Caller, now: datetime, language: Language) -> None:
         self.rules.check_outsiders(write.recipients, caller, language)
@@ -103,9 +96,10 @@ class CancelEvent(OfficeAction[CancelDraft, Cancellation]):
     guarded = ("event", "attendees", "start", "end")
 
     async def propose(self, draft: CancelDraft, desk: Desk) -> Prepared[Cancellation]:
-        which = _pointed(draft.meeting, desk) or desk.talk.said
-        event = _own(await the_event(which, await desk.timing.parse(which), desk), desk)
-        return Prepared(Cancellation.model_validate(_described(event, desk)), by_code(Cancellation), lapses=event.end)
+        pending = desk.revised(self.name)
+        event = await _own_event(draft, desk, Cancellation.model_validate(pending.arguments) if pending else None)
+        cancellation = Cancellation.model_validate(_described(event, desk))
+        return Prepared(cancellation, by_code(Cancellation), pending.id if pending else None, event.end)
 
     def check(self, write: Cancellation, caller: Caller, now: datetime, language: Language) -> None:
         self.rules.check_outsiders(write.recipients, caller, language)
@@ -122,19 +116,22 @@ class CancelEvent(OfficeAction[CancelDraft, Cancellation]):
             await self.office.cancel(
                 attempt.caller, _unchanged(event, arguments, arguments.start, arguments.end, attempt)
             )
-        return receipt(CANCELLED, arguments, arguments.event, attempt)
+        return _cancelled(arguments, attempt)
 
     async def reconcile(self, arguments: Cancellation, attempt: Attempt) -> Receipt | None:
         if await self.office.event(attempt.caller, arguments.event):
             raise NoEffect(INTERRUPTED(attempt.language))
-        return receipt(CANCELLED, arguments, arguments.event, attempt)
+        return _cancelled(arguments, attempt)
 
 
-def _pointed(pointer: str | None, desk: Desk) -> str | None:
-    return pointer if desk.talk.source(pointer) else None
+def _cancelled(meeting: Cancellation, attempt: Attempt) -> Receipt:
+    return receipt(CANCELLED, meeting, meeting.event, attempt).model_copy(update={"handle": None})
 
 
-def _own(event: Event, desk: Desk) -> Event:
+async def _own_event(draft: CancelDraft, desk: Desk, earlier: Cancellation | None) -> Event:
+    if draft.series:
+        desk.choose("series", NO_SERIES(desk.language), {"one": ONE_ONLY(desk.language)})
+    event = await the_event(draft, desk, earlier.event if earlier else None)
     if not event.mine:
         raise InvalidInput(NOT_MINE(desk.language, organizer=event.organizer.label))
     return event
@@ -161,64 +158,32 @@ def _unchanged(event: Event | None, shown: Cancellation, start: datetime, end: d
     raise Refused(CHANGED(attempt.language))
 
 
-def _shift(text: str) -> tuple[timedelta | None, str]:
-    """How far "an hour later" or "retrasa dos días" moves it, and the text without those words."""
-    flat = plain(text)
-    if not _SHIFTS.search(flat):
-        return None, text
-    sign = -1 if _EARLIER.search(flat) else 1
-    for minutes, span, _ in scan_minutes(text):
-        if not flat.endswith("de ", 0, span[0]) and not re.match(r" (?:meeting|call)", flat[span[1] :]):
-            return sign * timedelta(minutes=minutes), blank(text, [span])
-    length = find_length(re.sub(r" (?:later|earlier|antes|despues|mas tarde)\b", "", flat))
-    if length and length.unit != "month" and length.count == int(length.count):
-        return sign * int(length.count) * (WEEK if length.unit == "week" else DAY), text
-    return None, text
+def _names_a_place(draft: MoveDraft) -> bool:
+    return any((draft.new_day, draft.new_time, draft.new_length, draft.later_by, draft.earlier_by, draft.first_free))
 
 
-async def _halves(said: str, draft: MoveDraft, desk: Desk, shifted: bool) -> tuple[str, When, When]:
-    """The words for the meeting, when it is, and when it is to be."""
-    when, flat = await desk.timing.parse(said, join=False), plain(said)
-    days, clocks = (
-        [one.span[0] for one in found if _TOWARDS.search(flat[: one.span[0]])] for found in (when.days, when.clocks)
+async def _new_place(event: Event, place: Placed, draft: MoveDraft, desk: Desk) -> Placed:
+    """What the draft leaves unsaid stays as in `place`."""
+    if not _names_a_place(draft):
+        raise Interrupted(Question(text=WHEN(desk.language)))
+    zone, length = desk.caller.zone, place.end - place.start
+    shift = read_shift(draft.later_by, desk) - read_shift(draft.earlier_by, desk)
+    start, end = _shifted(place.start, shift, desk), _shifted(place.end, shift, desk)
+    before = standing(start, end, place.all_day, desk)
+    new = read_when(
+        desk, day=draft.new_day, time=draft.new_time, length=draft.new_length, zone=draft.zone, near=before.day
     )
-    if draft.to and plain(draft.to) in flat:
-        cut = flat.rindex(plain(draft.to))
-    elif shifted or not (days or clocks):
-        cut = part.start() if (part := _TO_PART.search(flat)) else len(said)
-    else:
-        cut = (days or clocks)[-1]
-    new = when.within(cut, len(said))
-    new = replace(new, part=new.part if cut < len(said) else None, minutes=None)
-    if which := _pointed(draft.meeting, desk):
-        return which, await desk.timing.parse(which, join=False), new
-    old = replace(when.within(0, cut), part=None if new.part else when.part, minutes=None, zone=None)
-    return said[:cut], old, new
-
-
-def _same_week(new: When, event: Event, said: str, desk: Desk) -> When:
-    """Moving next week's meeting "to Thursday" may mean that week's Thursday or the coming one."""
-    day = new.day
-    if day is None or day.other or not _WEEKDAY_ALONE.fullmatch(plain(said)[slice(*day.span)]):
-        return new
-    then = monday(event.start.astimezone(desk.caller.zone).date()) + day.first.weekday() * DAY
-    return replace(new, days=(replace(day, other=DayRange(then, then)),)) if then > day.first else new
-
-
-async def _new_place(event: Event, new: When, shift: timedelta | None, desk: Desk) -> Placed:
-    zone, length = desk.caller.zone, event.end - event.start
-    if shift and not (new.days or new.clocks):
-        # Whole days keep the time on the clock, whatever the clocks do in between.
-        start, end = (
-            moment.astimezone(zone) + shift if not shift % DAY else moment + shift
-            for moment in (event.start, event.end)
-        )
-        return Placed(start, end, event.all_day)
-    now = standing(event.start, event.end, event.all_day, desk)
-    when = await desk.timing.single(new or await desk.timing.ask(WHEN(desk.language)))
-    if event.all_day and when.day:
-        last = when.day.first + round(length / DAY) * DAY
-        return Placed(at(when.day.first, time(0), zone), at(last, time(0), zone), all_day=True)
+    new = replace(new, soonest=new.soonest or draft.first_free)
+    if not new:
+        return Placed(start, end, place.all_day)
+    if place.all_day and not new.clock and (days := one_day(new, desk)):
+        last = days.first + round(length / DAY) * DAY
+        return Placed(at(days.first, time(0), zone), at(last, time(0), zone), all_day=True)
     people = addresses(filter(None, (*event.attendees, event.room)))
     scheduler = Scheduler(desk, people, length, leaving=(event.start, event.end))
-    return await scheduler.place(when if when.day and when.day.window else when.over(now))
+    return await scheduler.place(new if new.day and new.day.window else new.over(before))
+
+
+def _shifted(moment: datetime, shift: timedelta, desk: Desk) -> datetime:
+    """Whole days keep the time on the clock, whatever the clocks do in between."""
+    return moment + shift if shift % DAY else moment.astimezone(desk.caller.zone) + shift

@@ -1,46 +1,87 @@
-"""Putting a mail's text together: the employee's words or a model's draft, then findings, then a signature."""
+"""Putting a mail's text together: the draft, then the findings that the employee shares, then a signature."""
 
 import re
 from collections.abc import Sequence
 
-from plugins.base import Origin, Retry
-from plugins.language.lengths import plain
-from plugins.language.phrases import Phrase
-from plugins.office import dictation
-from plugins.office.desk import Desk
-from plugins.office.dialogue import Input, Interrupted
-from plugins.office.records import Person
+from plugins.base import Finding, Origin, Pending, Question, Retry
+from plugins.language.phrases import Language, Phrase
+from plugins.language.words import mentions
+from plugins.office import habits, wording
+from plugins.office.desk import Desk, Interrupted
+
+SUBJECT_LENGTH = 60
 
 WHAT = Phrase("What should the mail say?", "¿Qué quieres que diga el correo?")
+INFERRED = Phrase("(Inferred, not verified.)", "(Deducido, sin verificar.)")
 
-FORMAL = re.compile(r"\b(?:formal(?:ly|mente)?|polite|professional|profesional|educad[oa])\b")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
-_LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"]*[\w/]", re.IGNORECASE)
+_LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"]{1,2000}|(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}", re.IGNORECASE)
 
 
-def check_draft(desk: Desk, *drafts: str | None, earlier: str = "") -> None:
-    """A model adds no link of its own, and never retypes a finding's figures."""
-    text, own = "\n".join(filter(None, drafts)), "\n".join([*desk.talk.messages, *desk.talk.job.preferences, earlier])
-    if any(link not in own for link in _LINK.findall(text)):
-        raise Interrupted(Retry(reason="Leave out every link that the employee did not give."))
-    if desk.talk.thread.inputs and set(_FIGURE.findall(drafts[0] or "")) - set(_FIGURE.findall(own)):
-        raise Interrupted(Retry(reason="Leave the figures and dates out of the body. Code adds the findings below it."))
+def check_draft(desk: Desk, *drafts: str, earlier: str = "") -> None:
+    """A model adds no link or address of its own and, once it has been shown findings, no figure."""
+    job, text = desk.job, "\n".join(drafts)
+    shared = [_for_reader(finding, job.language) for finding in job.shared]
+    asked = job.asked.request if job.asked else ""
+    own = "\n".join([*job.words, *job.preferences, asked, earlier, *shared])
+    question = Question(text=WHAT(job.language))
+    if _links(text) - _links(own):
+        reason = "Leave out every link and address that the employee did not give."
+        raise Interrupted(Retry(reason=reason, otherwise=question))
+    if job.inputs and _figures(text) - _figures(own):
+        reason = "Use only figures that the employee gave or asked to share, exactly as they stand."
+        raise Interrupted(Retry(reason=reason, otherwise=question))
 
 
-async def compose(
-    desk: Desk, text: str, origin: Origin, findings: Sequence[Input], readers: Sequence[Person], head: str
-) -> tuple[str, Origin]:
-    """The whole body and where it came from. `head` is the part of the request that may ask for a tone."""
-    if not text.strip() and not findings:
-        text, origin = await desk.talk.text(WHAT(desk.language)), "employee"
-    body = "\n\n".join(filter(None, [text.strip(), *(finding.statement for finding in findings)]))
-    if origin != "model" and FORMAL.search(plain(head)):
-        body = as_letter(body, readers, desk)
-    elif (name := dictation.signature(desk.talk.job.preferences)) and name not in body.splitlines()[-1]:
+def compose(desk: Desk, text: str, shared: Sequence[Finding], revises: Pending | None = None) -> tuple[str, Origin]:
+    """The whole body, and where it came from."""
+    name = habits.signature(desk.job.preferences)
+    text = text.strip().removesuffix(f"\n\n{name}" if name else "")
+    added = [_for_reader(one, desk.language) for one in shared if one.status != "unknown" and not _states(text, one)]
+    if not text and not added:
+        raise Interrupted(Question(text=WHAT(desk.language)))
+    # Rewording a mail must not make an inferred figure look certain.
+    earlier = str(revises.arguments["body"]) if revises else ""
+    labels = [label for label in INFERRED if label in earlier and label not in text and not added]
+    body = "\n\n".join(filter(None, [text, *added, *labels]))
+    if name and not any(line.strip(" ,.").endswith(name) for line in body.splitlines()[-1:]):
         body = f"{body}\n\n{name}"
-    return body, "finding" if findings and not (text.strip() and origin == "model") else origin
+    # "finding" is what makes the archive check again that the employee may still read the source.
+    return body, "finding" if shared or (revises and revises.origins.get("body") == "finding") else "model"
 
 
-def as_letter(body: str, readers: Sequence[Person], desk: Desk) -> str:
-    writer = dictation.signature(desk.talk.job.preferences) or desk.caller.name
-    return dictation.formal(body, [person.name.split()[0] for person in readers if person.name], writer, desk.language)
+def subject_for(text: str) -> str:
+    """The text's first sentence, shortened."""
+    first = re.split(r"(?<=[.!?])\s|\n", text.strip(), maxsplit=1)[0]
+    return wording.capital(wording.one_line(first, SUBJECT_LENGTH).rstrip(".:"))
+
+
+def _for_reader(finding: Finding, language: Language) -> str:
+    statement = finding.for_others or finding.statement
+    if finding.status == "inferred":
+        statement = f"{statement} {INFERRED(language)}"
+    rows = [finding.table.columns, *finding.table.rows] if finding.table else []
+    return "\n".join([statement, *(" | ".join(row) for row in rows)])
+
+
+def _states(text: str, finding: Finding) -> bool:
+    """Whether the text already gives what the finding says. A table or a label is never left to a model."""
+    statement = finding.for_others or finding.statement
+    if finding.table or finding.status != "verified":
+        return False
+    figures = _figures(f"{finding.figures[0].value:f}" if len(finding.figures) == 1 else statement)
+    return mentions(text, statement) or (bool(figures) and figures <= _figures(text))
+
+
+def _links(text: str) -> set[str]:
+    return {link.rstrip(".,;:!?)»”'").lower() for link in _LINK.findall(text)}
+
+
+def _figures(text: str) -> set[tuple[str, str]]:
+    """Each number as its whole part and its decimals, whichever language's marks it is written with."""
+    found = set()
+    for figure in _FIGURE.findall(text):
+        groups = re.split(r"[.,]", figure)
+        decimals = groups.pop() if len(groups) > 1 and len(groups[-1]) != 3 else ""
+        found.add(("".join(groups).lstrip("0"), decimals.rstrip("0")))
+    return found

@@ -1,26 +1,23 @@
 """What every tool of this plugin works with during one task."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
 
 from pydantic import BaseModel
 
-from plugins.base import Action, Attempt, Caller, Job, Nothing, Origin, Outcome, Pending, Prepared
+from plugins.base import Action, Attempt, Caller, Job, Nothing, Option, Origin, Outcome, Pending, Prepared, Question
 from plugins.base.errors import ConserjeError, InvalidInput, NoEffect, Refused
 from plugins.language.phrases import Language, Phrase
-from plugins.office.dialogue import Dialogue, Interrupted
+from plugins.office.drafts import OfficeDraft
 from plugins.office.office import Office
-from plugins.office.parties import Directory
-from plugins.office.recipients import Recipients
 from plugins.office.rules import Rules, lapses
-from plugins.office.timing import Timing
 from plugins.office.writes import Mail, Meeting
 
-Draft = TypeVar("Draft", bound=BaseModel)
+Draft = TypeVar("Draft", bound=OfficeDraft)
 Write = TypeVar("Write", bound=Mail | Meeting)
 
 OUTSIDE = Phrase("{address} is outside the company.", "{address} es de fuera de la empresa.")
@@ -30,29 +27,42 @@ LEFT = Phrase(
 )
 
 
-@dataclass
+class Interrupted(Exception):
+    """The task cannot go on, and ends with this."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+
+
+@dataclass(frozen=True)
 class Desk:
     office: Office
-    talk: Dialogue
-    people: Recipients
-    timing: Timing
+    job: Job
+    picked: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, office: Office, job: Job, tool: str, draft: BaseModel) -> "Desk":
-        talk = Dialogue.of(job, tool, draft)
-        return cls(office, talk, Recipients(talk, Directory(office, job.caller)), Timing(talk))
+    def of(cls, office: Office, job: Job, draft: OfficeDraft) -> "Desk":
+        """Nothing can have been picked before anything was asked."""
+        return cls(office, job, draft.picked if job.asked else {})
 
     @property
     def caller(self) -> Caller:
-        return self.talk.job.caller
+        return self.job.caller
 
     @property
     def language(self) -> Language:
-        return self.talk.language
+        return self.job.language
 
-    def pending(self) -> Pending | None:
-        """This tool's latest proposal that awaits a decision."""
-        return next((one for one in reversed(self.talk.job.pending) if one.tool == self.talk.thread.tool), None)
+    def revised(self, tool: str) -> Pending | None:
+        """The card that this call corrects."""
+        return self.job.revises if self.job.revises and self.job.revises.tool == tool else None
+
+    def choose(self, key: str, question: str, labels: Mapping[str, str]) -> str:
+        """The value that the employee picked under this key. Until they have, the question ends the task."""
+        if self.picked.get(key) in labels:
+            return self.picked[key]
+        options = (Option(label=label, changes={"picked": {**self.picked, key: one}}) for one, label in labels.items())
+        raise Interrupted(Question(text=question, options=tuple(options)))
 
 
 class OfficeAction(Action[Draft, Write]):
@@ -65,12 +75,12 @@ class OfficeAction(Action[Draft, Write]):
 
     async def prepare(self, draft: Draft, job: Job) -> Prepared[Write] | Outcome:
         try:
-            prepared = await self.propose(draft, Desk.of(self.office, job, self.name, draft))
+            prepared = await self.propose(draft, Desk.of(self.office, job, draft))
             self.check(prepared.arguments, job.caller, job.now, job.language)
         except Interrupted as interruption:
             return interruption.outcome
         except InvalidInput as error:
-            return Nothing(reason=str(error))
+            return Nothing(reason=str(error), final=True)
         return prepared
 
     def check(self, write: Write, caller: Caller, now: datetime, language: Language) -> None:

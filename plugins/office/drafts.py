@@ -1,61 +1,107 @@
-"""What a model may pass to each tool. People and times are only pointers into the employee's own words.
-
-Every field is optional: code reads what is left out from the request itself.
-"""
+"""What a model fills in for each tool. People, days, times and lengths stay in the employee's words."""
 
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
+from plugins.base import Draft, Said
 from plugins.office.rules import MAX_BODY, MAX_RECIPIENTS, MAX_SUBJECT
 
-Words = Annotated[str, Field(max_length=300)]
-People = Annotated[list[Words], Field(max_length=MAX_RECIPIENTS)]
+People = Annotated[list[Said], Field(max_length=MAX_RECIPIENTS)]
+Line = Annotated[str, Field(max_length=MAX_SUBJECT)]
+Text = Annotated[str, Field(max_length=MAX_BODY)]
+Position = Annotated[int, Field(description="Its place in the list shown, from 1; -1 is the last.")]
+
+REVISING = ("add", "remove")
+"""The fields that only make sense when a card is corrected."""
 
 
-class ReplyDraft(BaseModel):
-    mail: Words | None = Field(None, description="The employee's own words for which mail: 'the last one', 'Ana's'.")
-    body: Annotated[str, Field(max_length=MAX_BODY)] | None = Field(None, description="Plain text.")
-    cc: People = Field([], description="The employee's own words for each person to copy.")
-    revises: bool = Field(False, description="This changes the proposal that awaits approval.")
+class OfficeDraft(Draft):
+    picked: SkipJsonSchema[dict[str, str]] = {}
+    """The employee's choice for each question asked so far. It only ever selects among code's own options."""
 
 
-class MailDraft(BaseModel):
-    to: People = Field([], description="The employee's own words for each recipient. When revising: all, or none.")
-    cc: People = Field([], description="The same, for each person to copy.")
-    subject: Annotated[str, Field(max_length=MAX_SUBJECT)] | None = None
-    body: Annotated[str, Field(max_length=MAX_BODY)] | None = Field(None, description="Plain text.")
-    revises: bool = Field(False, description="This changes the proposal that awaits approval.")
+class WhichMail(OfficeDraft):
+    sender: Said = ""
+    about: Line = Field("", description="One or two words that the mail holds.")
+    day: Said = Field("", description="When it arrived.")
+    unread: bool = False
+    latest: bool = False
+    position: Position = 0
 
 
-class MeetingDraft(BaseModel):
-    attendees: People = Field([], description="The employee's own words for each person. None for blocked time.")
-    when: Words | None = Field(None, description="The employee's own words for the day, time and length.")
-    subject: Annotated[str, Field(max_length=MAX_SUBJECT)] | None = Field(None, description="A short title.")
-    body: Annotated[str, Field(max_length=MAX_BODY)] | None = Field(None, description="An agenda, if one was given.")
-    revises: bool = Field(False, description="This changes the proposal that awaits approval.")
+class Letter(OfficeDraft):
+    cc: People = []
+    bcc: People = []
+    add: People = Field([], description="More recipients for the card.")
+    remove: People = Field([], description="To take off the card.")
+    body: Text = ""
+    send_at: Said = Field("", description="Only if it is to be sent later.")
 
 
-class CancelDraft(BaseModel):
-    meeting: Words | None = Field(None, description="The employee's own words for which meeting, with its day.")
+class MailDraft(Letter):
+    to: People = []
+    subject: Line = ""
+
+
+class ReplyDraft(Letter, WhichMail):
+    reply_all: bool = False
+
+
+class MeetingDraft(OfficeDraft):
+    attendees: People = []
+    add: People = Field([], description="More attendees for the card.")
+    remove: People = Field([], description="To take off the card.")
+    day: Said = ""
+    time: Said = Field("", description="A start, a range, 'before 12' or 'afternoon'.")
+    end: Said = ""
+    length: Said = ""
+    zone: Said = Field("", description="Whose time, if they say.")
+    all_day: bool = False
+    first_free: bool = Field(False, description="The first slot that is free for all.")
+    repeats: bool = Field(False, description="They want a series.")
+    subject: Line = ""
+    body: Text = Field("", description="An agenda, if given.")
+    room: bool | None = Field(None, description="Whether to book a room, if they say.")
+    room_name: Said = ""
+    online: bool | None = Field(None, description="Only if they say.")
+
+
+class WhichEvent(OfficeDraft):
+    about: Line = Field("", description="Words of its title.")
+    people: People = Field([], description="Who it is with.")
+    day: Said = ""
+    time: Said = Field("", description="A time or part of the day.")
+    next: bool = Field(False, description="Only the next such meeting.")
+    position: Position = 0
+
+
+class AgendaQuery(WhichEvent):
+    past: bool = Field(False, description="They ask about what has been.")
+
+
+class CancelDraft(WhichEvent):
+    series: bool = Field(False, description="Every occurrence.")
 
 
 class MoveDraft(CancelDraft):
-    to: Words | None = Field(None, description="The employee's own words for the new day or time.")
+    new_day: Said = ""
+    new_time: Said = ""
+    new_length: Said = ""
+    zone: Said = Field("", description="Whose time, if they say.")
+    later_by: Said = ""
+    earlier_by: Said = ""
+    first_free: bool = Field(False, description="To the first slot that is free for all.")
 
 
-class PersonQuery(BaseModel):
-    name: Words | None = Field(None, description="A name, an address or 'my manager'.")
+class PersonQuery(OfficeDraft):
+    name: Said = Field("", description="A name, an address, 'my manager' or 'my team'.")
 
 
-class MailSearch(BaseModel):
-    mail: Words | None = Field(None, description="Sender, day, 'unread' or 'latest', in plain words: 'from Ana today'.")
-    about: Words | None = Field(None, description="One or two words that the mail must hold, in its likely language.")
-
-
-class AgendaQuery(BaseModel):
-    when: Words | None = Field(None, description="The employee's own words for the days.")
-
-
-class SlotQuery(AgendaQuery):
-    people: People = Field([], description="The employee's own words for each other person.")
+class SlotQuery(OfficeDraft):
+    people: People = Field([], description="Besides the employee.")
+    day: Said = ""
+    time: Said = Field("", description="Hours or part of the day.")
+    length: Said = ""
+    zone: Said = ""

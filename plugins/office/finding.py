@@ -1,109 +1,100 @@
-"""Finding the mail or the meeting that the employee means, from their own words alone."""
+"""Finding the mail or the meeting that a draft describes."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime, time
-from zoneinfo import ZoneInfo
+from typing import TypeVar
 
-from plugins.base import Nothing
+from plugins.base import Handle, Nothing
 from plugins.language.dates import DayRange
 from plugins.language.lengths import plain
 from plugins.language.phrases import Phrase
-from plugins.language.words import words
+from plugins.language.words import FUNCTION_WORDS, words
 from plugins.office import wording
-from plugins.office.desk import Desk
-from plugins.office.dialogue import Interrupted, rank
-from plugins.office.parties import Party
+from plugins.office.desk import Desk, Interrupted
+from plugins.office.drafts import WhichEvent, WhichMail
+from plugins.office.people import SELF, People, addresses, bare
 from plugins.office.records import Event, MailQuery, Message
-from plugins.office.timing import DAY, PARTS, When, at, blank
-from plugins.office.vocabulary import COMMON, ERRANDS, REQUESTS
+from plugins.office.timing import DAY, PARTS, When, at, read_when
 
+T = TypeVar("T")
+
+# Marks evidence that is someone's mail.
+MAIL_EVIDENCE = "mail-"
 HORIZON = 60 * DAY
 MAX_CHOICES = 6
 STEM = 5
 
 NO_MAIL = Phrase("I found no such mail in your inbox.", "No he encontrado ese correo en tu bandeja de entrada.")
 NO_EVENT = Phrase("I found no such meeting in your calendar.", "No he encontrado esa reunión en tu calendario.")
+MAIL_GONE = Phrase("That mail is no longer in your mailbox.", "Ese correo ya no está en tu buzón.")
+EVENT_GONE = Phrase("That meeting is no longer in your calendar.", "Esa reunión ya no está en tu calendario.")
 WHICH_MAIL = Phrase("Which mail do you mean?", "¿A qué correo te refieres?")
 WHICH_EVENT = Phrase("Which meeting do you mean?", "¿A qué reunión te refieres?")
 
-LATEST = re.compile(
-    r"\b(?:last|latest|newest|most recent|ultimo|mas reciente)\b"
-    r"(?! (?:week|month|\w+day|mes|\w+ (?:day|week|month)s)\b)"
+# Words that tell no mail or meeting from another.
+_GENERIC = FUNCTION_WORDS | set(
+    """my mi mis our about sobre lo meeting meetings call calls appointment reunion reuniones junta juntas llamada cita
+    mail mails email emails message messages correo correos mensaje mensajes""".split()
 )
-NEXT = re.compile(r"\b(?:next|proxima|siguiente) (?:meeting|call|appointment|one|reunion|llamada|cita)\b")
-_OWN = re.compile(r"\b(?:i|my|me|we|our|mis?|nos|ten[egid]\w*|tuv\w+|est(?:oy|amos|are))\b")
-_UNREAD = re.compile(r"\b(?:unread|new|sin leer|no leidos?|nuevos?)\b")
-_SIDE = re.compile(
-    r"\b(?:(?P<since>since|desde)|(?P<after>after|despues del?)|(?P<before>before|antes del?)|(?P<until>until|hasta))"
-    r"(?: the| el| la)? $"
-)
-_ABOUT = re.compile(r"\b(?:about|regarding|mentioning|mentions?|containing|sobre|acerca|mencion\w+|asunto|subject)\b")
+_ONE_TO_ONE = re.compile(r"\b1 ?(?:[:-]|on|to|a) ?1\b|\bone[ -](?:to|on)[ -]one\b|\buno a uno\b")
+_SIDE = re.compile(r"(?:(?P<after>after|despues del?)|(?P<before>before|antes del?)|(?P<until>until|hasta)) ")
 
 
 def keywords(text: str) -> list[str]:
-    return [word for word in words(text) if word not in COMMON | REQUESTS and len(word) > 1 and rank(word) is None]
+    return [word for word in words(text) if word not in _GENERIC]
 
 
-def names_the_office(text: str) -> bool:
-    """Whether it speaks of mail or meetings at all. "What's for lunch today?" only has a day in common with them."""
-    return not (ERRANDS | REQUESTS).isdisjoint(words(text)) or bool(_OWN.search(plain(text)))
+def names_a_mail(which: WhichMail) -> bool:
+    return bool(which.position or which.latest or _describes_mail(which))
 
 
-async def mail_query(text: str, desk: Desk, topic: str | None = None) -> tuple[MailQuery, tuple[str, ...]]:
-    """What the text asks for, and its other words, which may or may not describe the mail."""
-    about, zone = _ABOUT.search(plain(text)), desk.caller.zone
-    head, tail = (text[: about.start()], text[about.end() :]) if about else (text, "")
-    senders, when = await desk.people.directory.everyone(head), await desk.timing.parse(head, past=True)
-    rest = blank(head, [*when.spans, *(party.span for party in senders)])
-    names = [word for word in re.findall(r"(?<=\w )[^\W\d_]+", rest) if word.istitle() and keywords(word)]
-    since, until = _received(head, when.day, zone) if when.day else (None, None)
+async def search_mail(which: WhichMail, desk: Desk) -> list[Message]:
+    """The newest first. A position counts in the list that was shown, unless the draft describes another."""
+    handles = desk.job.shown("mail")
+    if which.position and handles and not _describes_mail(which):
+        return [await _message(one.ref, desk) for one in _at(handles, which.position)]
+    senders = await People(desk).match(which.sender) if which.sender else None
+    # A sender who is not a colleague is known only by the header.
+    outsider = keywords(which.sender) if senders and (senders.doubtful or not senders.people) else []
+    since, until = _received(which.day, desk)
     query = MailQuery(
-        words=tuple(keywords(topic or tail) + keywords(" ".join(names))),
-        senders=tuple(person.email for party in senders for person in party.options),
+        words=(*keywords(which.about), *outsider),
+        senders=addresses(senders.people) if senders and not outsider else (),
         since=since,
         until=until,
-        unread=bool(_UNREAD.search(plain(head))),
+        unread=which.unread,
     )
-    return query, tuple(keywords(rest))
+    found = await desk.office.messages(desk.caller, query)
+    found = [one for one in found if set(outsider) <= set(words(one.sender.label))]
+    if which.position and handles:
+        shown = [one for handle in _at(handles, which.position) for one in found if one.id == handle.ref]
+        if shown:
+            return shown
+    return found[:1] if which.latest else _at(found, which.position) if which.position else found
 
 
-def _received(text: str, days: DayRange, zone: ZoneInfo) -> tuple[datetime | None, datetime | None]:
-    start, end = at(days.first, time(0), zone), at(days.last + DAY, time(0), zone)
-    side = _SIDE.search(plain(text), 0, days.span[0]) if days.window or days.first == days.last else None
-    sides = {"since": (start, None), "after": (end, None), "before": (None, start), "until": (None, end)}
-    return sides[side.lastgroup] if side and side.lastgroup else (start, end)
-
-
-async def search_mail(text: str, desk: Desk, topic: str | None = None, *, strict: bool = False) -> list[Message]:
-    """Unless `strict`, loose words that find nothing are let go."""
-    query, loose = await mail_query(text, desk, topic)
-    if loose and not query.words:
-        found = await desk.office.messages(desk.caller, query.model_copy(update={"words": loose}))
-        if found or (strict and not query.senders):
-            return found
-    return await desk.office.messages(desk.caller, query)
-
-
-async def the_message(text: str, desk: Desk) -> Message:
-    query, loose = await mail_query(text, desk)
-    described = bool(loose or query != MailQuery())
-    found = [] if described else await _shown_mail(desk)
-    found = found or [one for one in await search_mail(text, desk, strict=True) if one.at <= desk.talk.now]
+async def the_message(which: WhichMail, desk: Desk, kept: str | None = None) -> Message:
+    """`kept` is the id of the mail that a corrected card still answers."""
+    if kept:
+        return await _message(kept, desk)
+    handles = desk.job.shown("mail")
+    if handles and not names_a_mail(which):
+        found = [await _message(one.ref, desk) for one in handles[:MAX_CHOICES]]
+    else:
+        found = await search_mail(which, desk)
+    sure = bool(handles) or names_a_mail(which)
+    if not found and which.about:  # the mail may be in the other language
+        found, sure = await search_mail(which.model_copy(update={"about": ""}), desk), bool(which.sender)
+    found = [one for one in found if one.at <= desk.job.requested_at]
     if not found:
-        raise Interrupted(Nothing(reason=NO_MAIL(desk.language)))
-    one_thread = len({(one.sender.email, one.subject.lower().removeprefix("re: ")) for one in found}) == 1
-    if LATEST.search(plain(text)) or one_thread:
+        raise Interrupted(Nothing(reason=NO_MAIL(desk.language), final=True))
+    if sure and len({(one.sender.email, one.subject.lower().removeprefix("re: ")) for one in found}) == 1:
         return max(found, key=lambda one: one.at)
-    if (index := rank(text)) is not None and index < len(found):
-        return found[index]
-    labels = [mail_line(one, desk) for one in found[:MAX_CHOICES]]
-    return await desk.talk.choose(WHICH_MAIL(desk.language), found, labels)
-
-
-async def _shown_mail(desk: Desk) -> list[Message]:
-    ids = [shown.removeprefix("mail ") for shown in desk.talk.thread.shown if shown.startswith("mail ")]
-    return [message for one in ids if (message := await desk.office.message(desk.caller, one))]
+    labels = {one.id: mail_line(one, desk) for one in found[:MAX_CHOICES]}
+    chosen = desk.choose("mail", WHICH_MAIL(desk.language), labels)
+    return next(one for one in found if one.id == chosen)
 
 
 def mail_line(message: Message, desk: Desk) -> str:
@@ -111,65 +102,153 @@ def mail_line(message: Message, desk: Desk) -> str:
     return f"{wording.one_line(message.sender.label, 120)}, {sent}: {wording.one_line(message.subject, 120)}"
 
 
-async def matching_events(text: str, when: When, desk: Desk) -> tuple[list[Event], bool]:
-    """The coming events that fit the text, and whether its loose words fitted too."""
-    zone, now = when.zone or desk.caller.zone, desk.talk.now
-    days = [one for found in when.days for one in (found, found.other) if one]
-    start = min((at(one.first, time(0), zone) for one in days), default=now)
-    end = max((at(one.last + DAY, time(0), zone) for one in days), default=now + HORIZON)
-    events = await desk.office.events(desk.caller, start, end)
-    parties = await desk.people.directory.everyone(blank(text, when.spans))
-    events = [event for event in events if _is_at(event, when, desk) and all(_has(event, p) for p in parties)]
-    wanted = {word[:STEM] for word in keywords(blank(text, [*when.spans, *(party.span for party in parties)]))}
-    scores = [len(wanted & {word[:STEM] for word in words(_searchable(event))}) for event in events]
+def _describes_mail(which: WhichMail) -> bool:
+    return bool(which.sender or keywords(which.about) or which.day or which.unread)
+
+
+async def _message(message_id: str, desk: Desk) -> Message:
+    if message := await desk.office.message(desk.caller, message_id):
+        return message
+    raise Interrupted(Nothing(reason=MAIL_GONE(desk.language), final=True))
+
+
+def _received(phrase: str, desk: Desk) -> tuple[datetime | None, datetime | None]:
+    side = _SIDE.match(plain(phrase))
+    when, zone = read_when(desk, day=phrase[side.end() :] if side else phrase, past=True), desk.caller.zone
+    if not when:
+        return None, None
+    today = desk.job.requested_at.date()
+    days = when.days or (DayRange(today, today),)
+    first, last = min(one.first for one in days), max(one.last for one in days)
+    start, end = when.periods(DayRange(first, first), zone)[0][0], when.periods(DayRange(last, last), zone)[0][1]
+    sides = {"after": (end, None), "before": (None, start), "until": (None, end)}
+    return sides[side.lastgroup] if side and side.lastgroup else (start, end)
+
+
+def _at(items: Sequence[T], position: int) -> list[T]:
+    """The item at a position, or none. Handles know their own, since the plan may have named only some."""
+    if position == -1:
+        return list(items[-1:])
+    numbered = ((item.position if isinstance(item, Handle) else 0, place, item) for place, item in enumerate(items, 1))
+    return [item for own, place, item in numbered if (own or place) == position]
+
+
+@dataclass(frozen=True)
+class Found:
+    events: list[Event]
+    """Those on the day, at the time and with the people. If any has the words of `about`, only the best such."""
+    when: When
+    titled: bool
+    """The events have all the words of `about`, or there were none."""
+    partly: bool = False
+    """They have some of them."""
+
+
+async def search_events(which: WhichEvent, desk: Desk, *, past: bool = False) -> Found:
+    when, now = read_when(desk, day=which.day, time=which.time, past=past), desk.job.now
+    zone = when.zone or desk.caller.zone
+    start = min((at(one.first, time(0), zone) for one in when.days), default=now - HORIZON if past else now)
+    end = max((at(one.last + DAY, time(0), zone) for one in when.days), default=now if past else now + HORIZON)
+    events = [event for event in await desk.office.events(desk.caller, start, end) if _is_at(event, when, desk)]
+    for phrase in (one for one in which.people if not SELF.fullmatch(bare(one))):
+        match = await People(desk).match(phrase)
+        people = set() if match.doubtful else set(addresses(match.people))
+        events = [event for event in events if _has(event, people, phrase)]
+    about = plain(which.about)
+    if _ONE_TO_ONE.search(about):
+        events, about = _one_to_ones(events), _ONE_TO_ONE.sub(" ", about)
+    wanted = _stems(about)
+    scores = [len(wanted & _stems(" ".join([e.subject, *(one.name for one in e.attendees)]))) for e in events]
     best = max(scores, default=0)
-    return [event for event, score in zip(events, scores, strict=True) if score == best], bool(best or not wanted)
+    events = [event for event, score in zip(events, scores, strict=True) if score == best]
+    return Found(events, when, titled=best == len(wanted), partly=best > 0)
 
 
-def _searchable(event: Event) -> str:
-    return " ".join([event.subject, *(person.label for person in event.attendees)])
+async def the_event(which: WhichEvent, desk: Desk, kept: str | None = None) -> Event:
+    """One coming event, or one occurrence of a series. `kept` is the id of the one on a card that is corrected."""
+    handles, sure = desk.job.shown("event"), True
+    described = bool(keywords(which.about) or which.people or which.day or which.time or which.next)
+    if kept and not (described or which.position):
+        return await _event(kept, desk)
+    if handles and not described:
+        named = _at(handles, which.position) if which.position else handles[:MAX_CHOICES]
+        events = [await _event(one.ref, desk) for one in named]
+    else:
+        found = await search_events(which, desk)
+        events = _narrowed(found, which, desk, [kept] if kept else [one.ref for one in handles])
+        # Its title may be in the other language, so a person or an hour is enough to go on.
+        sure = (described or which.position != 0) and (found.titled or found.partly)
+        sure = sure or bool(which.people or found.when.clock)
+    events = [event for event in events if event.end > desk.job.now]
+    if not events:
+        raise Interrupted(Nothing(reason=NO_EVENT(desk.language), final=True))
+    if len(events) == 1 and sure:
+        return events[0]
+    labels = {one.id: event_line(one, desk) for one in events[:MAX_CHOICES]}
+    chosen = desk.choose("event", WHICH_EVENT(desk.language), labels)
+    return next(one for one in events if one.id == chosen)
+
+
+async def shown_events(position: int, desk: Desk) -> list[Event]:
+    return [await _event(one.ref, desk) for one in _at(desk.job.shown("event"), position)]
+
+
+def event_line(event: Event, desk: Desk) -> str:
+    period = wording.period(event.start, event.end, desk.caller.zone, desk.language, event.all_day)
+    return f"{period}: {wording.one_line(event.subject, 120)}"
+
+
+def _narrowed(found: Found, which: WhichEvent, desk: Desk, discussed: Sequence[str]) -> list[Event]:
+    if which.next:
+        return [event for event in found.events if event.start > desk.job.now][:1]
+    events = found.events
+    if not found.when.days:
+        events = [event for event in events if event.id in discussed] or events
+    if which.position:
+        shown = {one.ref for one in _at(desk.job.shown("event"), which.position)}
+        return [event for event in events if event.id in shown] or _at(events, which.position)
+    return events
+
+
+async def _event(event_id: str, desk: Desk) -> Event:
+    if event := await desk.office.event(desk.caller, event_id):
+        return event
+    raise Interrupted(Nothing(reason=EVENT_GONE(desk.language), final=True))
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:STEM] for word in keywords(text)}
+
+
+def _one_to_ones(events: list[Event]) -> list[Event]:
+    """Meetings of two. One that is titled as such, or after one of the two, is likelier than a small team's."""
+    pairs = [event for event in events if len({event.organizer.email, *addresses(event.attendees)}) == 2]
+
+    def is_titled(event: Event) -> bool:
+        names = {word for person in (event.organizer, *event.attendees) for word in words(person.name)[:1]}
+        return bool(_ONE_TO_ONE.search(plain(event.subject)) or names & set(words(event.subject)))
+
+    return [event for event in pairs if is_titled(event)] or pairs
 
 
 def _is_at(event: Event, when: When, desk: Desk) -> bool:
     zone = when.zone or desk.caller.zone
     start, end = event.start.astimezone(zone), event.end.astimezone(zone)
-    days = [one for found in when.days for one in (found, found.other) if one]
-    if days and not any(start.date() <= one.last and at(one.first, time(0), zone) < end for one in days):
+    if when.days and not any(start.date() <= one.last and at(one.first, time(0), zone) < end for one in when.days):
         return False
-    if when.clock and when.clock.window:
+    if when.clock and when.clock.end:
         [(opens, closes)] = when.periods(DayRange(start.date(), start.date()), zone)
-        return opens <= start < closes
+        return opens < end and start < closes
     if when.clock:
-        return start.time() in (when.clock.start, when.clock.other)
+        starts = (at(start.date(), one, zone) for one in (when.clock.start, when.clock.other) if one)
+        return any(start <= one < end for one in starts)
     return when.part is None or event.all_day or (start.time() < PARTS["morning"][1]) == (when.part == "morning")
 
 
-def _has(event: Event, party: Party) -> bool:
-    present = {person.email for person in (event.organizer, *event.attendees)}
-    return any(person.email in present for person in party.options) or set(words(party.said)) <= set(
-        words(event.subject)
-    )
-
-
-async def the_event(text: str, when: When, desk: Desk) -> Event:
-    """One event, or one occurrence of a series."""
-    found, fitted = await matching_events(text, when, desk)
-    shown = [one.removeprefix("event ") for one in desk.talk.thread.shown if one.startswith("event ")]
-    if shown and not when.days and (index := rank(text)) is not None:
-        found = [event for event in found if event.id in shown[index : index + 1]]
-    elif not when.days:
-        found = [event for event in found if event.id in shown] or found
-    found = [event for event in found if event.end > desk.talk.now]
-    if not found:
-        raise Interrupted(Nothing(reason=NO_EVENT(desk.language)))
-    if NEXT.search(plain(text)) or (len(found) == 1 and (fitted or when.clocks)):
-        return found[0]
-    return await desk.talk.choose(WHICH_EVENT(desk.language), found, _lines(found[:MAX_CHOICES], desk))
-
-
-def _lines(events: Sequence[Event], desk: Desk) -> list[str]:
-    zone, language = desk.caller.zone, desk.language
-    return [
-        f"{wording.period(e.start, e.end, zone, language, e.all_day)}: {wording.one_line(e.subject, 120)}"
-        for e in events
-    ]
+def _has(event: Event, people: set[str], phrase: str) -> bool:
+    """A client who is not in the directory may be named in the title, or by their address."""
+    present = (event.organizer, *event.attendees)
+    if people & set(addresses(present)):
+        return True
+    text = " ".join([event.subject, *(one.label for one in present if not people)])
+    return bool(keywords(phrase)) and set(keywords(phrase)) <= set(words(text))

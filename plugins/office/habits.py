@@ -1,4 +1,4 @@
-"""What the employee's standing wishes say about meetings. The newest one counts."""
+"""What the employee's standing wishes say about meetings and mail. The newest one counts."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,6 +15,19 @@ _MEETINGS = re.compile(r"\b(?:meet\w*|calls?|reuni\w+|llamadas?|citas?)\b")
 _AGAINST = re.compile(r"\b(?:no|not|never|nunca|nada|avoid|evita\w*|hate|odio)\b|n['’]t\b")
 _LIMIT = re.compile(r"\b(?:(before|antes de)|after|despues de|a partir de) (?:las? )?(.+)")
 _PART = re.compile(r"\b(?:(mornings?|mananas?)|afternoons?|tardes?)\b")
+_SIGNATURE = re.compile(r"\b(?:sign|firma\w*|firmo)\b.{0,60}?\b(?:as|with|como|con) ")
+
+
+def honours(preference: str) -> bool:
+    """Whether code can act on this wish, with no model's help."""
+    return any(habit([preference]) for habit in (usual_minutes, usual_hours, signature))
+
+
+def signature(preferences: Sequence[str]) -> str | None:
+    for wish in reversed(preferences):
+        if match := _SIGNATURE.search(plain(wish)):
+            return wish[match.end() :].strip(" .\"“”«»'") or None
+    return None
 
 
 def _about_meetings(preferences: Sequence[str]) -> Iterator[str]:

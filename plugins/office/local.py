@@ -46,6 +46,9 @@ class LocalOffice:
         managers = await self._people("email = (SELECT manager FROM office.directory WHERE email = $1)", caller.email)
         return next(iter(managers), None)
 
+    async def reports(self, caller: Caller, address: str) -> list[Person]:
+        return await self._people("manager = $1", address)
+
     async def rooms(self, caller: Caller) -> list[Person]:
         return await self._people("room = $1", True)
 

@@ -1,22 +1,19 @@
 """Sending mail and replying to it."""
 
 import re
+from collections.abc import Sequence
 from typing import TypeVar
 
-from plugins.base import Attempt, Caller, Origin, Prepared, Preview, Receipt
-from plugins.base.errors import InvalidInput, Refused
-from plugins.language.lengths import plain
+from plugins.base import Attempt, Caller, Origin, Pending, Prepared, Preview, Question, Receipt, Retry
+from plugins.base.errors import Refused
 from plugins.language.phrases import Language, Phrase
 from plugins.office import wording
-from plugins.office.addressing import BLIND, Addressing, address
-from plugins.office.composing import check_draft, compose
-from plugins.office.desk import Desk, OfficeAction, by_code, labelled
-from plugins.office.dictation import OPENING, dictated, subject_for
-from plugins.office.drafts import MailDraft, ReplyDraft
-from plugins.office.finding import LATEST, the_message
-from plugins.office.recipients import addresses, names_of
-from plugins.office.records import Message, Person
-from plugins.office.revising import is_revision, revised
+from plugins.office.composing import check_draft, compose, subject_for
+from plugins.office.desk import Desk, Interrupted, OfficeAction, by_code, labelled
+from plugins.office.drafts import Letter, MailDraft, ReplyDraft
+from plugins.office.finding import MAIL_EVIDENCE, names_a_mail, the_message
+from plugins.office.people import People, addresses, names_of, on_card
+from plugins.office.records import Person
 from plugins.office.rules import MAX_SUBJECT
 from plugins.office.writes import Mail
 
@@ -26,17 +23,26 @@ LABELS = Phrase("From|To|Cc|Subject|Body", "De|Para|Cc|Asunto|Texto")
 WHO = Phrase("Who should I send it to?", "¿A quién se lo envío?")
 UNLISTED = Phrase("{address} is not a person in the directory.", "{address} no es una persona del directorio.")
 NO_BLIND = Phrase(
-    "I cannot send blind copies. Ask for an ordinary copy, or for a separate mail.",
-    "No puedo enviar copias ocultas. Pide una copia normal o un correo aparte.",
+    "I cannot send blind copies (Bcc), so this mail will not go to {who}.",
+    "No puedo enviar copias ocultas (Bcc), así que este correo no le llegará a {who}.",
 )
+NOT_LATER = Phrase(
+    "I cannot schedule a mail for “{when}”: it goes as soon as you approve it. Shall I prepare it anyway?",
+    "No puedo programar un correo para «{when}»: sale en cuanto lo apruebas. ¿Lo preparo de todos modos?",
+)
+ANYWAY = Phrase("Yes, prepare it", "Sí, prepáralo")
+AT_ONCE = Phrase(
+    "It goes as soon as you approve it, and not at “{when}”.", "Sale en cuanto lo apruebes, y no «{when}»."
+)
+NO_QUOTES = Phrase(
+    "A reply does not carry the text of other mails.", "Una respuesta no lleva el texto de otros correos."
+)
+WHAT_CHANGE = Phrase("What should I change?", "¿Qué quieres que cambie?")
 SENT = Phrase("Sent “{subject}” to {people}.", "He enviado «{subject}» a {people}.")
 GONE = Phrase(
     "The mail that this answers is no longer in your mailbox. Ask for a new mail instead.",
     "El correo al que responde ya no está en tu buzón. Pide un correo nuevo.",
 )
-
-_ALL = re.compile(r"\b(?:reply[ -](?:to )?all|everyone|a todos)\b")
-
 
 Draft = TypeVar("Draft", MailDraft, ReplyDraft)
 
@@ -76,50 +82,102 @@ class SendMail(MailAction[MailDraft]):
     arguments = MailDraft
 
     async def propose(self, draft: MailDraft, desk: Desk) -> Prepared[Mail]:
-        said, pending = await _addressing(desk), desk.pending()
-        if pending and (draft.revises or (draft == MailDraft() and is_revision(said, desk))):
-            return await revised(pending, draft, said, desk)
+        if pending := desk.revised(self.name) or desk.revised(ReplyMail.name):
+            return await _revision(pending, draft, desk, named=draft.to, subject=draft.subject)
         check_draft(desk, draft.body, draft.subject)
-        named = await desk.people.pointed(draft.to) if draft.to else said.to
-        to = await desk.people.settle(named)
-        while not to:
-            to = await desk.people.ask(WHO(desk.language))
-        cc = await desk.people.settle(await desk.people.pointed(draft.cc) if draft.to or draft.cc else said.cc)
-        own, findings = dictated(said.head, said.rest), desk.talk.thread.inputs
-        tone = said.head + said.rest.removesuffix(own.gist)
-        body, origin = await compose(desk, draft.body or own.body, _origin(draft.body), findings, to, tone)
-        subject = draft.subject or own.subject or subject_for(own.gist if own.gist and not draft.body else body)
-        mail = Mail(
-            to=addresses(to), cc=addresses(cc, addresses(to)), subject=subject, body=body, names=names_of(to + cc)
-        )
+        to, cc, omitted = await _readers(draft, desk, await People(desk).all(draft.to), [])
+        body, origin = compose(desk, draft.body, desk.job.shared)
+        subject = draft.subject or subject_for(body)
+        mail = Mail(to=addresses(to), cc=addresses(cc), subject=subject, body=body, names=names_of(to + cc))
         origins = by_code(Mail) | {"to": _source(to, desk), "cc": _source(cc, desk), "body": origin}
         origins["subject"] = "model" if draft.subject else origin
-        return Prepared(mail, origins)
+        return Prepared(mail, origins, omitted=omitted)
 
 
 class ReplyMail(MailAction[ReplyDraft]):
     name = "reply_mail"
-    description = "Propose a reply to a mail in the employee's inbox. Code finds the mail and its sender."
+    description = "Propose a reply to a received mail. Code finds the mail and its sender."
     arguments = ReplyDraft
 
     async def propose(self, draft: ReplyDraft, desk: Desk) -> Prepared[Mail]:
-        said, pending = await _addressing(desk), desk.pending()
-        if pending and (draft.revises or (draft == ReplyDraft() and is_revision(said, desk))):
-            return await revised(pending, MailDraft(cc=draft.cc, body=draft.body), said, desk)
-        check_draft(desk, draft.body)
-        head, rest = _split_reply(said.text)
-        message = await the_message(draft.mail if draft.mail and desk.talk.source(draft.mail) else head, desk)
-        to = [await desk.people.directory.at(message.sender.email)]
-        cc = await desk.people.settle(await desk.people.pointed(draft.cc) if draft.cc else said.cc)
-        cc += await _others(message, desk) if _ALL.search(plain(head)) else []
-        findings = [finding for finding in desk.talk.thread.inputs if not finding.mail]
-        body, origin = await compose(
-            desk, draft.body or dictated("", rest).body, _origin(draft.body), findings, to, head
-        )
+        pending, people = desk.revised(self.name), People(desk)
+        old = Mail.model_validate(pending.arguments) if pending else None
+        check_draft(desk, draft.body, earlier=old.body if old else "")
+        message = await the_message(draft, desk, old.reply_to if old and not names_a_mail(draft) else None)
+        others = [one for one in message.to + message.cc if draft.reply_all and one != desk.caller.email]
+        cc = [await people.at(one) for one in others]
+        if pending and old and old.reply_to == message.id:
+            return await _revision(pending, draft, desk, copied=cc)
+        to, cc, omitted = await _readers(draft, desk, [await people.at(message.sender.email)], cc)
+        # A reply to one sender never carries another's words.
+        shared = [one for one in desk.job.shared if not any(key.startswith(MAIL_EVIDENCE) for key in one.evidence)]
+        if len(shared) < len(desk.job.shared):
+            omitted += (NO_QUOTES(desk.language),)
+        if pending and old and not draft.body:
+            body, origin = old.body, pending.origins["body"]
+        else:
+            body, origin = compose(desk, draft.body, shared, pending)
         subject = wording.one_line("Re: " + re.sub(r"(?i)^(?:re: ?)+", "", message.subject), MAX_SUBJECT)
-        people = {"to": addresses(to), "cc": addresses(cc, addresses(to)), "names": names_of(to + cc)}
-        mail = Mail.model_validate({"subject": subject, "body": body, "reply_to": message.id, **people})
-        return Prepared(mail, by_code(Mail) | {"body": origin})
+        mail = Mail(
+            to=addresses(to), cc=addresses(cc), subject=subject, body=body, names=names_of(to + cc), reply_to=message.id
+        )
+        return Prepared(mail, by_code(Mail) | {"body": origin}, pending.id if pending else None, omitted=omitted)
+
+
+async def _revision(
+    pending: Pending,
+    draft: Letter,
+    desk: Desk,
+    *,
+    named: Sequence[str] = (),
+    subject: str = "",
+    copied: Sequence[Person] = (),
+) -> Prepared[Mail]:
+    """The card with only what the draft names changed. `named` takes the place of its recipients."""
+    old, origins = Mail.model_validate(pending.arguments), dict(pending.origins)
+    check_draft(desk, draft.body, subject, earlier=f"{old.subject}\n{old.body}")
+    to, cc = on_card(old, old.to), on_card(old, old.cc)
+    readers = await People(desk, to + cc).all(named) or to
+    to, cc, omitted = await _readers(draft, desk, readers, [*cc, *copied], to + cc)
+    body = old.body
+    if draft.body not in ("", old.body) or desk.job.shared:
+        body, origins["body"] = compose(desk, draft.body or old.body, desk.job.shared, pending)
+    if subject not in ("", old.subject):
+        origins["subject"] = "model"
+    elif old.subject == subject_for(old.body):
+        subject, origins["subject"] = subject_for(body), origins["body"]
+    people = {"to": addresses(to), "cc": addresses(cc), "names": names_of(to + cc)}
+    new = old.model_copy(update={**people, "subject": subject or old.subject, "body": body})
+    if new == old and not (omitted or draft.unsupported):
+        raise unchanged(desk)
+    origins |= {name: "directory" for name in people if getattr(new, name) != getattr(old, name)}
+    return Prepared(new, origins, replaces=pending.id, omitted=omitted)
+
+
+def unchanged(desk: Desk) -> Interrupted:
+    question = Question(text=WHAT_CHANGE(desk.language))
+    return Interrupted(Retry(reason="That is the card as it stands. Give what changes.", otherwise=question))
+
+
+async def _readers(
+    draft: Letter, desk: Desk, to: list[Person], cc: list[Person], known: Sequence[Person] = ()
+) -> tuple[list[Person], list[Person], tuple[str, ...]]:
+    """Who gets the mail and who a copy, and what the card must say that it will not do."""
+    people, language, omitted = People(desk, known), desk.language, list[str]()
+    copied, blind = await people.all(draft.cc), await people.all(draft.bcc)
+    # Someone who was to be hidden is never shown, whichever other field names them too.
+    leaving = set(addresses(blind + await people.all(draft.remove)))
+    to = [one for one in to + await people.all(draft.add) if one.email not in leaving]
+    to = [one for one in to if one.email not in addresses(copied)] or to
+    cc = [one for one in cc + copied if one.email not in leaving and one.email not in addresses(to)]
+    if not to:
+        raise Interrupted(Question(text=WHO(language)))
+    if blind:
+        omitted.append(NO_BLIND(language, who=wording.listed((one.name or one.email for one in blind), language)))
+    if draft.send_at:
+        desk.choose("send_at", NOT_LATER(language, when=draft.send_at), {"now": ANYWAY(language)})
+        omitted.append(AT_ONCE(language, when=draft.send_at))
+    return to, cc, tuple(omitted)
 
 
 def _fields(mail: Mail, caller: Caller, language: Language) -> tuple[tuple[str, str], ...]:
@@ -133,36 +191,8 @@ def _fields(mail: Mail, caller: Caller, language: Language) -> tuple[tuple[str, 
     return tuple((label, value) for label, value in zip(LABELS(language).split("|"), values, strict=True) if value)
 
 
-async def _addressing(desk: Desk) -> Addressing:
-    said = await address(desk.talk.said, desk.people)
-    if BLIND.search(plain(said.text)):
-        raise InvalidInput(NO_BLIND(desk.language))
-    return said
-
-
-def _split_reply(text: str) -> tuple[str, str]:
-    """The words for which mail, and the words for the reply."""
-    opening = OPENING.search(
-        re.sub(r"(?<=\bto )that\b|que (?=(?:me|he) (?:\w+ )?(?:envi|mand|recib|lleg))", _gap, plain(text))
-    )
-    cut = opening.start() if opening else len(text)
-    return text[:cut], text[cut:]
-
-
-def _gap(match: re.Match[str]) -> str:
-    return " " * len(match[0]) if LATEST.search(match.string, 0, match.start()) or match[0] == "that" else match[0]
-
-
-async def _others(message: Message, desk: Desk) -> list[Person]:
-    return [await desk.people.directory.at(one) for one in message.to + message.cc if one != desk.caller.email]
-
-
-def _origin(drafted: str | None) -> Origin:
-    return "model" if drafted else "employee"
-
-
 def _source(people: list[Person], desk: Desk) -> Origin:
-    typed = " ".join(desk.talk.messages).lower()
+    typed = " ".join(desk.job.words).lower()
     return "employee" if all(person.email in typed for person in people) else "directory"
 
 

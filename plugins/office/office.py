@@ -22,6 +22,9 @@ class Office(Protocol):
 
     async def manager(self, caller: Caller) -> Person | None: ...
 
+    async def reports(self, caller: Caller, address: str) -> list[Person]:
+        """Those whose manager has this address. Empty where the directory does not say."""
+
     async def rooms(self, caller: Caller) -> list[Person]: ...
 
     async def messages(self, caller: Caller, query: MailQuery) -> list[Message]: ...

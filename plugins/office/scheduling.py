@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from plugins.base import Option, Question
 from plugins.language.dates import DayRange, ImpossibleDate
 from plugins.language.phrases import Phrase
-from plugins.language.times import Clock
+from plugins.language.times import Clock, moments
 from plugins.office import slots, wording
-from plugins.office.desk import Desk
+from plugins.office.desk import Desk, Interrupted
 from plugins.office.records import Schedule
 from plugins.office.slots import Period
-from plugins.office.timing import DAY, PARTS, SOON, When, at
+from plugins.office.timing import DAY, PARTS, SOON, When, at, one_clock, one_day
 
 DEFAULT_MINUTES = 30
 LONGEST_SEARCH = 31 * DAY
@@ -24,6 +25,15 @@ WHEN = Phrase(
 )
 WHAT_DAY = Phrase("On which day?", "¿Qué día?")
 WHAT_TIME = Phrase("At what time, or is it all day?", "¿A qué hora, o es todo el día?")
+ALL_DAY = Phrase("All day", "Todo el día")
+WHICH_ZONE = Phrase(
+    "I do not know the time zone “{words}”. Which one do you mean?",
+    "No conozco la zona horaria «{words}». ¿Cuál quieres decir?",
+)
+TWICE = Phrase(
+    "That time comes twice, because the clocks go back. Which one?",
+    "Esa hora se repite, porque se atrasa el reloj. ¿Cuál de las dos?",
+)
 PASSED = Phrase("That time has already passed. When should it be?", "Esa hora ya ha pasado. ¿Cuándo quieres que sea?")
 NO_SLOT = Phrase(
     "There is no time within working hours when everyone is free ({days}).{next} When should it be?",
@@ -39,8 +49,8 @@ class Placed:
     all_day: bool = False
 
 
-class _Unclear(Exception):
-    """The argument is the question to ask."""
+def _ask(question: str, *options: Option) -> Interrupted:
+    return Interrupted(Question(text=question, options=options))
 
 
 @dataclass
@@ -49,23 +59,44 @@ class Scheduler:
     people: Sequence[str]
     """Whose calendars count, besides the caller's."""
     length: timedelta = timedelta(minutes=DEFAULT_MINUTES)
-    blocking: bool = False
-    """A day without a time means all of it."""
     leaving: Period | None = None
     """Where the meeting is now, if it is being moved."""
     hours: tuple[time, time] | None = None
     """The hours that the employee prefers."""
 
     async def place(self, when: When) -> Placed:
-        while True:
-            when = await self.desk.timing.single(when)
-            try:
-                return await self._place(when)
-            except ImpossibleDate as error:
-                question = error.say(self.desk.language)
-            except _Unclear as unclear:
-                question = str(unclear)
-            when = (await self.desk.timing.ask(question)).over(when)
+        """Raises `Interrupted` to ask."""
+        when, desk = await self.settled(when), self.desk
+        zone, clock = when.zone or desk.caller.zone, when.clock
+        days = when.day or self._unsaid_day(when, zone)
+        if days.last < desk.job.now.date():
+            raise _ask(PASSED(desk.language))
+        if clock and not clock.window:
+            return await self._at(when, days, clock, zone)
+        alone = not (when.minutes or when.soonest or self.people or self.leaving)
+        if clock and alone:
+            opens = WORKDAY.opens if clock.start == time(0) else clock.start
+            closes = WORKDAY.closes if clock.end == time(0) and opens < WORKDAY.closes else clock.end
+            return await self._at(when, days, Clock(opens, closes), zone)
+        stretch = days.first < days.last
+        if when.part and stretch and (alone or when.all_day):
+            raise _ask(WHAT_DAY(desk.language))
+        if when.all_day or (alone and (when.part or (stretch and not days.window))):
+            return self._whole(when, days)
+        if alone:
+            raise _ask(WHAT_TIME(desk.language), Option(label=ALL_DAY(desk.language), changes={"all_day": True}))
+        return await self._search(when, days)
+
+    async def settled(self, when: When) -> When:
+        """With one reading of the day, one of the time, and a zone that exists."""
+        desk, zone = self.desk, when.zone
+        if when.unknown_zone:
+            everyone = await self.schedules(desk.job.now, desk.job.now + DAY)
+            zones = {one.timezone: one.timezone for one in everyone.values() if one.timezone}
+            question = WHICH_ZONE(desk.language, words=when.unknown_zone)
+            zone = ZoneInfo(desk.choose(f"zone {when.unknown_zone}", question, zones))
+        day = one_day(when, desk)
+        return replace(when, days=(day,) if day else (), clock=one_clock(when, desk), zone=zone, unknown_zone="")
 
     async def schedules(self, start: datetime, end: datetime) -> dict[str, Schedule]:
         """The caller's comes first, and is in the caller's zone."""
@@ -77,7 +108,7 @@ class Scheduler:
 
     async def free(self, when: When, days: DayRange) -> list[datetime]:
         """Every start within the days that suits everyone whose calendar can be seen."""
-        zone, soonest = when.zone or self.desk.caller.zone, self.desk.talk.now + NOTICE
+        zone, soonest = when.zone or self.desk.caller.zone, self.desk.job.now + NOTICE
         first = max(days.first, soonest.date())
         periods = when.periods(DayRange(first, min(days.last, first + LONGEST_SEARCH)), zone)
         periods = [(max(opens, soonest), closes) for opens, closes in periods if closes > soonest]
@@ -89,58 +120,52 @@ class Scheduler:
     def length_of(self, when: When) -> timedelta:
         return timedelta(minutes=when.minutes) if when.minutes else self.length
 
-    async def _place(self, when: When) -> Placed:
-        zone, language = when.zone or self.desk.caller.zone, self.desk.language
-        days, clock = when.day or self._today(when, zone), when.clock
-        if days.last < self.desk.talk.now.date():
-            raise _Unclear(PASSED(language))
-        if clock and (not clock.window or (self.blocking and not when.minutes)):
-            return await self._at(when, days, clock, zone)
-        whole = not when.minutes and not self.people and not self.leaving
-        if (
-            when.all_day
-            or (not when.minutes and self.blocking)
-            or (whole and days.first < days.last and not days.window)
-        ):
-            return self._whole(when, days)
-        if whole:
-            raise _Unclear(WHAT_TIME(language))
-        return await self._search(when, days)
-
-    def _today(self, when: When, zone: ZoneInfo) -> DayRange:
-        now = self.desk.talk.now.astimezone(zone)
+    def _unsaid_day(self, when: When, zone: ZoneInfo) -> DayRange:
+        now = self.desk.job.requested_at.astimezone(zone)
+        if when.soonest:
+            return DayRange(now.date(), now.date() + SOON, window=True)
         if when.clock and when.clock.start > now.time():
             return DayRange(now.date(), now.date())
-        raise _Unclear((WHAT_DAY if when.clock or when.part else WHEN)(self.desk.language))
+        raise _ask((WHAT_DAY if when.clock or when.part else WHEN)(self.desk.language))
+
+    def _instant(self, day: date, clock: time, zone: ZoneInfo) -> datetime:
+        try:
+            found = moments(day, clock, zone)
+        except ImpossibleDate as error:
+            raise _ask(error.say(self.desk.language)) from error
+        if len(found) == 1:
+            return found[0]
+        labels = {one.isoformat(): f"{one.astimezone(zone):%H:%M (UTC%z)}" for one in found}
+        return datetime.fromisoformat(self.desk.choose(f"twice {clock}", TWICE(self.desk.language), labels))
 
     async def _at(self, when: When, days: DayRange, clock: Clock, zone: ZoneInfo) -> Placed:
         if days.first < days.last:
             if not days.window:
-                raise _Unclear(WHAT_DAY(self.desk.language))
+                raise _ask(WHAT_DAY(self.desk.language))
             days = await self._day_for(when, days, clock, zone)
-        start = await self.desk.timing.instant(days.first, clock.start, zone)
-        if start <= self.desk.talk.now:
-            raise _Unclear(PASSED(self.desk.language))
+        start = self._instant(days.first, clock.start, zone)
+        if start <= self.desk.job.now:
+            raise _ask(PASSED(self.desk.language))
         if clock.end is None:
             return Placed(start, start + self.length_of(when))
         last = days.first + DAY if clock.end == time(0) else days.first
-        return Placed(start, await self.desk.timing.instant(last, clock.end, zone))
+        return Placed(start, self._instant(last, clock.end, zone))
 
     async def _day_for(self, when: When, days: DayRange, clock: Clock, zone: ZoneInfo) -> DayRange:
         """The first day of a window on which everyone is free at that time."""
         starts = (start.astimezone(zone) for start in await self.free(when, days))
         if start := next((one for one in starts if one.time() == clock.start), None):
             return DayRange(start.date(), start.date())
-        raise _Unclear(WHAT_DAY(self.desk.language))
+        raise _ask(WHAT_DAY(self.desk.language))
 
     def _whole(self, when: When, days: DayRange) -> Placed:
-        zone, now = self.desk.caller.zone, self.desk.talk.now
+        zone, now = self.desk.caller.zone, self.desk.job.now
         if when.part and days.first == days.last:
             noon = PARTS["morning"][1]
             opens, closes = (WORKDAY.opens, noon) if when.part == "morning" else (noon, WORKDAY.closes)
             start, end = max(at(days.first, opens, zone), slots.next_step(now + NOTICE)), at(days.first, closes, zone)
             if end <= start:
-                raise _Unclear(PASSED(self.desk.language))
+                raise _ask(PASSED(self.desk.language))
             return Placed(start, end)
         first, last = max(days.first, now.date()), days.last
         if days.window and (last - first).days > 1:  # "next week" is its working days
@@ -150,9 +175,10 @@ class Scheduler:
     async def _search(self, when: When, days: DayRange) -> Placed:
         zone, language = self.desk.caller.zone, self.desk.language
         if starts := await self.free(when, days):
+            starts = [one for one in starts if not self.leaving or one != self.leaving[0]] or starts
             opens, closes = self.hours or (time.min, time.max)
             start = next((one for one in starts if opens <= one.astimezone(zone).time() < closes), starts[0])
             return Placed(start, start + self.length_of(when))
-        later = await self.free(replace(when, clocks=(), part=None), DayRange(days.first, days.last + SOON))
+        later = await self.free(replace(when, clock=None, part=None), DayRange(days.first, days.last + SOON))
         hint = NEXT_SLOT(language, moment=wording.moment(later[0], zone, language)) if later else ""
-        raise _Unclear(NO_SLOT(language, days=wording.days(days.first, days.last, language), next=hint))
+        raise _ask(NO_SLOT(language, days=wording.days(days.first, days.last, language), next=hint))

@@ -1,22 +1,24 @@
-"""When a request says that something is to happen, with a question wherever that can be read in two ways."""
+"""From the phrases for a day, a time, a length and a zone to one `When`. Every word is read, or asked about."""
 
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
-from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from plugins.language.dates import DayRange, ImpossibleDate, Part, find_days
-from plugins.language.lengths import plain, scan_minutes
-from plugins.language.phrases import Language, Phrase
-from plugins.language.times import Clock, find_zone, moments, sure_times
+from plugins.base import Question, Retry
+from plugins.language.dates import DayRange, ImpossibleDate, Part, Unreadable, find_days, read_days
+from plugins.language.lengths import blank, plain, read_length, read_minutes, scan_minutes
+from plugins.language.phrases import Phrase
+from plugins.language.ranges import BACKWARDS
+from plugins.language.times import UNREAD_TIME, Clock, find_zone, read_time, read_zone, time_spans
+from plugins.language.words import FUNCTION_WORDS, words
 from plugins.office import wording
-from plugins.office.dialogue import Dialogue, pick
+from plugins.office.desk import Desk, Interrupted
 from plugins.office.slots import Period
 
 Span = tuple[int, int]
-Said = TypeVar("Said", DayRange, Clock)
 
 DAY = timedelta(days=1)
 SOON = 14 * DAY
@@ -28,58 +30,63 @@ PARTS: dict[Part | None, tuple[time, time]] = {
 
 WHICH_DAY = Phrase("Which day do you mean?", "¿Qué día quieres decir?")
 WHICH_TIME = Phrase("Which time do you mean?", "¿A qué hora te refieres?")
-TWICE = Phrase(
-    "That time comes twice, because the clocks go back. Which one?",
-    "Esa hora se repite, porque se atrasa el reloj. ¿Cuál de las dos?",
+HOW_LONG = Phrase(
+    "I am not sure how long “{words}” is. How many minutes?", "No sé cuánto es «{words}». ¿Cuántos minutos?"
 )
 
-_PART = re.compile(
-    r"\b(?:(mornings?|(?:la|las|esta) mananas?|before lunch|antes de comer)|afternoons?|evening|tonight"
-    r"|(?:la|las|esta) (?:tardes?|noche)|after lunch|despues de comer)\b"
+_HOURS = re.compile(
+    r"\b(?:(?P<morning>(?:this )?mornings?|(?:la|las|esta) mananas?|before lunch|antes de comer|first thing"
+    r"|primera hora)|(?P<afternoon>(?:this )?afternoons?|evening|tonight|(?:(?:la|las|esta) )?(?:tardes?|noche)"
+    r"|after lunch|despues de comer)|(?P<all_day>all[ -]day|(?:whole|full|entire) day|todo el dia"
+    r"|dia (?:entero|completo))|(?P<soonest>as soon as possible|asap|any ?time|whenever|cuanto antes"
+    r"|lo antes posible|cuando sea)|same time|misma hora)\b"
 )
-_ALL_DAY = re.compile(r"\b(?:all[ -]day|(?:whole|full|entire) day|todo el dia|dia (?:entero|completo))\b")
-_SOON = re.compile(r"\b(?:as soon as possible|asap|any ?time|whenever|cuanto antes|lo antes posible|cuando sea)\b")
-_ONE_TO_ONE = re.compile(r"\b1[:-]1\b|\bone[ -](?:to|on)[ -]one\b|\S+@\S+|[\"“«][^\"”»]*[\"”»]")
-_DESCRIBES = re.compile(r"\b(?:del?|of|de la|de las) $")
-_HOUR_ALONE = re.compile(r"\d\d?(?:[.:]\d\d)?")
 
 
 @dataclass(frozen=True)
 class When:
     days: tuple[DayRange, ...] = ()
-    clocks: tuple[Clock, ...] = ()
+    """Each reading of the day."""
+    clock: Clock | None = None
     minutes: int | None = None
     zone: ZoneInfo | None = None
+    unknown_zone: str = ""
+    """Words for a zone that name none, such as "her time"."""
     part: Part | None = None
     all_day: bool = False
-    spans: tuple[Span, ...] = ()
-    """The words that all this was read from."""
+    soonest: bool = False
 
     def __bool__(self) -> bool:
-        return bool(self.days or self.clocks or self.minutes or self.part or self.all_day)
+        hours = self.clock or self.part or self.all_day or self.soonest
+        return bool(self.days or hours or self.minutes or self.zone or self.unknown_zone)
 
     @property
     def day(self) -> DayRange | None:
         return self.days[0] if self.days else None
 
-    @property
-    def clock(self) -> Clock | None:
-        return self.clocks[0] if self.clocks else None
-
     def over(self, earlier: "When") -> "When":
         """This, with what it leaves unsaid taken from the earlier one."""
-        timed = bool(self.clocks or self.part or self.all_day)
-        hours = self if timed else earlier
-        days, minutes = self.days or earlier.days, self.minutes or earlier.minutes
-        return When(days, hours.clocks, minutes, self.zone or earlier.zone, hours.part, hours.all_day, earlier.spans)
+        hours = self if self.clock or self.part or self.all_day or self.soonest else earlier
+        return replace(self, days=self.days or earlier.days, clock=hours.clock, part=hours.part, all_day=hours.all_day)
 
-    def within(self, start: int, end: int) -> "When":
-        """Only the days and times that this stretch of the text touches."""
-
-        def kept(items: tuple[Said, ...]) -> tuple[Said, ...]:
-            return tuple(item for item in items if item.span[0] < end and start < item.span[1])
-
-        return replace(self, days=kept(self.days), clocks=kept(self.clocks))
+    def until(self, phrase: str, desk: Desk) -> "When":
+        """With the end that a field of its own gives."""
+        if not phrase:
+            return self
+        if self.clock is None and self.day and not time_spans(phrase):
+            last = read_when(desk, day=phrase, near=self.day).day
+            if last and last.last >= self.day.first:
+                return replace(self, days=(DayRange(self.day.first, last.last),))
+        try:
+            if self.clock is None:
+                raise ImpossibleDate(UNREAD_TIME, phrase)
+            end = read_time(re.sub(r"^(?:until|till|hasta) ", "", plain(phrase)))
+            closes = end.other if end.other and end.start <= self.clock.start else end.start
+            if time(0) < closes <= self.clock.start:
+                raise ImpossibleDate(BACKWARDS, f"{self.clock.start:%H:%M} – {phrase}")
+        except ImpossibleDate as error:
+            raise _unread(phrase, error.say(desk.language)) from error
+        return replace(self, clock=replace(self.clock, end=closes), zone=self.zone or end.zone)
 
     def periods(self, days: DayRange, zone: ZoneInfo) -> list[Period]:
         """The hours of each day that the words leave open."""
@@ -89,120 +96,180 @@ class When:
         return [(at(day, opens, zone), at(day + DAY if closes == time(0) else day, closes, zone)) for day in each]
 
 
+@dataclass(frozen=True)
+class Spans:
+    """Where a text names each kind of thing."""
+
+    zones: list[Span]
+    lengths: list[Span]
+    days: list[Span]
+    clocks: list[Span]
+    hours: list[Span]
+    """A part of the day, all of it, or any of it."""
+
+
 def at(day: date, clock: time, zone: ZoneInfo) -> datetime:
     return datetime.combine(day, clock, zone).astimezone(UTC)
 
 
-def blank(text: str, spans: Iterable[Span], mark: str = " ") -> str:
-    for start, end in spans:
-        text = text[:start] + mark * (end - start) + text[end:]
-    return text
+def find_spans(text: str, today: date) -> Spans:
+    """The text must be composed (NFC)."""
+    zones = [zone[1]] if (zone := find_zone(text)) else []
+    marked = [span for span in time_spans(text) if {"past", "to"} & set(words(text[slice(*span)]))]
+    lengths = [span for _, span, _ in scan_minutes(text) if not _within(span, marked)]
+    rest = blank(text, zones + lengths)
+    try:
+        days = [found.span for found in find_days(rest, today)]
+    except ImpossibleDate as error:
+        start = plain(rest).find(error.words)
+        days = [(start, start + len(error.words))] if start >= 0 else []
+    clocks = time_spans(blank(rest, days))
+    hours = [match.span() for match in _HOURS.finditer(plain(blank(rest, clocks)))]
+    return Spans(zones, lengths, days, clocks, hours)
 
 
-def read_when(text: str, now: datetime, language: Language, *, past: bool = False, join: bool = True) -> When:
-    """Raises `ImpossibleDate`."""
-    text = blank(text, (match.span() for match in _ONE_TO_ONE.finditer(plain(text))))
-    flat, zone, lengths = plain(text), find_zone(text), scan_minutes(text)
-    spans = [span for _, span, _ in lengths] + ([zone[1]] if zone else [])
-    days = find_days(blank(text, spans), now.date(), language=language, past=past, join=join, strict=not past)
-    spans += [found.span for found in days]
-    said = _PART.search(flat)
-    part: Part | None = None if said is None else "morning" if said[1] else "afternoon"
-    clocks = sure_times(blank(text, spans), join=join, half=part and ("a" if part == "morning" else "p"))
-    whole, soon = _ALL_DAY.search(flat), _SOON.search(flat)
-    spans += [clock.span for clock in clocks] + [match.span() for match in (said, whole, soon) if match]
-    if soon and not days:
-        days = [DayRange(now.date(), now.date() + SOON, window=True)]
-    if (ahead := next((n for n, _, distance in lengths if distance), None)) and join and not (days or clocks or past):
-        then = (now.astimezone(UTC) + timedelta(minutes=ahead)).astimezone(now.tzinfo)
-        days, clocks = [DayRange(then.date(), then.date())], [Clock(time(then.hour, then.minute))]
-    minutes = next((n for n, _, distance in lengths if not distance), None)
-    clocks = _between(clocks)
-    chief = _chief(flat, [found for found in days if not found.window] or days) if join else days
-    return When(tuple(chief), tuple(clocks), minutes, zone[0] if zone else None, part, bool(whole), tuple(spans))
+def read_when(
+    desk: Desk,
+    *,
+    day: str = "",
+    time: str = "",
+    length: str = "",
+    zone: str = "",
+    near: DayRange | None = None,
+    past: bool = False,
+) -> When:
+    """The day's field may hold a time too, and the time's a day. Raises `Interrupted`."""
+    reader = _Reader(desk, near, past)
+    own, other = reader.read(time, clock_first=True), reader.read(day, clock_first=False)
+    # After a question, the reply is in its own field, and what it corrects may still be in the other.
+    if not desk.job.asked and own.clock and other.clock and own.clock.start != other.clock.start:
+        raise _unread(f"{day} {time}", WHICH_TIME(desk.language))
+    if not desk.job.asked and own.days and other.days and own.days != other.days:
+        raise _unread(f"{day} {time}", WHICH_DAY(desk.language))
+    part, clock = own.part or other.part, own.clock or other.clock
+    if clock and other.part and own.clock and not own.part:
+        clock = reader.read(time, clock_first=True, part=part).clock
+    when = When(
+        days=other.days or own.days,
+        clock=clock,
+        minutes=own.minutes or other.minutes,
+        zone=own.zone or other.zone,
+        part=part,
+        all_day=own.all_day or other.all_day,
+        soonest=own.soonest or other.soonest,
+    )
+    if zone:
+        when = replace(when, zone=read_zone(zone), unknown_zone="" if read_zone(zone) else zone)
+    if not length:
+        return when
+    if minutes := read_minutes(length):
+        return replace(when, minutes=minutes)
+    if (found := _HOURS.search(plain(length))) and found["all_day"] and not _names(blank(length, [found.span()])):
+        return replace(when, all_day=True)
+    raise _unread(length, HOW_LONG(desk.language, words=length))
 
 
-def _between(clocks: list[Clock]) -> list[Clock]:
-    """ "After 10 and before 12" is one window."""
-    if len(clocks) == 2 and all(clock.window for clock in clocks):
-        early, late = sorted(clocks, key=lambda clock: clock.start)
-        if early.start == late.end == time(0) and early.end and late.start < early.end:
-            return [replace(late, end=early.end)]
-    return clocks
+def read_shift(phrase: str, desk: Desk) -> timedelta:
+    """How far "an hour" or "dos días" moves a meeting."""
+    if not phrase:
+        return timedelta()
+    if minutes := read_minutes(phrase):
+        return timedelta(minutes=minutes)
+    length = read_length(phrase)
+    if length and length.unit != "month" and length.count == int(length.count):
+        return int(length.count) * (7 if length.unit == "week" else 1) * DAY
+    raise _unread(phrase, HOW_LONG(desk.language, words=phrase))
 
 
-def _chief(text: str, days: Sequence[DayRange]) -> list[DayRange]:
-    """In "on Monday, about Friday's launch", Friday only describes something."""
-
-    def describes(found: DayRange) -> bool:
-        start, end = found.span
-        single = found.first == found.last
-        return single and bool(text[end : end + 2] in ("'s", "’s") or _DESCRIBES.search(text[:start]))
-
-    return list(dict.fromkeys([found for found in days if not describes(found)] or days))
+def one_day(when: When, desk: Desk) -> DayRange | None:
+    if len(when.days) < 2:
+        return when.day
+    readings = {wording.days(one.first, one.last, "en"): one for one in when.days}
+    labels = {key: wording.days(one.first, one.last, desk.language) for key, one in readings.items()}
+    return readings[desk.choose("day", WHICH_DAY(desk.language), labels)]
 
 
-@dataclass
-class Timing:
-    talk: Dialogue
+def one_clock(when: When, desk: Desk) -> Clock | None:
+    clock = when.clock
+    if clock is None or clock.other is None:
+        return clock
+    labels = {f"{one:%H:%M}": f"{one:%H:%M}" for one in (clock.start, clock.other)}
+    return replace(clock, start=time.fromisoformat(desk.choose("time", WHICH_TIME(desk.language), labels)), other=None)
 
-    async def read(self, pointer: str | None = None, *, past: bool = False, join: bool = True) -> When:
-        """What the request says. A model's pointer only chooses among the employee's own words."""
-        source = self.talk.source(pointer) or self.talk.said
-        when = await self.parse(source, past=past, join=join)
-        start = plain(source).find(plain(pointer)) if pointer else -1
-        if pointer and start >= 0:
-            chosen = when.within(start, start + len(pointer))
-            when = replace(when, days=chosen.days or when.days, clocks=chosen.clocks or when.clocks)
-        return when if source == self.talk.said else (await self.parse(self.talk.said, past=past)).over(when)
 
-    async def parse(self, text: str, *, past: bool = False, join: bool = True) -> When:
-        try:
-            return read_when(text, self.talk.now, self.talk.language, past=past, join=join)
-        except ImpossibleDate as error:
-            rest = re.sub(re.escape(error.words), lambda match: " " * len(match[0]), plain(text))
-            answer = await self.ask(error.say(self.talk.language))
-            return answer.over(await self.parse(rest, past=past, join=join)) if rest != plain(text) else answer
+@dataclass(frozen=True)
+class _Reader:
+    desk: Desk
+    near: DayRange | None
+    past: bool
 
-    async def ask(self, question: str) -> When:
-        async def read(reply: str) -> When | None:
-            return self._reply(reply) or None
-
-        return await self.talk.ask(question, read)
-
-    def _reply(self, reply: str) -> When:
-        try:
-            return read_when(
-                f"at {reply}" if _HOUR_ALONE.fullmatch(reply) else reply, self.talk.now, self.talk.language
-            )
-        except ImpossibleDate:
+    def read(self, phrase: str, *, clock_first: bool, part: Part | None = None) -> When:
+        """A bare "12" is an hour in the time's field, and a date in the day's."""
+        text = unicodedata.normalize("NFC", phrase).strip()
+        if not text:
             return When()
+        with suppress(ImpossibleDate, Unreadable):
+            return _timed(text, part) if clock_first else self._dated(text)
+        try:
+            return self._mixed(text, part)
+        except ImpossibleDate as error:
+            raise Interrupted(Question(text=error.say(self.desk.language))) from error
+        except Unreadable as error:
+            question = UNREAD_TIME(self.desk.language, words=text) if clock_first else error.say(self.desk.language)
+            raise _unread(text, question) from error
 
-    async def single(self, when: When) -> When:
-        """With one reading of the day and one of the time."""
-        language = self.talk.language
-        days = [replace(one, other=None) for found in when.days for one in (found, found.other) if one]
-        if len(days) > 1:
-            labels = [wording.days(one.first, one.last, language) for one in days]
-            return await self._among(WHICH_DAY(language), [replace(when, days=(one,)) for one in days], labels, when)
-        clocks = [replace(c, start=start, other=None) for c in when.clocks for start in (c.start, c.other) if start]
-        if len(clocks) > 1:
-            labels = [f"{one.start:%H:%M}" for one in clocks]
-            return await self._among(WHICH_TIME(language), [replace(when, clocks=(c,)) for c in clocks], labels, when)
+    def _dated(self, text: str) -> When:
+        today = self.desk.job.requested_at.date()
+        days = read_days(text, today, language=self.desk.language, past=self.past, near=self.near)
+        return When(tuple(days), part=days[0].part)
+
+    def _mixed(self, text: str, part: Part | None) -> When:
+        now = self.desk.job.requested_at
+        spans = find_spans(text, now.date())
+        hours = [match for span in spans.hours if (match := _HOURS.match(plain(text), span[0]))]
+        kinds = {match.lastgroup for match in hours}
+        part = "morning" if "morning" in kinds else "afternoon" if "afternoon" in kinds else part
+        when = When(part=part, all_day="all_day" in kinds, soonest="soonest" in kinds)
+        taken = spans.zones + spans.lengths + spans.clocks
+        taken += [span for span in spans.hours if not _within(span, spans.days)]
+        if _names(rest := blank(text, taken)):
+            dated = self._dated(" ".join(rest.split()).removesuffix(" a").strip(" ,"))
+            when = replace(when, days=dated.days, part=dated.part or part)
+        if spans.clocks:
+            clock = _timed(" ".join(text[slice(*span)] for span in spans.clocks), when.part).clock
+            when = replace(when, clock=clock, zone=clock and clock.zone)
+        if zone := find_zone(text):
+            when = replace(when, zone=zone[0])
+        lengths = [(minutes, distance) for minutes, span, distance in scan_minutes(text) if span in spans.lengths]
+        for minutes, distance in lengths:
+            if not minutes or (when.minutes and not distance) or (distance and (when.days or when.clock)):
+                raise Unreadable(text)
+            if distance:
+                then = (now.astimezone(UTC) + timedelta(minutes=minutes)).astimezone(now.tzinfo)
+                when = replace(
+                    when, days=(DayRange(then.date(), then.date()),), clock=Clock(time(*then.timetuple()[3:5]))
+                )
+            else:
+                when = replace(when, minutes=minutes)
+        if not when and not hours:
+            raise Unreadable(text)
         return when
 
-    async def _among(self, question: str, options: list[When], labels: list[str], when: When) -> When:
-        async def read(reply: str) -> When | None:
-            if len(fitting := pick(reply, labels)) == 1:
-                return options[fitting[0]]
-            return answer.over(when) if (answer := self._reply(reply)) else None
 
-        return await self.single(await self.talk.ask(question + wording.numbered(labels), read))
+def _timed(text: str, part: Part | None) -> When:
+    clock = read_time(text, half=part and ("a" if part == "morning" else "p"))
+    return When(clock=clock, zone=clock.zone)
 
-    async def instant(self, day: date, clock: time, zone: ZoneInfo) -> datetime:
-        """Raises `ImpossibleDate` for a time that the clocks skip."""
-        found = moments(day, clock, zone)
-        if len(found) == 1:
-            return found[0]
-        labels = [f"{one.astimezone(zone):%H:%M (UTC%z)}" for one in found]
-        return await self.talk.choose(TWICE(self.talk.language), found, labels)
+
+def _names(text: str) -> bool:
+    """Whether anything is left of a phrase but the words that joined its parts."""
+    return bool(set(words(text)) - FUNCTION_WORDS - {"dentro"})
+
+
+def _within(span: Span, others: list[Span]) -> bool:
+    return any(start <= span[0] and span[1] <= end for start, end in others)
+
+
+def _unread(phrase: str, question: str) -> Interrupted:
+    reason = f"“{phrase}” cannot be read. Put in each field only the employee's words for that day, time or length."
+    return Interrupted(Retry(reason=reason, otherwise=Question(text=question)))

@@ -46,8 +46,9 @@ def listed(items: Iterable[str], language: Language) -> str:
     return ", ".join(most) + joint + last if most else last
 
 
-def numbered(items: Iterable[str]) -> str:
-    return "".join(f"\n{number}. {item}" for number, item in enumerate(items, 1))
+def capital(text: str) -> str:
+    first = text.split(" ", 1)[0]
+    return text[:1].upper() + text[1:] if first.islower() and "@" not in first and "/" not in first else text
 
 
 def one_line(text: str, limit: int) -> str:

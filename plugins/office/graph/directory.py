@@ -48,6 +48,9 @@ class GraphDirectory(GraphPart):
             return None  # Graph may want User.Read.All for this, which is too much to insist on: the employee is asked
         return _person(found) if isinstance(found, User) else None
 
+    async def reports(self, caller: Caller, address: str) -> list[Person]:
+        return []  # a colleague's reports need User.Read.All, so the employee is asked for the names
+
     async def rooms(self, caller: Caller) -> list[Person]:
         return [room for address in sorted(self.room_addresses) if (room := await self.person(caller, address))]
 

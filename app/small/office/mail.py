@@ -1,0 +1,112 @@
+"""New mails, replies, and corrections to either."""
+
+import re
+
+from app.small.office import forms
+from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
+from plugins.base import Schema
+from plugins.language.phrases import Phrase
+from plugins.language.words import words
+from plugins.office import habits, wording
+from plugins.office.composing import WHAT
+from plugins.office.timing import find_spans
+from plugins.office.writes import Mail
+
+BODY_LENGTH = 700
+REPLY_TOKENS = 260
+
+GREETING = Phrase("Dear {names},", "Buenos días, {names}:")
+GREETING_ALONE = Phrase("Dear Sir or Madam,", "Buenos días:")
+FAREWELL = Phrase("Kind regards,", "Un cordial saludo,")
+
+_BODY: Schema = {"type": "string", "maxLength": BODY_LENGTH}
+_NUMBER = re.compile(r"\d+")
+
+
+async def new_mail(work: OfficeWork) -> Fields | None:
+    if dictated := _dictated(work):
+        return dictated
+    if work.job.revises:
+        return await _correction(work)
+    who, phrase = forms.people(work), forms.phrase(work)
+    fields = {"to": who, "cc": who, "bcc": who, "send_at": phrase, "subject": phrase, "body": _BODY}
+    if (form := await forms.fill(work, "mail", fields, ["to", "body"], REPLY_TOKENS)) is None:
+        return None
+    to = forms.answered(work, ["to", "cc", "bcc"], forms.names(work, form["to"]))
+    return _letter(work, form) | to | {"subject": wording.capital(form.get("subject", ""))}
+
+
+async def reply(work: OfficeWork) -> Fields | None:
+    if dictated := _dictated(work):
+        return dictated
+    if work.job.revises:
+        return await _correction(work, reply=True)
+    who = forms.people(work)
+    which = {"about": forms.phrase(work), "position": POSITION, "latest": FLAG, "reply_all": FLAG}
+    fields = {"to": who, "cc": who, "bcc": who, **which, "body": _BODY}
+    if (form := await forms.fill(work, "mail", fields, ["to", "body"], REPLY_TOKENS)) is None:
+        return None
+    sender, *others = forms.names(work, form["to"]) or [""]
+    letter = _letter(work, form)
+    return letter | {name: form.get(name) for name in which} | {"sender": sender, "add": others}
+
+
+def _dictated(work: OfficeWork) -> Fields | None:
+    """The reply to "What should the mail say?" is what it should say."""
+    asked = work.job.asked
+    return {"body": work.text} if asked and asked.tool and asked.question in WHAT else None
+
+
+def _letter(work: OfficeWork, form: Fields) -> Fields:
+    text, body = forms.text_of(work), _body(work, form["body"])
+    send_at = form.get("send_at", "")
+    if set(words(send_at)) <= set(words(body)):
+        send_at = ""
+    # An hour that is nowhere in the mail may be when to send it, and must not vanish.
+    clocks = [text[slice(*span)] for span in find_spans(text, work.job.now.date()).clocks]
+    lost = [clock for clock in clocks if not set(_NUMBER.findall(clock)) <= set(_NUMBER.findall(body))]
+    copies = {name: forms.names(work, form.get(name, ())) for name in ("cc", "bcc")}
+    return copies | {"body": body, "send_at": send_at or (lost[0] if lost and body else "")}
+
+
+def _body(work: OfficeWork, body: str) -> str:
+    """Nothing, if the model made up a figure, or a message where the employee gave none."""
+    job, own = work.job, " ".join([*work.job.words, work.earlier])
+    said = {word for word in words(body) if len(word) > 3}
+    stems = {word[:4] for word in words(own)}
+    known = [word for word in said if word[:4] in stems]
+    invented = set(_NUMBER.findall(body)) - set(_NUMBER.findall(own)) or 2 * len(known) < len(said)
+    if invented or (job.asked and job.asked.draft.get("body")):
+        return ""
+    body = wording.capital(body.strip())
+    return f"{body}." if body[-1:].isalnum() and "/" not in body.split()[-1] else body
+
+
+async def _correction(work: OfficeWork, *, reply: bool = False) -> Fields | None:
+    who, pending = forms.people(work), work.job.revises
+    fields = dict.fromkeys(("to", "add", "remove", "cc", "bcc"), who)
+    fields |= {"subject": forms.phrase(work), "formal": FLAG, "also": _BODY, "body": _BODY}
+    if pending is None or (form := await forms.fill(work, "mail_correction", fields, [], REPLY_TOKENS)) is None:
+        return None
+    old = Mail.model_validate(pending.arguments)
+    changes: Fields = {name: forms.names(work, form.get(name, ())) for name in ("to", "add", "remove", "cc", "bcc")}
+    signature = habits.signature(work.job.preferences)
+    before = old.body.removesuffix(f"\n\n{signature}")
+    body = "\n\n".join(filter(None, [_body(work, form.get("body", "")) or before, _body(work, form.get("also", ""))]))
+    if form.get("formal"):
+        body = _formal(body, old, signature or work.job.caller.name, work)
+    changes["body"] = "" if body == before else body
+    if reply:
+        changes["sender"] = next(iter(changes.pop("to")), "")
+        return changes
+    return changes | {"subject": wording.capital(form.get("subject", ""))}
+
+
+def _formal(body: str, mail: Mail, writer: str, work: OfficeWork) -> str:
+    """The same words, set out as a letter."""
+    language = work.job.language
+    if FAREWELL(language) in body:
+        return body
+    readers = [mail.names[one].split()[0] for one in mail.to if one in mail.names]
+    greeting = GREETING(language, names=wording.listed(readers, language)) if readers else GREETING_ALONE(language)
+    return f"{greeting}\n\n{body}\n\n{FAREWELL(language)}\n{writer}"

@@ -1,0 +1,116 @@
+"""Booking, moving and cancelling a meeting."""
+
+import re
+
+from app.small.drafts import REQUEST_LENGTH
+from app.small.office import forms
+from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
+from plugins.language.lengths import blank, read_length, read_minutes
+from plugins.language.words import FUNCTION_WORDS, words
+from plugins.office.scheduling import WHAT_DAY
+from plugins.office.timing import find_spans
+
+_ISO_DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+
+
+async def meeting(work: OfficeWork) -> Fields | None:
+    job, text = work.job, forms.text_of(work)
+    if (reply := _only_a_time(work, "day")) is not None:
+        return reply
+    who, phrase = forms.people(work), forms.phrase(work)
+    fields = {"who": who, "remove": who, "when": phrase, "about": phrase, "repeats": FLAG}
+    fields |= {"room": phrase, "online": FLAG, "all_day": FLAG, "first_free": FLAG}
+    if not job.revises:
+        del fields["remove"]
+    if (form := await forms.fill(work, "meeting", fields, ["who", "when", "about", "repeats"])) is None:
+        return None
+    loose = form["repeats"] or form.get("first_free")
+    times = forms.when(text, form["when"], job.now.date(), besides=[form["about"], *form["who"]], strict=not loose)
+    people = forms.names(work, form["who"])
+    draft: Fields = {name: form.get(name) or None for name in ("repeats", "all_day", "first_free")}
+    draft |= {"subject": _title(work, form["about"]), "room_name": form.get("room"), "online": form.get("online")}
+    if job.revises:
+        return draft | times | {"add": people, "remove": form.get("remove")}
+    if not (people or job.asked or times.get("day")) and (days := _days_discussed(work)):
+        draft |= {"day": days, "all_day": "time" not in times}
+    if times.get("time") or times.get("length"):
+        draft["all_day"] = None
+    return draft | times | forms.answered(work, ["attendees"], people)
+
+
+async def move(work: OfficeWork) -> Fields | None:
+    text, today = forms.text_of(work), work.job.now.date()
+    if work.job.asked and work.job.asked.draft and (reply := _only_a_time(work, "new_day")) is not None:
+        return {f"new_{name}": value for name, value in reply.items()}
+    phrase = forms.phrase(work)
+    fields = {"about": phrase, "who": forms.people(work), "when": phrase, "to": phrase, "later": phrase}
+    fields |= {"earlier": phrase, "first_free": FLAG, "position": POSITION, "next": FLAG}
+    if (form := await forms.fill(work, "change", fields, ["about", "who", "when", "to"])) is None:
+        return None
+    shifts = {f"{way}_by": _shift(form[way]) for way in ("later", "earlier") if form.get(way)}
+    text = blank(text, [span for way in ("later", "earlier") for span in forms.locate(text, form.get(way, ""))])
+    # Read apart, or "from Tuesday to Thursday" would be one stretch of days.
+    target = forms.locate(text, form["to"])
+    source = forms.locate(blank(text, target), form["when"])
+    if target and source and source[0] > target[0]:
+        new, old = text[: source[0][0]], text[source[0][0] :]
+    else:
+        cut = target[0][0] if target else len(text)
+        cut = min([cut, *(start for start, end in find_spans(text, today).clocks if start < cut < end and not source)])
+        old, new = text[:cut], text[cut:]
+    if work.job.revises and not (target or form["about"] or form["who"]):
+        old, new = "", text  # a correction that names only a time is about where it goes
+    after = forms.when(new, form["to"], today, besides=[form["about"]], strict=not form.get("first_free"))
+    moved = {f"new_{name}": value for name, value in after.items()}
+    return _which(work, form, old) | moved | shifts | {"first_free": form.get("first_free")}
+
+
+async def cancellation(work: OfficeWork) -> Fields | None:
+    phrase = forms.phrase(work)
+    fields = {"about": phrase, "who": forms.people(work), "when": phrase, "position": POSITION}
+    form = await forms.fill(work, "change", fields | {"next": FLAG, "series": FLAG}, ["about", "who", "when"])
+    return form and _which(work, form, forms.text_of(work)) | {"series": form.get("series")}
+
+
+def _which(work: OfficeWork, form: Fields, text: str) -> Fields:
+    times = forms.when(text, form["when"], work.job.now.date(), strict=False)
+    times.pop("length", None)
+    which = {"about": _title(work, form["about"]), "people": forms.names(work, form["who"])}
+    return times | which | {name: form.get(name) for name in ("position", "next")}
+
+
+def _title(work: OfficeWork, about: str) -> str:
+    """Nothing, if the model took the day or the hour for the subject."""
+    return about if _unread(about, work) else ""
+
+
+def _unread(text: str, work: OfficeWork) -> set[str]:
+    spans = find_spans(text, work.job.now.date())
+    return (
+        set(words(blank(text, spans.days + spans.clocks + spans.lengths + spans.zones + spans.hours))) - FUNCTION_WORDS
+    )
+
+
+def _shift(phrase: str) -> str:
+    """The model copies "later" with "an hour later"."""
+    said = phrase.split()
+    starts = (" ".join(said[:size]) for size in range(len(said), 0, -1))
+    return next((start for start in starts if read_minutes(start) or read_length(start)), phrase)
+
+
+def _only_a_time(work: OfficeWork, day_field: str) -> Fields | None:
+    """A reply or a correction that is a day or a time and nothing else needs no model."""
+    asked, text = work.job.asked, forms.text_of(work).strip(" .")
+    if not ((asked and asked.tool) or work.job.revises):
+        return None
+    if asked and text.isdigit():
+        return {"time" if asked.draft.get(day_field) and asked.question not in WHAT_DAY else "day": text}
+    return None if _unread(text, work) else forms.when(text, text, work.job.now.date()) or None
+
+
+def _days_discussed(work: OfficeWork) -> str:
+    """For "and block it in my calendar": the days of the task before, or of another part of the message."""
+    for finding in work.job.inputs:
+        if days := _ISO_DAY.findall(finding.typed)[:2]:
+            return " to ".join(dict.fromkeys(days))
+    return forms.when(work.job.words[-1][:REQUEST_LENGTH], "", work.job.now.date()).get("day", "")

@@ -1,0 +1,127 @@
+"""Questions about the calendar, the inbox and colleagues. A plain one needs no model."""
+
+import re
+
+from app.small.lessons import lessons
+from app.small.office import forms
+from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
+from plugins.base import Finding, Foreign, Nothing, Outcome, Seen, Stated, one_of
+from plugins.language.dates import looks_back
+from plugins.language.lengths import blank, plain
+from plugins.language.words import FUNCTION_WORDS, words
+from plugins.office.people import MANAGER, TEAM
+from plugins.office.reads import MORE_MAIL, stated
+from plugins.office.records import MailQuery
+from plugins.office.timing import find_spans
+
+# Each word that might be a name costs a search of the directory.
+NAME_WORDS = 5
+
+_TOOLS = {"meetings": "agenda", "mail": "read_mail", "free time": "free_slots", "colleague": "find_person"}
+_ROLE = re.compile(rf"\b(?=(?:my|mi|our|nuestro) )(?:{MANAGER.pattern}|{TEAM.pattern})\b")
+_WORD = re.compile(r"[^\W_]+(?:[.@-][^\W_]+)*")
+_BEFORE_A_DAY = re.compile(r"\b(?:since|desde|before|antes del?|after|despues del?) (?:the |el |la )?$")
+
+
+async def read(work: OfficeWork, tool: str | None) -> Outcome | None:
+    text = forms.text_of(work)
+    found = await _plain(work, text, [tool] if tool else [name for name in _TOOLS.values() if name in work.tools])
+    if found is None and not work.optional:
+        found = await _asked(work, text, tool)
+    if found is None:
+        return Foreign()
+    tool, fields = found
+    fields = _draft(work, text, tool, fields)
+    if tool == "find_person" and not fields.get("name"):
+        return Nothing()
+    given = {name: value for name, value in fields.items() if value}
+    outcome = await work.call(tool, work.tools[tool].arguments.model_validate(given))
+    return _quoted(outcome, work) if isinstance(outcome, Seen) else outcome
+
+
+async def _plain(work: OfficeWork, text: str, tools: list[str]) -> tuple[str, Fields] | None:
+    """The draft of a question whose every word is a date, a colleague's name, or in the worked wordings."""
+    spans, roles = find_spans(text, work.job.now.date()), list(_ROLE.finditer(plain(text)))
+    rest = blank(text, [*spans.days, *spans.clocks, *spans.lengths, *spans.zones, *spans.hours])
+    rest = blank(rest, [role.span() for role in roles])
+    for tool in tools:
+        strange = [word for word in _WORD.finditer(rest) if not set(words(word[0])) <= _vocabulary(tool)]
+        if len(strange) > NAME_WORDS:
+            continue
+        wording = blank(rest, [word.span() for word in strange])
+        fields: Fields | None = lessons("office")[tool].recognise(wording)
+        if fields is None or (who := await _colleagues(work, text, strange)) is None:
+            continue
+        who += [text[slice(*role.span())] for role in roles]
+        if set(words(wording)) - FUNCTION_WORDS or work.job.asked or (len(tools) == 1 and not work.earlier):
+            return tool, fields | {"who": who, "when": ""}
+        # "And on Friday?" asks the earlier question again.
+        if work.earlier not in ("", text) and (earlier := await _plain(work, work.earlier, [tool])):
+            return tool, earlier[1] | {"who": who or earlier[1]["who"]}
+    return None
+
+
+async def _colleagues(work: OfficeWork, text: str, strange: list[re.Match[str]]) -> list[str] | None:
+    """The names that these words make up, or None if one of them is nobody's."""
+    names: list[str] = []
+    for index, word in enumerate(strange):
+        if "@" not in word[0] and not await work.plugin.office.people(work.job.caller, word[0]):
+            return None
+        if index and text[strange[index - 1].end() : word.start()].isspace():
+            names[-1] += f" {word[0]}"
+        else:
+            names.append(word[0])
+    return names
+
+
+async def _asked(work: OfficeWork, text: str, tool: str | None) -> tuple[str, Fields] | None:
+    phrase = forms.phrase(work)
+    fields = {"topic": one_of([*_TOOLS, "other"]), "who": forms.people(work), "when": phrase, "about": phrase}
+    fields |= {"next": FLAG, "latest": FLAG, "unread": FLAG}
+    if work.job.handles:
+        fields["position"] = POSITION
+    form = await forms.fill(work, "question", fields, ["topic", "who", "when", "about"])
+    if form is None or form["topic"] == "other" or (tool := tool or _TOOLS[form["topic"]]) not in work.tools:
+        return None
+    # "Meetings" or "new" is how one asks, and not what to search for.
+    about = " ".join(word for word in form["about"].split() if not set(words(word)) <= _vocabulary(tool))
+    return tool, form | {"who": forms.names(work, form["who"]), "about": about}
+
+
+def _draft(work: OfficeWork, text: str, tool: str, form: Fields) -> Fields:
+    job, who = work.job, form["who"]
+    if tool == "find_person":
+        if form.get("manager") and not who:
+            return {"name": job.employee.manager}
+        # A name beside "manager" asks about somebody else's, which the directory does not tell.
+        others = len(who) != 1 or (MANAGER.search(plain(text)) and not MANAGER.search(plain(who[0])))
+        return {} if others or form.get("manager") else {"name": who[0]}
+    times = forms.when(text, form["when"], job.now.date(), besides=[form.get("about", "")], strict=False)
+    if job.follows and who and not (times or job.asked) and len(words(text)) <= NAME_WORDS:  # "and Rosa?"
+        times = forms.when(work.earlier, "", job.now.date())
+    if tool == "free_slots":
+        return times | forms.answered(work, ["people"], who)
+    times.pop("length", None)
+    which = {name: form.get(name) for name in ("about", "position")}
+    if tool == "agenda":
+        return times | which | {"people": who, "next": form.get("next"), "past": looks_back(text)}
+    day = " ".join(times.values())
+    if day and (side := _BEFORE_A_DAY.search(plain(text), 0, max(0, text.find(times.get("day", day))))):
+        day = text[slice(*side.span())] + day
+    return which | {name: form.get(name) for name in ("latest", "unread")} | {"sender": who and who[0], "day": day}
+
+
+def _vocabulary(tool: str) -> set[str]:
+    return {word for example in lessons("office")[tool].plain for word in words(example.request)} | FUNCTION_WORDS
+
+
+def _quoted(seen: Seen, work: OfficeWork) -> Stated:
+    """This model cannot be trusted to sum up mail, so each one is quoted."""
+    evidence = seen.evidence
+    quotes = tuple(
+        Finding(statement=one.quote, status="verified", evidence=(one.id,), author="quote") for one in evidence
+    )
+    if len(evidence) == MailQuery().limit:
+        more = stated("mailbox", MORE_MAIL(work.job.language, count=len(evidence)))
+        quotes, evidence = quotes + more.findings, evidence + more.evidence
+    return Stated(findings=quotes, evidence=evidence)
