@@ -74,7 +74,9 @@ def _fitting(quotes: Iterable[Quote], room: int) -> list[Quote]:
     kept: list[Quote] = []
     for quote in quotes:
         size = len(quote.stored.passage.text)
-        if all(other.stored.place != quote.stored.place for other in kept) and (size <= room or len(kept) < MIN_PASSAGES):
+        if all(other.stored.place != quote.stored.place for other in kept) and (
+            size <= room or len(kept) < MIN_PASSAGES
+        ):
             kept.append(quote)
             room -= size
     return kept

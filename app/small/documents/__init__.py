@@ -1,28 +1,36 @@
-"""Helping a weak model with the documents."""
+"""Helping a weak model with the documents: code and the ranker shortlist, and the model only picks."""
 
 import math
 
+from app.small.documents.answering import Answering
+from app.small.documents.candidates import ranked
 from app.small.work import Work
-from plugins.base import Briefing, Job, Outcome
+from plugins.base import Job, Nothing, Outcome, Retry, Seen
 from plugins.documents.finder import MAX_QUESTION
-from plugins.documents.plugin import Documents
-from plugins.documents.quotes import best_sentence
+from plugins.documents.plugin import SEARCH, Documents, Search
+from plugins.documents.reading import Reading
+
+VOTING = 3
+EVEN = 4.0
+"""The confidence at which a passage is as likely to answer as not."""
+SPREAD = 2.5
+
+
+async def begin(work: Work[Documents]) -> Outcome | None:
+    # Through the filters first, so that the search is allowed, counted and audited like any other.
+    outcome = await work.call(SEARCH, Search(query=work.job.goal[:MAX_QUESTION]))
+    if isinstance(outcome, Seen) and outcome.evidence:
+        return await Answering(work).answer()
+    return Nothing() if isinstance(outcome, Seen | Retry) else outcome
 
 
 async def support(plugin: Documents, job: Job) -> float:
     """How surely some passage answers the goal, from 0 to 1."""
-    library = plugin.library
     if not job.goal.strip() or job.caller.groups is None:
         return 0
-    found = await library.find(job.caller, job.goal[:MAX_QUESTION])
-    if not (hits := found.hits[:3]):
+    if not (found := await Reading(plugin.library, job.caller).find(job.goal[:MAX_QUESTION])):
         return 0
-    if library.ranker is None:
-        return max(hit.coverage for hit in hits)
-    texts = [f"{hit.stored.passage.heading}. {best_sentence(found.question, hit.stored).text}" for hit in hits]
-    logits = await library.ranker.rank(found.question.text, texts)
-    return 1 / (1 + math.exp(1 - max(logit + 6 * hit.fit for logit, hit in zip(logits, hits, strict=True)) / 2))
-
-
-async def begin(work: Work[Documents]) -> Briefing | Outcome | None:
-    return await work.plugin.begin(work.job, work.call)
+    if plugin.library.ranker is None:
+        return max(hit.coverage for hit in found.hits[:VOTING])
+    [best, *_] = await ranked(found, plugin.library.ranker, VOTING)
+    return (1 + math.tanh((best.confidence - EVEN) / SPREAD / 2)) / 2

@@ -16,13 +16,16 @@ SOME_WORDS = 0.35
 _NAME = re.compile(r"(?<=[^.!?|\n] )[A-ZÁÉÍÓÚÑ][a-záéíóúñü]{2,}")
 
 
-def rivals_of(quote: Quote, found: Found) -> list[Quote]:
-    """From each other document, a sentence that gives the quoted one's rule another figure."""
+def rivals_of(quote: Quote, found: Found, embedded: bool) -> list[Quote]:
+    """From each other document, a sentence that gives the quoted one's rule another figure.
+
+    Cosines count only if they are the `embedded` model's.
+    """
     rivals: dict[str, Quote] = {}
     for hit in found.hits[:PASSAGES] if numbers(quote.text) else ():
         if (id := hit.stored.document.id) != quote.stored.document.id and id not in rivals:
             sentences = (Quote(hit.stored, at, at) for at in range(len(hit.stored.passage.spans)))
-            alike = [other for other in sentences if _same_statement(quote, other)]
+            alike = [other for other in sentences if _same_statement(quote, other, embedded)]
             if alike and not any(_agree(quote.text, other.text) for other in alike):
                 rivals[id] = max(alike, key=lambda other: _cosine(quote, other))
     return list(rivals.values())
@@ -32,7 +35,7 @@ def _agree(one: str, other: str) -> bool:
     return numbers(one) <= numbers(other) or numbers(other) <= numbers(one)
 
 
-def _same_statement(one: Quote, other: Quote) -> bool:
+def _same_statement(one: Quote, other: Quote, embedded: bool) -> bool:
     if _names(one.text) != _names(other.text):
         return False  # a limit for Lisbon and one for Paris do not disagree
     first, second = ({term for term in terms(quote.text) if term.isalpha()} for quote in (one, other))
@@ -40,7 +43,8 @@ def _same_statement(one: Quote, other: Quote) -> bool:
     if min(len(first), len(second)) < 2 or _swaps_a_word(first, second):
         return False
     translated = language_of(one.text) != language_of(other.text)
-    return shared >= SAME_WORDS or (_cosine(one, other) >= SAME_MEANING and (translated or shared >= SOME_WORDS))
+    same_meaning = embedded and _cosine(one, other) >= SAME_MEANING
+    return shared >= SAME_WORDS or (same_meaning and (translated or shared >= SOME_WORDS))
 
 
 def _swaps_a_word(first: set[str], second: set[str]) -> bool:

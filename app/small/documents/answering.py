@@ -1,0 +1,210 @@
+"""From a message to quotes. A tick needs a ranker that is sure, or a model and a ranker that agree."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from app.small.documents.asking import pick, restate
+from app.small.documents.candidates import Candidate, distinct, lead, merged, ranked
+from app.small.documents.contradictions import rivals_of
+from app.small.documents.rows import named_rows
+from app.small.documents.stating import Shown, last_quoted, stated
+from app.small.documents.summaries import summary
+from app.small.work import Work
+from plugins.base import Nothing, Outcome
+from plugins.documents.finder import MAX_QUESTION, Found
+from plugins.documents.library import Library
+from plugins.documents.plugin import Documents
+from plugins.documents.quotes import Quote, joined
+from plugins.documents.reading import Reading
+from plugins.documents.tables import is_row, table_around
+from plugins.documents.terms import terms
+
+RANKED = 5
+SHOWN = 3
+CLOSEST = 2
+
+# Confidences, which hold for the embedded encoders only.
+SURE = 8.0
+SURE_LEAD = 1.5
+CLEAR = 3.0
+"""With this confidence and this lead, other words for the question would find nothing better."""
+RIVAL = 4.0
+"""How far behind the best a candidate may be for the model's choice of it to count."""
+PLAUSIBLE = 0.0
+TABLE_RIVAL = 2.0
+
+_PARTS = re.compile(r"\? | (?:y|and) ", re.IGNORECASE)
+
+
+@dataclass
+class Answering:
+    work: Work[Documents]
+    _searches: dict[str, Found | None] = field(default_factory=dict)
+
+    @property
+    def library(self) -> Library:
+        return self.work.plugin.library
+
+    async def answer(self) -> Outcome:
+        work = self.work
+        before = await last_quoted(self.library, work.job) if work.job.follows else []
+        if before and (again := await self._same_place(before)):
+            return stated(again, work.job)
+        for text in (work.text, work.job.goal):
+            if (found := await self._find(text)) and (rules := await summary(self.library, found)):
+                return stated(rules, work.job)
+        return await (self._follow_up(before) if work.earlier else self._question())
+
+    async def _question(self) -> Outcome:
+        work = self.work
+        candidates = await self._ranked(work.text)
+        if not candidates:
+            return Nothing()
+        single = await self._asks_one_thing(candidates[0])
+        if single and self._is_sure(candidates):
+            return await self._state(candidates[:1], candidates)
+        own = candidates[0]
+        if terms(work.job.goal) != terms(work.text):
+            candidates = merged([*candidates, *await self._ranked(work.job.goal)])
+            # A restatement can change the meaning, so it only confirms what the employee's words found.
+            if single and self._is_sure(candidates) and own.same_as(candidates[0]):
+                return await self._state(candidates[:1], candidates)
+        if work.optional:
+            return await self._state(candidates[:1], candidates) if self._is_sure(candidates) else Nothing()
+        if not (single and self._is_clear(candidates)):
+            questions = await restate(work, 1 if single else 2)
+            if len(questions) > 1:
+                return await self._each(questions, candidates)
+            for question in questions:
+                candidates = merged([*candidates, *await self._ranked(question)])
+        return await self._settle(candidates, own)
+
+    async def _follow_up(self, before: Sequence[Quote]) -> Outcome:
+        """The two messages together find the old answer again, so they never make the ranker sure."""
+        work = self.work
+        whole = terms(work.job.goal) != terms(work.text)
+        questions = [work.job.goal] if whole or work.optional else await restate(work, 1)
+        candidates = await self._ranked(questions[0] if questions else f"{work.earlier} {work.text}")
+        if not candidates:
+            return Nothing()
+        if self._is_sure(candidates) and await self._covered(candidates[0].quote) > 0.5:
+            return await self._state(candidates[:1], candidates)
+        if work.optional:
+            return Nothing()
+        # Whatever the scores, the last answer is as likely as any to hold this one.
+        kept = [Candidate(quote, quote, candidates[0].confidence) for quote in before[:1]]
+        if len(terms(work.text)) > 1:
+            candidates = merged([*candidates, *await self._ranked(work.text)])
+        return await self._settle(distinct([*kept, *candidates]), candidates[0])
+
+    async def _each(self, questions: Sequence[str], whole: Sequence[Candidate]) -> Outcome:
+        chosen, unanswered, seen = [], [], list(whole)
+        for question in questions:
+            candidates = await self._ranked(question)
+            seen += candidates
+            agreed = self._is_sure(candidates) and any(candidates[0].same_as(other) for other in whole)
+            if choice := candidates[0] if agreed else await self._look(candidates[:SHOWN], question):
+                chosen.append(choice)
+            else:
+                unanswered.append(question)
+        return await self._state(distinct(chosen), merged(seen)) if chosen else self._nothing(merged(seen))
+
+    async def _settle(self, candidates: Sequence[Candidate], own: Candidate) -> Outcome:
+        """`own` is the best for the employee's own words, which the model always sees."""
+        rivals = [each for each in candidates if self._is_rival(each, candidates)]
+        first = distinct([*rivals[: SHOWN - 1], own, *rivals])[:SHOWN]
+        choice = await self._look(first)
+        rest = distinct([*first, *rivals])[len(first) :][:SHOWN]
+        if choice is None and rest and self.library.ranker:
+            choice = await self._look(rest)
+        return await self._state([choice], candidates) if choice else self._nothing(candidates)
+
+    async def _look(self, shown: Sequence[Candidate], question: str | None = None) -> Candidate | None:
+        choice = await pick(self.work, shown, question) if shown else None
+        return choice if choice and self._is_rival(choice, shown) and self._is_plausible(choice) else None
+
+    def _is_sure(self, candidates: Sequence[Candidate]) -> bool:
+        if not (self.library.ranker and candidates):
+            return False
+        return candidates[0].confidence >= SURE and lead(candidates) >= SURE_LEAD
+
+    def _is_clear(self, candidates: Sequence[Candidate]) -> bool:
+        return self.library.ranker is None or min(candidates[0].confidence, lead(candidates)) >= CLEAR
+
+    def _is_rival(self, one: Candidate, candidates: Sequence[Candidate]) -> bool:
+        return self.library.ranker is None or one.confidence >= max(each.confidence for each in candidates) - RIVAL
+
+    def _is_plausible(self, candidate: Candidate) -> bool:
+        return self.library.ranker is None or candidate.confidence >= PLAUSIBLE
+
+    def _nothing(self, candidates: Sequence[Candidate]) -> Nothing:
+        near = [each for each in candidates if self._is_plausible(each) and self._is_rival(each, candidates)]
+        return Nothing(closest=tuple(each.quote.evidence() for each in near[:CLOSEST]))
+
+    async def _asks_one_thing(self, best: Candidate) -> bool:
+        """Whether each part of the message, searched for alone, leads to the same passage."""
+        parts = [part for part in _PARTS.split(" ".join(self.work.text.split())) if terms(part)]
+        for part in parts[-2:] if len(parts) > 1 else ():
+            if (found := await self._find(part)) and found.hits[0].stored.place != best.quote.stored.place:
+                return False
+        return True
+
+    async def _same_place(self, before: Sequence[Quote]) -> list[Shown]:
+        """A follow-up that says nothing which the last quote lacks is about that quote, or another row of its table."""
+        if not (found := await self._find(self.work.text)):
+            return []
+        said = found.question.weights.keys()
+        for quote in before:
+            rest = said - found.question.matches(terms(quote.text)).keys()
+            if is_row(quote.text):
+                table = await table_around(self.library.shelf.catalog, Quote(quote.stored, quote.first, quote.first))
+                named = await named_rows(self.library, table, found.question)
+                if named and not rest.difference(*named.values()):
+                    return [table.rows[at] for at in named]
+            if said and not rest:
+                return await self._rows_again(before) if is_row(quote.text) else [quote]
+        return []
+
+    async def _rows_again(self, before: Sequence[Quote]) -> list[Shown]:
+        rows = [quote for quote in before if is_row(quote.text)]
+        if rows[0].first == rows[0].last:
+            return [*rows]
+        return [await table_around(self.library.shelf.catalog, Quote(rows[0].stored, rows[0].first, rows[0].first))]
+
+    async def _covered(self, quote: Quote) -> float:
+        found = await self._find(self.work.text)
+        return found.question.coverage(quote.stored.terms) if found else 0
+
+    async def _state(self, chosen: Sequence[Candidate], candidates: Sequence[Candidate]) -> Outcome:
+        job, best = self.work.job, chosen[0]
+        found = await self._find(job.goal)
+        if found and len(chosen) == 1 and (rivals := rivals_of(best.sentence, found, bool(self.library.ranker))):
+            return stated([best.sentence, *rivals], job, disagree=True)
+        if self.library.ranker and not any(each.tabular for each in chosen):
+            # A general rule may have a table of special cases, and neither encoder knows which side Tokyo is on.
+            tables = [each for each in candidates if each.tabular and each.confidence >= best.confidence - TABLE_RIVAL]
+            chosen = [*tables[:1], *chosen]
+        shown: list[Shown] = []
+        for each in chosen:
+            shown += await self._rows(each) if each.tabular else []
+        return stated([*shown, *joined([each.quote for each in chosen if not each.tabular])], job)
+
+    async def _rows(self, candidate: Candidate) -> list[Shown]:
+        """The rows that the employee named, or else the whole table."""
+        work, first = self.work, candidate.sentence.first
+        table = await table_around(self.library.shelf.catalog, Quote(candidate.sentence.stored, first, first))
+        for text in (work.text, work.job.goal) if work.earlier else (work.text,):
+            if (found := await self._find(text)) and (named := await named_rows(self.library, table, found.question)):
+                return [table.rows[at] for at in named]
+        return [table] if len(table.rows) > 1 else [*table.rows]
+
+    async def _ranked(self, text: str) -> list[Candidate]:
+        found = await self._find(text)
+        return await ranked(found, self.library.ranker, RANKED) if found else []
+
+    async def _find(self, text: str) -> Found | None:
+        if text not in self._searches:
+            reading = Reading(self.library, self.work.job.caller, self.work.job.focus)
+            self._searches[text] = await reading.find(text[-MAX_QUESTION:]) if text.strip() else None
+        return self._searches[text]

@@ -1,0 +1,60 @@
+"""The two closed questions that the model is asked. It reads slowly, so it is shown little."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from app.small.documents.candidates import Candidate
+from app.small.lessons import lessons
+from app.small.work import Work
+from plugins.base import Schema, one_of
+from plugins.documents.tables import cells, rows_of
+
+MESSAGE_LENGTH = 400
+SHOWN_LENGTH = 280
+SHOWN_NAMES = 7
+QUESTION_TOKENS = 30
+
+
+async def restate(work: Work[Any], most: int) -> list[str]:
+    """The message in a handbook's words, as one question or up to `most`."""
+    question = {"type": "string", "minLength": 1, "maxLength": 120}
+    schema = {"type": "array", "items": question, "minItems": 1, "maxItems": most}
+    reply = await _ask(work, "restate", _message(work), schema, most * QUESTION_TOKENS)
+    return [text for text in reply or () if text.strip()]
+
+
+async def pick(work: Work[Any], candidates: Sequence[Candidate], question: str | None = None) -> Candidate | None:
+    """`question` is one of several that the message asks."""
+    listing = "\n".join(f"{number}. {_shown(each)}" for number, each in enumerate(candidates, 1))
+    request = f"{listing}\n\n" + (f"Question: {question}" if question else _message(work, "Question: "))
+    number = await _ask(work, "pick", request, one_of(range(len(candidates) + 1)), 4)
+    return candidates[int(number) - 1] if number else None
+
+
+async def _ask(work: Work[Any], name: str, request: str, schema: Schema, max_tokens: int) -> Any:
+    lesson = lessons("documents")[name]
+    examples = [(example.request, *example.arguments.values()) for example in lesson.examples]
+    return await work.ask(
+        lesson.instructions, [(asked, reply) for asked, reply in examples], request, schema, max_tokens
+    )
+
+
+def _message(work: Work[Any], label: str = "") -> str:
+    """What is asked usually comes last, so a long message loses its start."""
+    earlier, text = (" ".join(text.split())[-MESSAGE_LENGTH:] for text in (work.earlier, work.text))
+    return (f"Earlier: {earlier}\n" if earlier else "") + label + text
+
+
+def _shown(candidate: Candidate) -> str:
+    stored = candidate.quote.stored
+    if candidate.tabular:
+        names = [next(iter(cells(row.text).values())) for row in rows_of(stored)]
+        names = names if len(names) <= SHOWN_NAMES else [next(iter(cells(candidate.sentence.text).values())), names[-1]]
+        columns = [name for name, _ in cells(candidate.sentence.text) if name]
+        text = f"{', '.join(columns[1:])} ({', '.join(names)})" if columns[1:] else candidate.sentence.text
+    elif len(text := candidate.quote.text) > SHOWN_LENGTH:
+        start = text.find(candidate.sentence.text)
+        text = text[start:] if start + len(candidate.sentence.text) > SHOWN_LENGTH else text
+    text = " ".join(text.split())
+    short = text if len(text) <= SHOWN_LENGTH else text[:SHOWN_LENGTH].rpartition(" ")[0]
+    return f"{stored.passage.heading or stored.document.title}: {short}"
