@@ -71,6 +71,7 @@ def _work(desk: Desk, toolbox: Toolbox, call: Call) -> Work[Any]:
         optional=task.optional,
         call=call,
         ask=partial(toolbox.service.ask, agent=desk.name, parent=desk.entry),
+        examples=toolbox.post.examples,
     )
 
 

@@ -1,7 +1,7 @@
 """What the help for one plugin is given. Each module that is named after a plugin has `begin(work)`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
 from plugins.base import Action, Call, Job, Plugin, Schema, Tool
@@ -32,3 +32,5 @@ class Work(Generic[AnyPlugin]):
     """Nobody asked for this task, so it is not worth a model call."""
     call: Call
     ask: Ask
+    examples: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The team file's example requests, by tool."""
