@@ -213,6 +213,8 @@ def _whole_year(match: re.Match[str], today: date, past: bool) -> Mention:
 
 def _beside(text: str, first: date, last: date) -> Mention | None:
     """ "That week", "el día siguiente": said of the days under discussion."""
+    if match := _THOSE.search(text):
+        return Mention(*match.span(), fixed=(first, last), window=True)
     match = _BESIDE.search(text)
     if not match or match[0] == match["unit"]:
         return None
@@ -304,6 +306,7 @@ _LAST_ALONE: list[tuple[str, Reader]] = [
     ),
     (r"(?:weekend|fin de semana|finde)\b", _week),
 ]
+_THOSE = re.compile(r"\b(?:(?:th[eo]se|es[oa]s|est[oa]s) (?:days|dates|dias|fechas)|then|entonces)$")
 _BESIDE = re.compile(
     r"\b(?:(?:(?:that|es[ae]) )?(?:same|mism[oa]) |that |es[ae] |(?P<following>following |next (?=day)|previous ))?"
     r"(?P<unit>day|dia|week|semana|month|mes)"

@@ -26,7 +26,8 @@ BACKWARDS = Phrase(
 
 _HALF = r"(?:(?:por|en) la (?:manana|tarde) |(?:in the )?(?:morning|afternoon) )?"
 UNTIL = re.compile(
-    rf" ?{_HALF}(?:[-–—]|al?|hasta|(?:up |through )?to|through|thru|(?:up )?until|till?) ?(?:el |the |la )?(?:dia )?"
+    rf" ?{_HALF}(?:[-–—]|al?|hasta|(?:up |through )?to|through|thru|(?:up )?until|till?) ?"
+    r"(?:(?:la (?:manana|tarde) del?|(?:the )?(?:morning|afternoon) of) )?(?:el |the |la )?(?:dia )?"
 )
 AND = re.compile(r"(?:,|,? (?:y|and|&)) (?:el |the |on )?")
 OR = re.compile(r" (?:o|or) (?:el |the |on )?")

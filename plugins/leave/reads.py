@@ -1,34 +1,35 @@
 """The tools that only look: balance, status, calendar and a check of dates."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
-from plugins.base import Job, Nothing, Outcome, Question, State
-from plugins.language.dates import looks_back
+from plugins.base import Foreign, Job, Nothing, Outcome, Question
 from plugins.language.phrases import Phrase
-from plugins.language.words import mentions, words
-from plugins.leave import statements
+from plugins.leave import lookup, statements, wording
+from plugins.leave.checking import TOO_FAR, Checker, Offer, remember, remembered
 from plugins.leave.contract import (
-    YEARS,
+    Balance,
     BalanceQuery,
     Balances,
     Calendar,
     CalendarQuery,
-    Check,
-    Number,
+    People,
+    PeopleQuery,
     Period,
+    Person,
     Request,
-    StatusQuery,
 )
+from plugins.leave.drafts import BalanceDraft, CalendarDraft, CheckDraft, ReadDraft, Selection, StatusDraft
 from plugins.leave.statements import Fact, fact, stated
-from plugins.leave.subjects import during, remembered, said_number, said_person
-from plugins.leave.system import System
-from plugins.leave.wishes import TOO_FAR, Unclear, Wish, find_query, own_words, said_days
+from plugins.leave.system import Denied, Stop, System
+from plugins.leave.wishes import Wish
 
-CALENDAR_DAYS = 14
-MAX_QUOTE = 200
+TEAM_DAYS = 14
+PERSON_DAYS = 90
+MAX_PERIODS = 6
 
 NO_BALANCE = Phrase("HR has not loaded a balance for {year}.", "Recursos Humanos no ha cargado el saldo de {year}.")
 NO_REQUESTS = Phrase("The HR system has no such leave request.", "No consta ninguna solicitud de vacaciones así.")
@@ -38,37 +39,14 @@ UNSENT = Phrase(
     "The request that I proposed has not reached the HR system: you have yet to confirm it.",
     "La solicitud que te propuse no ha llegado a Recursos Humanos: falta que la confirmes.",
 )
-LEFT = Phrase("All right, I have requested nothing.", "De acuerdo, no he pedido nada.")
-_RELATIVE_YEARS = {"next year": 1, "año que viene": 1, "próximo año": 1, "año próximo": 1, "año siguiente": 1}
-
-
-class Step(BaseModel):
-    more: bool = Field(False, description="True only if you will call another tool after this one.")
-
-    def ends(self, job: Job) -> bool:
-        return not (self.more or (job.writes and job.profile == "large"))
-
-
-class About(Step):
-    person: str | None = Field(
-        None, max_length=MAX_QUOTE, description="A colleague's name as written, if one is meant."
-    )
-
-
-class BalanceDraft(About):
-    year: int | None = Field(None, ge=YEARS[0], le=YEARS[-1], description="Only if they ask about another year.")
-
-
-class StatusDraft(About):
-    request: Number | None = None
-
-
-class CheckDraft(Step):
-    when: str | None = Field(None, max_length=MAX_QUOTE, description="The employee's own words for dates and length.")
-
-
-class CalendarDraft(About, CheckDraft):
-    pass
+NONE_TO_DECIDE = Phrase("No leave request awaits your decision.", "Ninguna solicitud espera tu decisión.")
+NO_TEAM = Phrase(
+    "The HR system lists nobody who reports to you, and a balance is only for its owner, their manager and HR. "
+    "If you do manage someone, ask me by their name.",
+    "El sistema de Recursos Humanos no indica a nadie a tu cargo, y un saldo solo lo ven su titular, su responsable y "
+    "Recursos Humanos. Si tienes a alguien a tu cargo, pregúntame por su nombre.",
+)
+LEFT_OUT = Phrase("I found no balance for {year} for {names}.", "No encuentro el saldo de {year} de {names}.")
 
 
 @dataclass(frozen=True)
@@ -76,114 +54,141 @@ class Reads:
     system: System
 
     async def leave_balance(self, draft: BalanceDraft, job: Job) -> Outcome:
-        """The days that an employee has left, with those pending and carried over."""
-        mine = _before_request(draft, job) and draft.person is None
-        other = None if mine else await said_person(self.system, job, "leave_balance", draft.person)
-        query = BalanceQuery(employee=other.email if other else None)
-        found = {one.year: one for one in (await self.system.read("leave_balance", query, Balances, job)).years}
-        years = [draft.year] if draft.year else _said_years(job)
-        facts = [
+        """Holiday days left, taken, pending and carried over."""
+        if draft.kind == "other":
+            return Foreign()
+        periods = lookup.periods(draft.year, job) if draft.year else []
+        years = sorted({day.year for days in periods for day in (days.first, days.last)}) or [job.now.year]
+        if draft.team and not draft.person:
+            return stated(await self._team(years, job), final=_ends(draft, job))
+        other = await lookup.person(self.system, job, draft.person, draft.chosen)
+        return stated(await self.balances(other, years, job), final=_ends(draft, job))
+
+    async def leave_status(self, draft: StatusDraft, job: Job) -> Outcome:
+        """The dates and state of leave requests, and those awaiting a manager's decision."""
+        language, me = job.language, job.caller.email
+        found = await lookup.select(self.system, job, draft, to_decide=draft.to_decide)
+        single = lookup.number(draft, job)
+        if draft.when:
+            coming = lookup.during(found, lookup.periods(draft.when, job))
+            found = coming or lookup.during(found, lookup.periods(draft.when, job, past=True))
+        elif not (single or draft.to_decide):
+            found = _current(found, job)
+        if draft.to_decide and not single:
+            waiting = statements.requests(TO_DECIDE(language), found, me, language)
+            return stated([waiting if found else fact(NONE_TO_DECIDE(language), language)], final=_ends(draft, job))
+        facts = [statements.status(one, me, language) for one in found[:1]]
+        if found[1:]:
+            facts.append(statements.requests(OTHERS(language), found[1:], me, language))
+        if not (single or draft.person or draft.when):
+            unsent = [fact(UNSENT(language), language)] if any(p.tool == "request_leave" for p in job.pending) else []
+            theirs = await lookup.select(self.system, job, Selection(), to_decide=True)
+            facts = [
+                *unsent,
+                *([statements.requests(TO_DECIDE(language), theirs, me, language)] if theirs else []),
+                *facts,
+            ]
+        return stated(facts or [fact(NO_REQUESTS(language), language)], final=_ends(draft, job))
+
+    async def team_calendar(self, draft: CalendarDraft, job: Job) -> Outcome:
+        """Who is away, or when one colleague is."""
+        other = await lookup.person(self.system, job, draft.person, draft.chosen)
+        if draft.person and not other:
+            other = Person(name=job.caller.name, email=job.caller.email)
+        facts, periods = [], _periods(draft, job)
+        for period in periods:
+            query = CalendarQuery(**dict(period), employee=other.email if other else None, everyone=not draft.team)
+            found = await self.system.read("team_calendar", query, Calendar, job)
+            facts.append(statements.absences(found, period, other, job.language))
+        # The days just looked at are what "then I'll take that week" means, but they displace no wish of the same days.
+        wish, seen = remembered(job), Wish(first=periods[0].first_day, last=periods[0].last_day)
+        same = wish.first and periods[0].first_day <= wish.first <= periods[-1].last_day
+        state = remember(seen.but(window=seen.first != seen.last)) | {"browsed": True} if draft.when else None
+        return stated(facts, final=_ends(draft, job), state=None if same else state)
+
+    async def check_leave(self, draft: CheckDraft, job: Job) -> Outcome:
+        """Whether some dates would work and what they would cost, without requesting them."""
+        language = job.language
+        found = await Checker(self.system, job).check(draft, remembered(job) if job.follows or job.asked else Wish())
+        if found.suggested:
+            spans = [check.span for check in found.checks]
+            facts = [
+                fact(statements.suggestions(spans, language), language),
+                statements.cost(found.checks[0], language),
+            ]
+        else:
+            facts = []
+            for check in found.checks:
+                facts.append(fact(statements.possible(check, language), language))
+                facts += [statements.cost(check, language)] if check.charges else []
+            [check, *others] = found.checks
+            spans = [] if others else list(check.alternatives)
+            facts += [statements.total(found.checks, language)] if others else []
+            facts += [fact(statements.alternatives(check, language), language)] if spans else []
+        works = not any(check.obstacles for check in found.checks)
+        state = remember(found.wish, [Offer.of(span, job) for span in spans]) | {"works": works}
+        return stated(facts, final=_ends(draft, job), state=state)
+
+    async def balances(self, other: Person | None, years: list[int], job: Job) -> list[Fact]:
+        found = await self._years(other, job)
+        return [
             statements.balance(found[year], other, job.language)
             if year in found
             else fact(NO_BALANCE(job.language, year=year), job.language)
             for year in years
         ]
-        return stated(facts, final=draft.ends(job), state=_kept(job, "leave_balance"))
 
-    async def leave_status(self, draft: StatusDraft, job: Job) -> Outcome:
-        """The current state of leave requests, and those that await a manager's decision."""
-        number = said_number(job) or draft.request
-        other = None if number else await said_person(self.system, job, "leave_status", draft.person)
-        found = await self.system.requests(StatusQuery(request=number, employee=other.email if other else None), job)
-        shown = list(found) if number else _current(found, job)
-        facts = [fact(statements.request(one, job.caller.email, job.language), job.language) for one in shown[:1]]
-        if shown[1:]:
-            facts.append(statements.requests(OTHERS(job.language), shown[1:], job.language))
-        if not (number or other):
-            facts = [*_unsent(job), *await self._to_decide(job), *facts]
-        state = _kept(job, "leave_status") | {"request": shown[0].id if shown else None}
-        return stated(facts or [fact(NO_REQUESTS(job.language), job.language)], final=draft.ends(job), state=state)
+    async def _years(self, other: Person | None, job: Job) -> dict[int, Balance]:
+        query = BalanceQuery(employee=other.email if other else None)
+        return {one.year: one for one in (await self.system.read("leave_balance", query, Balances, job)).years}
 
-    async def team_calendar(self, draft: CalendarDraft, job: Job) -> Outcome:
-        """Who in the employee's team is away. It never says why."""
-        period = _period(job, draft.when)
-        other = await said_person(self.system, job, "team_calendar", draft.person)
-        query = CalendarQuery(**dict(period), employee=other.email if other else None, everyone=not _own_team(job))
-        found = await self.system.read("team_calendar", query, Calendar, job)
-        shown = statements.absences(found, period, other, job.language)
-        return stated([shown], final=draft.ends(job), state=_kept(job, "team_calendar"))
-
-    async def check_leave(self, draft: CheckDraft, job: Job) -> Outcome:
-        """Whether some dates would work, what they would cost, and other dates if they would not."""
-        if refuses_offer(job):
-            return Nothing(reason=LEFT(job.language))
-        check = await self.system.read("check_leave", find_query(job, draft.when, "check_leave"), Check, job)
-        facts = [statements.cost(check, job.language)] if check.charges else []
-        # A request that follows says what stands in its way, as its question.
-        if not (check.obstacles and _before_request(draft, job)):
-            facts.append(fact(statements.verdict(check, job.language), job.language))
-            if check.alternatives:
-                facts.append(fact(statements.alternatives(check, job.language), job.language))
-        facts = facts or [fact(statements.verdict(check, job.language), job.language)]
-        return stated(facts, final=draft.ends(job), state=wish_after(check).state("check_leave"))
-
-    async def _to_decide(self, job: Job) -> list[Fact]:
-        found = await self.system.requests(StatusQuery(to_decide=True), job)
-        return [statements.requests(TO_DECIDE(job.language), found, job.language)] if found else []
+    async def _team(self, years: list[int], job: Job) -> list[Fact]:
+        """A server that does not list a manager's reports finds nobody by no words, or refuses."""
+        team: dict[Person, dict[int, Balance]] = {}
+        with suppress(Denied):
+            listed = await self.system.read("find_people", PeopleQuery(words=()), People, job)
+            team = {one: {} for one in listed.people if one.close and one.email != job.caller.email}
+        for member in team:
+            with suppress(Denied):
+                team[member] = await self._years(member, job)
+        if not any(team.values()):
+            raise Stop(Nothing(reason=NO_TEAM(job.language), final=True))
+        facts = []
+        for year in years:
+            if known := [(member, found[year]) for member, found in team.items() if year in found]:
+                facts.append(statements.ranking(known, job.language))
+            if missing := [member.name for member, found in team.items() if year not in found]:
+                names = wording.listed(missing, job.language)
+                facts.append(fact(LEFT_OUT(job.language, year=year, names=names), job.language))
+        return facts
 
 
-def refuses_offer(job: Job) -> bool:
-    said = set(words(own_words(job)))
-    no, filler = {"no", "nope", "none", "neither", "ninguna", "ninguno"}, {"thanks", "thank", "you", "gracias", "mejor"}
-    return bool(job.state.get("asked") and said & no and said <= no | filler)
+def _ends(draft: ReadDraft, job: Job) -> bool:
+    return not (draft.more or job.writes)
 
 
-def wish_after(check: Check) -> Wish:
-    """What "book it" or "the second one" will mean next."""
-    wish = Wish(length=check.days or None) if check.obstacles else Wish.of(check, check.days)
-    return wish.model_copy(update={"options": check.alternatives})
-
-
-def _before_request(step: Step, job: Job) -> bool:
-    return "request_leave" in job.writes and not step.ends(job)
-
-
-def _own_team(job: Job) -> bool:
-    return bool({"team", "equipo", "department", "departamento"} & set(words(own_words(job))))
-
-
-def _kept(job: Job, tool: str) -> State:
-    """A glance at the balance does not lose the dates under discussion."""
-    return {"tool": tool, "wish": job.state.get("wish")}
-
-
-def _said_years(job: Job) -> list[int]:
-    text, year = own_words(job), job.now.year
-    named = [int(word) for word in words(text) if len(word) == 4 and word.isdecimal() and int(word) in YEARS]
-    relative = [year + step for phrase, step in _RELATIVE_YEARS.items() if mentions(text, phrase)]
-    return sorted({*named, *relative}) or [year]
-
-
-def _current(found: tuple[Request, ...], job: Job) -> list[Request]:
+def _current(found: list[Request], job: Job) -> list[Request]:
     """The requests that still matter, the one most likely meant first."""
-    if periods := said_days(own_words(job), job):
-        return during(found, periods)
-    latest = remembered(job)
+    shown = [handle.ref for handle in job.shown("leave")]
+    meant = shown[0] if len(shown) == 1 else str(lookup.latest(job))
     coming = [one for one in found if one.state != "cancelled" and one.last_day >= job.now.date()]
-    live = [one for one in found if one.id == latest or one.state == "pending" or one in coming]
-    return sorted(live, key=lambda one: one.id != latest) or list(found[:1])
+    live = [one for one in found if str(one.id) == meant or one.state == "pending" or one in coming]
+    return sorted(live, key=lambda one: str(one.id) != meant) or found[:1]
 
 
-def _unsent(job: Job) -> list[Fact]:
-    return [fact(UNSENT(job.language), job.language)] if any(p.tool == "request_leave" for p in job.pending) else []
-
-
-def _period(job: Job, quoted: str | None) -> Period:
-    today = job.now.date()
-    found = said_days(own_words(job, quoted), job, strict=True, past=looks_back(own_words(job)))
+def _periods(draft: CalendarDraft, job: Job) -> list[Period]:
+    today, near = job.now.date(), remembered(job).near if job.follows or job.asked else None
     try:
-        if found:
-            return Period(first_day=min(days.first for days in found), last_day=max(days.last for days in found))
+        if not draft.when:
+            if near and not draft.person:
+                return [Period(first_day=near.first, last_day=near.last)]
+            reach = timedelta(days=(PERSON_DAYS if draft.person else TEAM_DAYS) - 1)
+            return [Period(first_day=today - reach * draft.past, last_day=today + reach * (not draft.past))]
+        found = lookup.periods(draft.when, job, past=draft.past, near=near)
+        readings = [[Period(first_day=one.first, last_day=one.last) for one in days.readings] for days in found]
+        if len(readings) > MAX_PERIODS:
+            return [Period(first_day=min(days.first for days in found), last_day=max(days.last for days in found))]
     except ValidationError as error:
-        raise Unclear(Question(text=TOO_FAR(job.language), state={"tool": "team_calendar", "asked": True})) from error
-    return Period(first_day=today, last_day=today + timedelta(days=CALENDAR_DAYS - 1))
+        raise Stop(Question(text=TOO_FAR(job.language))) from error
+    # Looking costs nothing, so an ambiguous date is answered both ways.
+    return [period for periods in readings for period in periods]

@@ -2,24 +2,50 @@
 
 from datetime import datetime, time, timedelta
 
-from pydantic import BaseModel, Field
-
 from plugins.base import Attempt, Caller, Job, Nothing, Notice, Origin, Outcome, Prepared, Preview, Question, Receipt
 from plugins.base.errors import InvalidInput
 from plugins.language.phrases import Language, Phrase
-from plugins.language.words import words
-from plugins.leave import statements, wording
-from plugins.leave.contract import MAX_NOTE, Charge, Check, CheckQuery, NewRequest, Request, Span
-from plugins.leave.reads import LEFT, MAX_QUOTE, refuses_offer, wish_after
-from plugins.leave.wishes import find_query, own_words
-from plugins.leave.writes import DATES, DAYS, LANGUAGES, Write, quoted
+from plugins.leave import lookup, statements, wording
+from plugins.leave.checking import Checked, Checker, Offer, ask, remember, remembered
+from plugins.leave.contract import Charge, Check, CheckQuery, NewRequest, Request, Span
+from plugins.leave.drafts import RequestDraft
+from plugins.leave.reads import Reads
+from plugins.leave.statements import fact, stated
+from plugins.leave.wishes import FIELDS, Wish
+from plugins.leave.writes import DATES, DAYS, LANGUAGES, Write
 
 TITLE = Phrase("Leave request", "Solicitud de vacaciones")
 CHARGE = Phrase("{days} from {year}, leaving {left}", "{days} de {year}; quedarán {left}")
 APPROVER = Phrase("To be approved by", "Debe aprobarlas")
 NOTE = Phrase("Note", "Nota")
 UNCOUNTED = Phrase("Counted by the HR system on confirming", "Los contará el sistema de Recursos Humanos al confirmar")
-PICK = Phrase("Which shall I request?", "¿Cuál solicito?")
+NEAREST = Phrase(
+    "These are the nearest dates that work. Which shall I request?",
+    "Estas son las fechas más cercanas que sí son posibles. ¿Cuál solicito?",
+)
+SUGGESTED = Phrase(
+    "These dates would work. Shall I request one of them, or others?",
+    "Estas fechas serían posibles. ¿Solicito alguna, o prefieres otras?",
+)
+ONE_AT_A_TIME = Phrase(
+    "A request covers one stretch of whole days or one half day, so this takes {n} requests ({days} in all). "
+    "Which shall I start with?",
+    "Cada solicitud cubre un periodo de días enteros o un medio día, así que hacen falta {n} ({days} en total). "
+    "¿Por cuál empiezo?",
+)
+SURE = Phrase("Shall I request these days, or others?", "¿Solicito estos días, o son otros?")
+REST = Phrase(
+    "Leave {dates} is not part of this request. Ask me for it next.",
+    "Esta solicitud no incluye las vacaciones {dates}. Pídemelas a continuación.",
+)
+STANDS = Phrase(
+    "Request {id} stays as it is. Ask me to cancel it if this one replaces it.",
+    "La solicitud {id} sigue en pie. Pídeme que la cancele si esta la sustituye.",
+)
+ONLY_OWN = Phrase(
+    "I can only request your own leave. {name} has to ask for theirs.",
+    "Solo puedo pedir tus propias vacaciones. {name} tiene que pedir las suyas.",
+)
 OTHER_DATES = Phrase("I found no dates nearby that work. Any others?", "No encuentro fechas cercanas posibles. ¿Otras?")
 SENT = Phrase(
     "Request {id} sent: leave {dates} ({days}). It is not approved until {approver} decides.",
@@ -28,13 +54,6 @@ SENT = Phrase(
 ASKS = Phrase(
     "{name} requests leave {dates} ({days}): request {id}.", "{name} pide vacaciones {dates} ({days}): solicitud {id}."
 )
-
-_BESIDES = {"also", "too", "another", "plus", "tambien", "ademas"}
-
-
-class RequestDraft(BaseModel):
-    when: str | None = Field(None, max_length=MAX_QUOTE, description="The employee's own words for dates and length.")
-    note: str | None = Field(None, max_length=MAX_NOTE, description="Their words, only if meant for the manager.")
 
 
 class Estimate(Span):
@@ -50,7 +69,7 @@ class Wanted(NewRequest):
 
 class RequestLeave(Write[RequestDraft, Wanted]):
     name = "request_leave"
-    description = "Propose a leave request, or new dates for the one just proposed. It checks the rules first."
+    description = "Propose a holiday request, or correct the one proposed. It checks balance, cover and rules."
     arguments = RequestDraft
     exact = Wanted
     sends = NewRequest
@@ -58,20 +77,38 @@ class RequestLeave(Write[RequestDraft, Wanted]):
     editable = ("first_day", "last_day", "half", "note")
 
     async def resolve(self, draft: RequestDraft, job: Job) -> Prepared[Wanted] | Outcome:
-        if refuses_offer(job):
-            return Nothing(reason=LEFT(job.language))
-        check = await self.system.read("check_leave", find_query(job, draft.when, self.name), Check, job)
-        if check.obstacles:
-            return _offer(check, job)
+        language = job.language
+        if other := await lookup.person(self.system, job, draft.person, draft.chosen):
+            return Nothing(reason=ONLY_OWN(language, name=other.name), final=True)
+        card = Wanted.model_validate(job.revises.arguments) if job.revises and job.revises.tool == self.name else None
+        found = await Checker(self.system, job).check(draft, _base(draft, card, job))
+        check = found.checks[0]
+        years = sorted({charge.year for one in found.checks for charge in one.charges})
+        facts = [] if card or job.asked else await Reads(self.system).balances(None, years, job)
+        if question := _question(found, draft, job):
+            shown = stated(facts, state=question.state) if facts else None
+            return question.model_copy(update={"stated": shown})
+
+        facts += [statements.cost(check, language), fact(statements.verdict(check, language), language)]
+        facts += [fact(statements.alternatives(check, language), language)] if check.alternatives else []
         wanted = Wanted(
             **dict(check.span),
-            note=quoted(draft.note, job),
+            note=(card.note if card else "") if draft.note is None else " ".join(draft.note.replace("\0", "").split()),
             approver=check.approver.name if check.approver else None,
             estimate=Estimate(**dict(check.span), charges=check.charges),
         )
         origins: dict[str, Origin] = dict.fromkeys((*self.guarded, "estimate"), "code")
         origins |= {"note": "employee", "approver": "directory"}
-        return Prepared(wanted, origins, _replaced(wanted, job), _lapses(wanted, job.caller))
+        rest = [Offer.of(span, job, [one for one in found.rest if one != span]) for span in found.rest]
+        offers = rest or [Offer.of(span, job) for span in check.alternatives]
+        return Prepared(
+            wanted,
+            origins,
+            replaces=job.revises.id if job.revises and card else _overlapped(wanted, job),
+            lapses=_lapses(wanted, job.caller),
+            omitted=(*(REST(language, dates=offer.label) for offer in rest), *_standing(job)),
+            stated=stated(facts, state=remember(found.wish, offers) | {"works": not rest}),
+        )
 
     def preview(self, arguments: Wanted, caller: Caller, language: Language) -> Preview:
         fields = [
@@ -91,32 +128,67 @@ class RequestLeave(Write[RequestDraft, Wanted]):
 
     def receipt(self, request: Request, attempt: Attempt) -> Receipt:
         language = attempt.language
+        handle = statements.handle(request, language)
         if request.state != "pending":
-            return Receipt(
-                reference=str(request.id), summary=statements.request(request, attempt.caller.email, language)
-            )
+            summary = statements.request(request, attempt.caller.email, language)
+            return Receipt(reference=str(request.id), summary=summary, handle=handle)
         summary = SENT(language, approver=wording.approver(request.approver, language), **_values(request, language))
         notices = (_for_approver(request.approver.email, request),) if request.approver else ()
-        return Receipt(reference=str(request.id), summary=summary, notices=notices)
+        return Receipt(reference=str(request.id), summary=summary, notices=notices, handle=handle)
 
 
-def _offer(check: Check, job: Job) -> Question:
-    language = job.language
-    then = (
-        (statements.alternatives(check, language), PICK(language)) if check.alternatives else (OTHER_DATES(language),)
-    )
-    state = wish_after(check).state(RequestLeave.name, asked=True)
-    return Question(text=" ".join((statements.verdict(check, language), *then)), state=state)
+def _base(draft: RequestDraft, card: Wanted | None, job: Job) -> Wish:
+    """The dates that the draft changes."""
+    wish = remembered(job)
+    if job.asked:
+        return wish
+    if card:
+        # The wish also knows the length that was asked for, unless the card was edited since.
+        return wish if wish.exact and wish.spans() == [card.span] else Wish.of(card.span)
+    if not job.follows:
+        return Wish()
+    if job.state.get("browsed") and not any(getattr(draft, name) for name in FIELDS):
+        return Wish()
+    if draft.when and any(pending.tool == RequestLeave.name for pending in job.pending):
+        # Further days take only their month from those on the card.
+        return Wish(first=wish.first, last=wish.last, window=True)
+    return wish
 
 
-def _replaced(wanted: Wanted, job: Job) -> str | None:
-    """The card that these dates correct. Dates asked for besides it leave it standing."""
-    cards = [(card.id, Span.model_validate(card.arguments)) for card in job.pending if card.tool == RequestLeave.name]
-    for card, span in cards:
+def _question(found: Checked, draft: RequestDraft, job: Job) -> Question | None:
+    """What stands between the checked dates and a card."""
+    language, spans = job.language, [check.span for check in found.checks]
+    if found.suggested:
+        return ask(SUGGESTED(language), found.wish, [Offer.of(span, job) for span in spans])
+    if len(spans) > 1:
+        days = wording.days(sum(check.days for check in found.checks), language)
+        blocked = [statements.verdict(check, language) for check in found.checks if check.obstacles]
+        offers = [Offer.of(span, job, [one for one in spans if one != span]) for span in spans]
+        return ask(" ".join([*blocked, ONE_AT_A_TIME(language, n=len(spans), days=days)]), found.wish, offers)
+    [check] = found.checks
+    if check.obstacles:
+        text = f"{statements.verdict(check, language)} {(NEAREST if check.alternatives else OTHER_DATES)(language)}"
+        return ask(text, found.wish, [Offer.of(span, job, found.rest) for span in check.alternatives])
+    if draft.unsure and not found.picked:
+        return ask(SURE(language), found.wish, [Offer.of(check.span, job)])
+    return None
+
+
+def _overlapped(wanted: Wanted, job: Job) -> str | None:
+    """A card for some of the same days, which could not be confirmed as well."""
+    for card in (card for card in job.pending if card.tool == RequestLeave.name):
+        span = Span.model_validate(card.arguments)
         same_half = not (span.half and wanted.half) or span.half == wanted.half
         if same_half and span.first_day <= wanted.last_day and wanted.first_day <= span.last_day:
-            return card
-    return cards[-1][0] if cards and job.follows and not _BESIDES & set(words(own_words(job))) else None
+            return card.id
+    return None
+
+
+def _standing(job: Job) -> list[str]:
+    """ "Move it" after a request was sent makes a new one, and the HR system keeps the old."""
+    sent = [handle.ref for handle in job.shown("leave") if handle.ref == str(lookup.latest(job))]
+    moved = job.follows and sent and job.episodes[-1][0] == RequestLeave.name
+    return [STANDS(job.language, id=sent[0])] if moved else []
 
 
 def _lapses(span: Span, caller: Caller) -> datetime:

@@ -1,28 +1,13 @@
 """Settling a request that exists: the employee cancels it, or their manager decides."""
 
-from collections.abc import Sequence
-
-from pydantic import BaseModel, Field
-
-from plugins.base import Attempt, Caller, Job, Nothing, Origin, Outcome, Prepared, Preview, Question, Receipt
+from plugins.base import Attempt, Caller, Job, Nothing, Option, Origin, Outcome, Prepared, Preview, Question, Receipt
 from plugins.language.phrases import Language, Phrase
-from plugins.leave import statements, wording
-from plugins.leave.contract import (
-    MAX_NOTE,
-    Cancellation,
-    Days,
-    Decision,
-    Failure,
-    Number,
-    Request,
-    Ruling,
-    Span,
-    StatusQuery,
-)
-from plugins.leave.subjects import during, said_number, said_people, which
-from plugins.leave.system import Denied
-from plugins.leave.wishes import own_words, said_days
-from plugins.leave.writes import DATES, DAYS, Write, quoted, tell
+from plugins.leave import lookup, statements, wording
+from plugins.leave.contract import Cancellation, Days, Failure, Number, Request, RequestState, Ruling, Span, StatusQuery
+from plugins.leave.drafts import DecideDraft, Selection
+from plugins.leave.system import Denied, Stop, System
+from plugins.leave.wishes import weekdays
+from plugins.leave.writes import DATES, DAYS, Write, tell
 
 CANCEL = Phrase("Cancel leave request {id}", "Cancelar la solicitud de vacaciones {id}")
 DECIDE = {
@@ -33,6 +18,16 @@ EMPLOYEE = Phrase("Employee", "Persona")
 NOTE = Phrase("Their note", "Su nota")
 COMMENT = Phrase("Comment", "Comentario")
 NOTHING_TO_CANCEL = Phrase("You have no such leave to cancel.", "No tienes vacaciones así que se puedan cancelar.")
+NOTHING_THEN = Phrase(
+    "There is no leave to cancel {dates}, so I have cancelled nothing.",
+    "No hay vacaciones que cancelar {dates}, así que no he cancelado nada.",
+)
+ELSEWHERE = Phrase(" What is booked: {dates}.", " Lo que hay pedido: {dates}.")
+WHOLE = Phrase(
+    "Those days are only part of a request, which can only be handled whole. Shall I go on with all of it?",
+    "Esos días son solo parte de una solicitud, que solo se puede tramitar entera. ¿Sigo con toda ella?",
+)
+WAYS = {"approve": Phrase("Approve", "Aprobar"), "reject": Phrase("Reject", "Rechazar")}
 NOTHING_TO_DECIDE = Phrase("No such request awaits your decision.", "Ninguna solicitud así espera tu decisión.")
 UNSENT = Phrase(
     "The request that I proposed has not been sent. To drop it, reject its card.",
@@ -43,15 +38,6 @@ WHICH_WAY = Phrase("Do you approve or reject request {id}?", "¿Apruebas o recha
 _FROM_RECORD: dict[str, Origin] = dict.fromkeys(
     ("request", "employee", "first_day", "last_day", "half", "days", "note"), "directory"
 )
-
-
-class CancelDraft(BaseModel):
-    request: Number | None = None
-
-
-class DecideDraft(CancelDraft):
-    decision: Decision | None = None
-    comment: str | None = Field(None, max_length=MAX_NOTE, description="The manager's words for the employee, if any.")
 
 
 class Shown(Span):
@@ -73,31 +59,30 @@ class Decided(Shown, Ruling):
     note: str = ""
 
 
-class CancelLeave(Write[CancelDraft, Shown]):
+class CancelLeave(Write[Selection, Shown]):
     name = "cancel_leave"
     description = "Propose withdrawing a leave request that was already sent."
-    arguments = CancelDraft
+    arguments = Selection
     exact = Shown
     sends = Cancellation
     guarded = ("request",)
 
-    async def resolve(self, draft: CancelDraft, job: Job) -> Prepared[Shown] | Outcome:
-        number, periods = said_number(job), said_days(own_words(job), job)
-        if not (number or periods) and any(card.tool == "request_leave" for card in job.pending):
-            return Nothing(reason=UNSENT(job.language))
-        people = [] if number else await said_people(self.system, job)
-        query = StatusQuery(request=number, employee=people[0].email if people else None)
-        found = await self.system.requests(query, job)
-        if number:
-            _check(found[0], job, "pending", "approved")
-        else:
-            found = tuple(one for one in found if _open(one, job))
-        live = _narrowed(during(found, periods) if periods and not number else found, draft.request, job)
-        if len(live) != 1:
-            return which(live, job, self.name) if live else Nothing(reason=NOTHING_TO_CANCEL(job.language))
-        if live[0].employee.email == job.caller.email and live[0].state == "approved" and _begun(live[0], job):
-            return Nothing(reason=wording.failure(Failure(code="started", message=""), job.language))
-        return Prepared(Shown.model_validate(_shown(live[0])), _FROM_RECORD)
+    async def resolve(self, draft: Selection, job: Job) -> Prepared[Shown] | Outcome:
+        language = job.language
+        if not (_names_one(draft) or job.shown("leave")) and any(card.tool == "request_leave" for card in job.pending):
+            return Nothing(reason=UNSENT(language), final=True)
+        found = await _candidates(self.system, draft, job, self.name, "pending", "approved")
+        live = [one for one in found if one.state == "pending" or one.last_day >= job.now.date() or draft.request]
+        nothing = NOTHING_TO_CANCEL(language)
+        if draft.when:
+            periods = lookup.periods(draft.when, job)
+            nothing = NOTHING_THEN(language, dates=wording.between(periods[0].first, periods[-1].last, language))
+            booked = [wording.dates(one, language) for one in live[: lookup.MAX_CHOICES]]
+            nothing += ELSEWHERE(language, dates="; ".join(booked)) if booked else ""
+        request = _meant(live, draft, job, nothing)
+        if request.employee.email == job.caller.email and request.state == "approved" and _begun(request, job):
+            raise Denied(wording.failure(Failure(code="started", message=""), language))
+        return Prepared(Shown.model_validate(_shown(request)), _FROM_RECORD, _replaced(request, job, self.name))
 
     def preview(self, arguments: Shown, caller: Caller, language: Language) -> Preview:
         return Preview(title=CANCEL(language, id=arguments.request), fields=tuple(arguments.fields(language)))
@@ -108,7 +93,7 @@ class CancelLeave(Write[CancelDraft, Shown]):
 
 class DecideLeave(Write[DecideDraft, Decided]):
     name = "decide_leave"
-    description = "As a manager or HR, propose approving or rejecting someone else's pending request."
+    description = "As a manager or HR, propose approving or rejecting a colleague's request."
     arguments = DecideDraft
     exact = Decided
     sends = Ruling
@@ -116,33 +101,23 @@ class DecideLeave(Write[DecideDraft, Decided]):
     editable = ("comment",)
 
     async def resolve(self, draft: DecideDraft, job: Job) -> Prepared[Decided] | Outcome:
-        decision = draft.decision or (job.state.get("decision") if job.follows else None)
-        found = await self._meant(draft, job)
-        if not found:
-            return Nothing(reason=NOTHING_TO_DECIDE(job.language))
-        if len(found) > 1:
-            return which(found, job, self.name, decision=str(decision) if decision else None)
+        language = job.language
+        found = await _candidates(self.system, draft, job, self.name, "pending")
+        request = _meant(found, draft, job, NOTHING_TO_DECIDE(language))
+        if request.employee.email == job.caller.email:
+            raise Denied(wording.failure(Failure(code="own_request", message=""), language))
+        card = job.revises.arguments if job.revises and job.revises.tool == self.name else {}
+        # An earlier release kept the decision in the state while it asked which request.
+        decision = draft.decision or card.get("decision") or (job.state.get("decision") if job.asked else None)
         if decision is None:
-            text = WHICH_WAY(job.language, id=found[0].id)
-            return Question(text=text, state={"tool": self.name, "asked": True, "request": found[0].id})
-        values = {"decision": decision, "comment": quoted(draft.comment, job), "note": found[0].note}
-        return Prepared(Decided.model_validate(_shown(found[0]) | values), _FROM_RECORD | {"comment": "employee"})
-
-    async def _meant(self, draft: DecideDraft, job: Job) -> Sequence[Request]:
-        if number := said_number(job):
-            found = await self.system.requests(StatusQuery(request=number), job)
-            if found[0].employee.email == job.caller.email:
-                raise Denied(wording.failure(Failure(code="own_request", message=""), job.language))
-            _check(found[0], job, "pending")
-            return found
-        waiting: Sequence[Request] = await self.system.requests(StatusQuery(to_decide=True), job)
-        if named := {person.email for person in await said_people(self.system, job)}:
-            waiting = [one for one in waiting if one.employee.email in named]
-        if periods := said_days(own_words(job), job):
-            waiting = during(waiting, periods)
-        if draft.request:
-            return [one for one in waiting if one.id == draft.request]
-        return _narrowed(waiting, None, job)
+            options = tuple(Option(label=label(language), changes={"decision": way}) for way, label in WAYS.items())
+            return Question(text=WHICH_WAY(language, id=request.id), options=options)
+        # A reason belongs to the decision that it was given for.
+        same = (card.get("request"), card.get("decision")) == (request.id, decision)
+        comment = draft.comment if draft.comment is not None else str(card.get("comment", "")) if same else ""
+        values = {"decision": decision, "comment": " ".join(comment.replace("\0", "").split()), "note": request.note}
+        origins: dict[str, Origin] = _FROM_RECORD | {"comment": "employee"}
+        return Prepared(Decided.model_validate(_shown(request) | values), origins, _replaced(request, job, self.name))
 
     def preview(self, arguments: Decided, caller: Caller, language: Language) -> Preview:
         fields = [*arguments.fields(language), (NOTE(language), arguments.note), (COMMENT(language), arguments.comment)]
@@ -153,23 +128,52 @@ class DecideLeave(Write[DecideDraft, Decided]):
         return _receipt(request, attempt)
 
 
-def _open(request: Request, job: Job) -> bool:
-    return request.state == "pending" or (request.state == "approved" and request.last_day >= job.now.date())
+def _names_one(draft: Selection) -> bool:
+    return bool(draft.request or draft.person or draft.when or draft.position)
+
+
+async def _candidates(system: System, draft: Selection, job: Job, tool: str, *states: RequestState) -> list[Request]:
+    """The requests in one of these states that the draft names or, if it names none, that were just in view."""
+    in_view = [handle.ref for handle in job.shown("leave") if handle.ref.isdecimal()]
+    if job.revises and job.revises.tool == tool:
+        in_view = [str(job.revises.arguments["request"])]
+    if len(in_view) == 1 and not _names_one(draft):
+        found, single = list(await system.requests(StatusQuery(request=int(in_view[0])), job)), True
+    else:
+        found = await lookup.select(system, job, draft, to_decide=tool == DecideLeave.name)
+        single = lookup.number(draft, job) is not None
+    if single and found and found[0].state not in states:
+        raise Denied(wording.failure(Failure(code="settled", message="", state=found[0].state), job.language))
+    found = [one for one in found if one.state in states]
+    if draft.when or not in_view:
+        return found
+    seen = [one for one in found if str(one.id) in in_view]
+    return seen or (found if _names_one(draft) else [])
+
+
+def _meant(found: list[Request], draft: Selection, job: Job, nothing: str) -> Request:
+    periods = lookup.periods(draft.when, job) if draft.when else []
+    request = lookup.one_of(lookup.during(found, periods) if periods else found, draft, job, nothing)
+    named = {day for days in periods for one in days.readings for day in weekdays(one.first, one.last)}
+    partly = not set(weekdays(request.first_day, request.last_day)) <= named or (
+        not request.half and any(days.part for days in periods)
+    )
+    # A month names a leave that runs into the next; a day or a week may be all that is meant.
+    if 0 < len(named) < 15 and partly and draft.chosen != str(request.id):
+        raise Stop(Question(text=WHOLE(job.language), options=(lookup.option(request, job),)))
+    return request
+
+
+def _replaced(request: Request, job: Job, tool: str) -> str | None:
+    if job.revises and job.revises.tool == tool:
+        return job.revises.id
+    return next(
+        (card.id for card in job.pending if (card.tool, card.arguments.get("request")) == (tool, request.id)), None
+    )
 
 
 def _begun(request: Request, job: Job) -> bool:
     return request.first_day <= job.now.date()
-
-
-def _check(request: Request, job: Job, *states: str) -> None:
-    if request.state not in states:
-        raise Denied(wording.failure(Failure(code="settled", message="", state=request.state), job.language))
-
-
-def _narrowed(found: Sequence[Request], hint: int | None, job: Job) -> Sequence[Request]:
-    """A model's number, or the request just discussed, only chooses among those that fit the employee's words."""
-    meant = hint or (job.state.get("request") if job.follows else None)
-    return [one for one in found if one.id == meant] or found
 
 
 def _shown(request: Request) -> dict[str, object]:
@@ -180,6 +184,5 @@ def _receipt(request: Request, attempt: Attempt) -> Receipt:
     me = attempt.caller.email
     other = request.approver if request.employee.email == me else request.employee
     notices = (tell(other.email, request),) if other else ()
-    return Receipt(
-        reference=str(request.id), summary=statements.request(request, me, attempt.language), notices=notices
-    )
+    summary, handle = statements.request(request, me, attempt.language), statements.handle(request, attempt.language)
+    return Receipt(reference=str(request.id), summary=summary, notices=notices, handle=handle)

@@ -1,11 +1,13 @@
 """What the HR system said, as findings."""
 
 from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
 
-from plugins.base import Evidence, Figure, Finding, State, Stated, Table
+from plugins.base import Evidence, Figure, Finding, Handle, State, Stated, Table
 from plugins.language.phrases import Language, Phrase
 from plugins.leave import wording
-from plugins.leave.contract import Balance, Calendar, Check, Period, Person, Request
+from plugins.leave.contract import Balance, Calendar, Check, Period, Person, Request, Span
 
 Fact = tuple[Finding, Evidence]
 
@@ -19,6 +21,29 @@ _PARTS = Phrase(
     " (asignados: {entitled}; del año anterior: {carried_over}; disfrutados o aprobados: {taken}; "
     "pendientes de aprobación: {pending}).",
 )
+_I_HAVE = Phrase("I have {days} of holiday left in {year}.", "Me quedan {days} de vacaciones en {year}.")
+_FIGURES = {
+    "entitled": Phrase("Allowance for {year}", "Días asignados en {year}"),
+    "carried_over": Phrase("Days carried over into {year}", "Días del año anterior en {year}"),
+    "taken": Phrase("Days taken or approved in {year}", "Días disfrutados o aprobados en {year}"),
+    "pending": Phrase("Days awaiting approval in {year}", "Días pendientes de aprobación en {year}"),
+}
+_RANKED = Phrase(
+    "In your team, the most days left for {year}: {most}, with {high}. The fewest: {fewest}, with {low}",
+    "En tu equipo, con más días sin gastar de {year}: {most}, con {high}. Con menos: {fewest}, con {low}",
+)
+_RANKED_COLUMNS = Phrase(
+    "Who|Available|Taken or approved|Pending", "Quién|Disponibles|Disfrutados o aprobados|Pendientes"
+)
+_MY_REQUEST = Phrase(
+    "My leave {dates} ({days}) is {state}.", "Mi solicitud de vacaciones {dates} ({days}) está {state}."
+)
+_MY_DATES = Phrase("I plan to be on leave {dates} ({days}).", "Tengo previsto estar de vacaciones {dates} ({days}).")
+_LEFT_AFTER = Phrase("Days left in {year} afterwards", "Días que quedarían de {year}")
+_PEOPLE_AWAY = Phrase("People away", "Personas ausentes")
+_TOTAL = Phrase("Together they take {days}, in {n} requests.", "En total descuentan {days}, en {n} solicitudes.")
+_POSSIBLE = Phrase("Leave {dates} is possible. ", "Puedes pedir vacaciones {dates}. ")
+_MY_TEAM = Phrase("my team", "mi equipo")
 _AVAILABLE = Phrase("Days available in {year}", "Días disponibles en {year}")
 _REQUEST = Phrase(
     "Request {id}{whose}, {dates} ({days}), is {state}", "La solicitud {id}{whose}, {dates} ({days}), está {state}"
@@ -49,25 +74,71 @@ _COVERED = Phrase(
 _BLOCKED = Phrase("Leave {dates} is not possible. {why}", "No es posible pedir vacaciones {dates}. {why}")
 _NEAREST = Phrase("The nearest dates that work: {options}.", "Las fechas más cercanas que sí son posibles: {options}.")
 _ALSO = Phrase("These dates would work too: {options}.", "También serían posibles estas fechas: {options}.")
+_SUGGESTED = Phrase("These dates would work: {options}.", "Estas fechas serían posibles: {options}.")
 
 
-def stated(facts: Sequence[Fact], *, final: bool, state: State | None = None) -> Stated:
+def stated(facts: Sequence[Fact], *, final: bool = True, state: State | None = None) -> Stated:
     findings, evidence = zip(*facts, strict=True)
     return Stated(findings=findings, evidence=evidence, final=final, state=state)
 
 
-def fact(text: str, language: Language, *, figures: tuple[Figure, ...] = (), table: Table | None = None) -> Fact:
+def fact(text: str, language: Language, *, table: Table | None = None, **fields: Any) -> Fact:
+    """`fields` are the finding's."""
     record = "\n".join([text, *(" · ".join(row) for row in (table.rows if table else ()))])
     evidence = Evidence(kind="record", source=SOURCE(language), text=record)
-    return Finding(statement=text, status="verified", evidence=(evidence.id,), figures=figures, table=table), evidence
+    return Finding(statement=text, status="verified", evidence=(evidence.id,), table=table, **fields), evidence
+
+
+def handle(found: Request, language: Language) -> Handle:
+    return Handle(
+        kind="leave", ref=str(found.id), label=f"{found.employee.name}, {wording.brief_dates(found, language)}"
+    )
 
 
 def balance(found: Balance, other: Person | None, language: Language) -> Fact:
-    lead = _THEIRS if other else _MINE
-    text = lead(language, name=other and other.name, year=found.year, days=wording.days(found.available, language))
+    values = {"name": other and other.name, "year": found.year, "days": wording.days(found.available, language)}
+    text = (_THEIRS if other else _MINE)(language, **values)
     text += _PARTS(language, **{name: wording.number(value, language) for name, value in found})
-    figure = Figure(label=_AVAILABLE(language, year=found.year), value=found.available, unit="days")
-    return fact(text, language, figures=(figure,))
+    labels = {"available": _AVAILABLE, **_FIGURES}
+    figures = tuple(_days(label(language, year=found.year), getattr(found, name)) for name, label in labels.items())
+    if other:
+        return fact(text, language, figures=figures, handles=(_person(other),))
+    return fact(text, language, figures=figures, for_others=_I_HAVE(language, **values))
+
+
+def ranking(found: Sequence[tuple[Person, Balance]], language: Language) -> Fact:
+    ranked = sorted(found, key=lambda pair: (-pair[1].available, pair[0].name))
+    high, low = ranked[0][1].available, ranked[-1][1].available
+    most, fewest = ([who.name for who, one in ranked if one.available == days] for days in (high, low))
+    title = _RANKED(
+        language,
+        year=ranked[0][1].year,
+        most=wording.listed(most, language),
+        high=wording.days(high, language),
+        fewest=wording.listed(fewest, language),
+        low=wording.days(low, language),
+    )
+    rows = [
+        (who.name, *(wording.number(days, language) for days in (one.available, one.taken, one.pending)))
+        for who, one in ranked
+    ]
+    figures = tuple(_days(who.name, one.available) for who, one in ranked[:MAX_ROWS])
+    handles = tuple(_person(who) for who, _ in ranked[:MAX_ROWS])
+    return _tabled(title, _RANKED_COLUMNS, rows, language, figures=figures, handles=handles)
+
+
+def status(found: Request, reader: str, language: Language) -> Fact:
+    days, state = wording.days(found.days, language), wording.STATES[found.state](language)
+    mine = found.employee.email == reader
+    return fact(
+        request(found, reader, language),
+        language,
+        figures=(_days(_WORKING(language), found.days),),
+        handles=(handle(found, language), *(() if mine else (_person(found.employee),))),
+        for_others=_MY_REQUEST(language, dates=wording.dates(found, language), days=days, state=state)
+        if mine
+        else None,
+    )
 
 
 def request(found: Request, reader: str, language: Language) -> str:
@@ -85,7 +156,7 @@ def request(found: Request, reader: str, language: Language) -> str:
     return text + (_COMMENT(language, text=found.comment) if found.comment else "")
 
 
-def requests(title: str, found: Sequence[Request], language: Language) -> Fact:
+def requests(title: str, found: Sequence[Request], reader: str, language: Language) -> Fact:
     rows = [
         (
             str(one.id),
@@ -96,17 +167,29 @@ def requests(title: str, found: Sequence[Request], language: Language) -> Fact:
         )
         for one in found
     ]
-    return _tabled(title, _REQUEST_COLUMNS, rows, language)
+    shown = found[:MAX_ROWS]
+    others = dict.fromkeys(one.employee for one in shown if one.employee.email != reader)
+    handles = (*(handle(one, language) for one in shown), *map(_person, others))
+    count = Figure(label=title, value=Decimal(len(found)))
+    return _tabled(title, _REQUEST_COLUMNS, rows, language, figures=(count,), handles=handles)
 
 
 def absences(calendar: Calendar, period: Period, who: Person | None, language: Language) -> Fact:
     scope = (_COMPANY if calendar.everyone else _TEAM)(language)
     values = {"name": who and who.name, "dates": wording.dates(period, language), "scope": scope}
-    if not (found := calendar.absences):
-        return fact((_PRESENT if who else _NOBODY)(language, **values), language)
+    found = calendar.absences
+    names = list(dict.fromkeys(one.name for one in found))
+    title = ((_AWAY_ONE if who else _AWAY) if found else (_PRESENT if who else _NOBODY))(language, **values)
+    fields: dict[str, Any] = {
+        "figures": (Figure(label=_PEOPLE_AWAY(language), value=Decimal(len(names))),),
+        "handles": (_person(who),) if who else tuple(Handle(kind="person", ref=n, label=n) for n in names[:MAX_ROWS]),
+        "for_others": title.replace(_TEAM(language), _MY_TEAM(language)),
+    }
+    if not found:
+        return fact(title, language, **fields)
     states = {True: wording.STATES["approved"](language), False: wording.STATES["pending"](language)}
     rows = [(one.name, wording.brief_dates(one, language), states[one.approved]) for one in found]
-    return _tabled((_AWAY_ONE if who else _AWAY)(language, **values), _ABSENCE_COLUMNS, rows, language)
+    return _tabled(title, _ABSENCE_COLUMNS, rows, language, **fields)
 
 
 def cost(check: Check, language: Language) -> Fact:
@@ -119,7 +202,23 @@ def cost(check: Check, language: Language) -> Fact:
     text = _COST(language, dates=wording.dates(check, language), charges=wording.listed(charges, language))
     if free := [f"{wording.day(one.day, language, year=False)} ({one.name})" for one in check.holidays]:
         text += _HOLIDAYS(language, days=wording.listed(free, language))
-    return fact(text, language, figures=(Figure(label=_WORKING(language), value=check.days, unit="days"),))
+    left = (_days(_LEFT_AFTER(language, year=c.year), c.available - c.days) for c in check.charges)
+    plan = _MY_DATES(language, dates=wording.dates(check, language), days=wording.days(check.days, language))
+    figures = (_days(_WORKING(language), check.days), *left)
+    return fact(text, language, figures=figures, for_others=None if check.obstacles else plan)
+
+
+def total(checks: Sequence[Check], language: Language) -> Fact:
+    days = sum((check.days for check in checks), Decimal(0))
+    text = _TOTAL(language, days=wording.days(days, language), n=len(checks))
+    return fact(text, language, figures=(_days(_WORKING(language), days),))
+
+
+def possible(check: Check, language: Language) -> str:
+    """The verdict, for someone who asked whether."""
+    return ("" if check.obstacles else _POSSIBLE(language, dates=wording.dates(check, language))) + verdict(
+        check, language
+    )
 
 
 def verdict(check: Check, language: Language) -> str:
@@ -131,11 +230,26 @@ def verdict(check: Check, language: Language) -> str:
 
 
 def alternatives(check: Check, language: Language) -> str:
-    options = "; ".join(f"({n}) {wording.dates(span, language)}" for n, span in enumerate(check.alternatives, 1))
-    return (_NEAREST if check.obstacles else _ALSO)(language, options=options)
+    return (_NEAREST if check.obstacles else _ALSO)(language, options=_numbered(check.alternatives, language))
 
 
-def _tabled(title: str, columns: Phrase, rows: Sequence[tuple[str, ...]], language: Language) -> Fact:
+def suggestions(spans: Sequence[Span], language: Language) -> str:
+    return _SUGGESTED(language, options=_numbered(spans, language))
+
+
+def _numbered(spans: Sequence[Span], language: Language) -> str:
+    return "; ".join(f"({n}) {wording.dates(span, language)}" for n, span in enumerate(spans, 1))
+
+
+def _days(label: str, value: Decimal) -> Figure:
+    return Figure(label=label, value=value, unit="days")
+
+
+def _person(who: Person) -> Handle:
+    return Handle(kind="person", ref=who.email, label=who.name)
+
+
+def _tabled(title: str, columns: Phrase, rows: Sequence[tuple[str, ...]], language: Language, **fields: Any) -> Fact:
     more = _MORE(language, shown=MAX_ROWS, count=len(rows)) if len(rows) > MAX_ROWS else ""
     table = Table(columns=tuple(columns(language).split("|")), rows=tuple(rows[:MAX_ROWS]))
-    return fact(f"{title}{more}:", language, table=table)
+    return fact(f"{title}{more}:", language, table=table, **fields)

@@ -1,17 +1,19 @@
 """The HR system, as typed calls."""
 
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import TypeVar
 
 from pydantic import ValidationError
 
-from plugins.base import Attempt, Job
+from plugins.base import Attempt, Job, Nothing, Outcome
 from plugins.base.errors import Forbidden, Refused, Unavailable
 from plugins.leave import wording
 from plugins.leave.contract import Failure, Message, Request, Requests, StatusQuery
 from plugins.mcp.client import UNCERTAIN, Client, Result
 
 Reply = TypeVar("Reply", bound=Message)
+Done = TypeVar("Done")
 
 # A server gives these only after finding no earlier write under the key.
 _ON_THE_MERITS = ("rules", "settled", "started", "own_request")
@@ -19,6 +21,23 @@ _ON_THE_MERITS = ("rules", "settled", "started", "own_request")
 
 class Denied(Forbidden):
     """The HR system would not answer. The message is for the employee, in their language."""
+
+
+class Stop(Exception):
+    """A tool can go no further, and ends with this outcome."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__(type(outcome).__name__)
+        self.outcome = outcome
+
+
+async def ending(work: Awaitable[Done]) -> Done | Outcome:
+    try:
+        return await work
+    except Stop as stop:
+        return stop.outcome
+    except Denied as denied:
+        return Nothing(reason=str(denied), final=True)
 
 
 @dataclass(frozen=True)

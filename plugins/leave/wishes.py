@@ -1,67 +1,40 @@
-"""The days that an employee wants, from their own words and what they said before. No model supplies a date."""
+"""The days that an employee wants: what they wanted before, changed by the fields of a draft."""
 
 import re
-from datetime import date, timedelta
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
+from typing import Any, Literal, Self
 
-from pydantic import ValidationError
+from pydantic import ConfigDict
 
-from plugins.base import Job, Question, Record, State
-from plugins.language.dates import DayRange, ImpossibleDate, find_days, find_length
-from plugins.language.lengths import NUMBERS, find_minutes, plain
-from plugins.language.phrases import Phrase
-from plugins.language.words import mentions, words
-from plugins.leave import wording
-from plugins.leave.contract import CheckQuery, Half, Span
+from plugins.base import Job, Record
+from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, read_list
+from plugins.language.lengths import find_length, find_minutes, plain
+from plugins.language.mentions import DAY, WEEK, monday
+from plugins.language.ranges import BACKWARDS
+from plugins.language.words import FUNCTION_WORDS, words
+from plugins.leave.contract import MAX_SPAN_DAYS, Half, Span
+from plugins.leave.drafts import DaysDraft, Share
 
-A_FEW = 3
-WEEK = timedelta(days=7)
+A_FEW = Decimal(3)
 HALF_DAY = Decimal("0.5")
-SHORT_REPLY = 4
-HALF_REACH = len(" in the afternoons")
+FIELDS = ("when", "first", "last", "back", "length", "half", "without")
 
-WHEN = Phrase("Which days would you like off?", "¿Qué días quieres librar?")
-HOW_LONG = Phrase("How many days would you like off?", "¿Cuántos días quieres librar?")
-WHICH_HALF = Phrase("The morning or the afternoon?", "¿Por la mañana o por la tarde?")
-WHICH = Phrase("Which do you mean? {options}.", "¿A qué fechas te refieres? {options}.")
-ONE_AT_A_TIME = Phrase(
-    "A request covers one stretch of days. Which shall I start with? {options}.",
-    "Cada solicitud cubre un solo periodo. ¿Por cuál empiezo? {options}.",
+_EDGE = re.compile(r"\b(?:(?P<start>first|primer[oa]?s?)|last|final|ultim[oa]s?)\b ?")
+_VAGUE = re.compile(r"(?:(?:un[oa]s|algun[oa]s|varios|cuantos|pocos|a|few|some|several) )+(?:dias|diitas|days|time)")
+_AROUND_LENGTH = FUNCTION_WORDS | set(
+    words("just only off more whole full entire working business holiday vacation leave")
+    + words("solo libre libres laborable laborables habiles mas entera entero completa completo vacaciones seguidos")
 )
-HALF_APART = Phrase(
-    "A half day is requested on its own. Which whole days, or which half day, shall I start with?",
-    "El medio día se pide por separado. ¿Por qué días enteros, o por qué medio día, empiezo?",
-)
-NO_HOURS = Phrase(
-    "Leave is taken in whole or half days. The morning, the afternoon, or the whole day?",
-    "Las vacaciones se piden por días enteros o medios días. ¿La mañana, la tarde o el día entero?",
-)
-TOO_FAR = Phrase(
-    "I can only handle up to a year of leave, in this century. Which days do you mean?",
-    "Solo puedo tramitar hasta un año de vacaciones, y en este siglo. ¿Qué días quieres?",
-)
-
-_FEW = re.compile(r"\b(?:(?:unos|algunos|varios) (?:cuantos |pocos )?dias|(?:few|some|several) days|some time)\b")
-_SOME_DAY = re.compile(r"\b(?:algun dia|some ?day)\b")
-_STARTING = re.compile(
-    r"\b(?:desde|a partir del?|empezando|from|starting(?: on)?|beginning(?: on)?) (?:el |the )?(?:dia )?$"
-)
-_ENDING = re.compile(r"\b(?:hasta|until|till|through) (?:el |the )?(?:dia )?$")
-_BETWEEN = re.compile(r"\b(?:entre|between) (?:el |the )?$")
-_ORDINALS = {"primera": 1, "primero": 1, "first": 1, "segunda": 2, "segundo": 2, "second": 2, "tercera": 3, "third": 3}
-_HALVES: dict[Half, re.Pattern[str]] = {
-    "morning": re.compile(r"\b(?:(?:las?|de) mananas?|mornings?)\b"),
-    "afternoon": re.compile(r"\b(?:tardes?|afternoons?)\b"),
-}
-
-
-class Unclear(Exception):
-    def __init__(self, question: Question) -> None:
-        super().__init__(question.text)
-        self.question = question
 
 
 class Wish(Record):
+    """Kept between turns, so a field is never renamed."""
+
+    model_config = ConfigDict(extra="ignore")
+
     first: date | None = None
     last: date | None = None
     window: bool = False
@@ -70,206 +43,279 @@ class Wish(Record):
     """In working days."""
     weeks: bool = False
     """The length was given in weeks, which a public holiday does not prolong."""
+    from_end: bool = False
+    """The length is counted back from `last`."""
     half: Half | None = None
-    options: tuple[Span, ...] = ()
-    """Dates that were offered, by number."""
+    """Of every day."""
+    halves: dict[date, Half] = {}
+    skipped: tuple[date, ...] = ()
 
     @classmethod
-    def of(cls, span: Span, length: Decimal | None = None) -> "Wish":
-        return cls(first=span.first_day, last=span.last_day, half=span.half, length=length)
+    def of(cls, span: Span) -> Self:
+        return cls(first=span.first_day, last=span.last_day, half=span.half)
 
-    def state(self, tool: str, *, asked: bool = False) -> State:
-        return {"tool": tool, "asked": asked, "wish": self.model_dump(mode="json")}
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
 
+    @property
+    def near(self) -> DayRange | None:
+        return DayRange(self.first, max(self.first, self.last or self.first)) if self.first else None
 
-def own_words(job: Job, quoted: str | None = None) -> str:
-    """The model's quotation, or else the task, provided that the employee wrote it. Failing both, their message."""
-    for text in filter(None, (quoted, job.goal)):
-        if any(mentions(message, text) for message in job.words):
-            return text
-    return job.words[-1] if job.words else ""
+    @property
+    def exact(self) -> bool:
+        return bool(self.first and self.last and not self.window and not self.from_end)
 
-
-def said_days(text: str, job: Job, *, strict: bool = False, past: bool = False) -> list[DayRange]:
-    try:
-        return find_days(text, job.now.date(), language=job.language, strict=strict, past=past)
-    except ImpossibleDate as error:
-        raise Unclear(Question(text=error.say(job.language))) from error
-
-
-def names_days(text: str, job: Job) -> bool:
-    try:
-        return bool(said_days(text, job, strict=True) or find_length(text))
-    except Unclear:
-        return True
-
-
-def earlier_wish(job: Job) -> Wish:
-    return Wish.model_validate(job.state.get("wish") or {})
-
-
-def find_query(job: Job, quoted: str | None, tool: str) -> CheckQuery:
-    """Raises `Unclear` with the question to ask."""
-    text, earlier = own_words(job, quoted), earlier_wish(job)
-    if not names_days(text, job) and earlier == Wish():
-        text = job.words[-1] if job.words else ""
-    asking = _Asking(job, tool)
-    try:
-        wish = _read(text, earlier, asking)
-        return asking.query(wish.model_copy(update={"weeks": _in_weeks(text, wish, earlier)}))
-    except ValidationError as error:
-        raise asking.about(TOO_FAR, Wish()) from error
+    def spans(self) -> list[Span]:
+        """An exact wish as the HR system takes it: stretches of whole days, and single half days."""
+        assert self.first and self.last
+        whole = Span(first_day=self.first, last_day=self.last)
+        if self.first == self.last and not self.skipped:
+            return [whole.model_copy(update={"half": self.half or self.halves.get(self.first)})]
+        if not (self.half or self.halves or self.skipped):
+            return [whole]
+        spans: list[Span] = []
+        running = False
+        for day in weekdays(self.first, self.last):
+            half = self.half or self.halves.get(day)
+            if day not in self.skipped:
+                first = spans.pop().first_day if running and not half else day
+                spans.append(Span(first_day=first, last_day=day, half=half))
+            running = not half and day not in self.skipped
+        return spans
 
 
-class _Asking:
-    def __init__(self, job: Job, tool: str) -> None:
-        self.job, self.tool = job, tool
+@dataclass(frozen=True)
+class Unread:
+    """A field that could not be read."""
 
-    def about(self, phrase: Phrase, wish: Wish) -> Unclear:
-        language = self.job.language
-        options = "; ".join(f"({n}) {wording.dates(span, language)}" for n, span in enumerate(wish.options, 1))
-        return Unclear(Question(text=phrase(language, options=options), state=wish.state(self.tool, asked=True)))
-
-    def query(self, wish: Wish) -> CheckQuery:
-        wish = _whole_weeks(wish, self.job.now.date())
-        if wish.first is None:
-            raise self.about(WHEN, wish)
-        if wish.length and wish.length != HALF_DAY and wish.length % 1:
-            raise self.about(HALF_APART, Wish())
-        half = wish.half
-        if wish.length == HALF_DAY and not (half := half or _half_in(*self.job.preferences[::-1])):
-            raise self.about(WHICH_HALF, wish)
-        chosen = wish.window or wish.last is None
-        if chosen and not wish.length and not (wish.last and wish.last - wish.first < WEEK):
-            raise self.about(HOW_LONG, wish)
-        if half and wish.window:
-            raise self.about(WHEN, Wish(length=HALF_DAY, half=half))
-        first, last = (wish.first, wish.last or wish.first) if wish.length or not chosen else _weekdays(wish)
-        length = max(1, int(wish.length)) if chosen and wish.length and not half else None
-        explore = self.job.autonomy == "high"
-        return CheckQuery(first_day=first, last_day=last, half=half, working_days=length, explore=explore)
+    field: str
+    error: Unreadable | ImpossibleDate
 
 
-def _read(text: str, earlier: Wish, asking: _Asking) -> Wish:
-    job = asking.job
-    found, length = _wanted_days(text, earlier, asking), _length(text)
-    if found:
-        _no_fractions(text, found, asking)
-        return _dated(text, _one(found, length, asking), length, earlier if job.follows else Wish())
-    if length:
-        base = earlier if job.follows or job.pending else Wish()
-        return _resized(base, length, _half_in(text))
-    if earlier.options and ((picked := _number(text)) or not earlier.first):
-        if not 1 <= (picked or 1) <= len(earlier.options):
-            raise asking.about(WHICH, earlier)
-        return Wish.of(earlier.options[(picked or 1) - 1])
-    if job.follows and (half := _half_in(text)):
-        return _resized(earlier, HALF_DAY, half)
-    if job.state.get("asked") and earlier.first and not earlier.length and (count := _number(text)):
-        return _resized(earlier, Decimal(count), None)
-    return earlier
+@dataclass(frozen=True)
+class Revision:
+    readings: list[Wish]
+    """More than one if a date is ambiguous."""
+    unread: Unread | None = None
+    """The readings then hold the other fields, for the reply to complete."""
 
 
-def _wanted_days(text: str, earlier: Wish, asking: _Asking) -> list[DayRange]:
-    """A question about the dates keeps the length, for the reply to complete."""
-    job = asking.job
-    try:
-        return list(dict.fromkeys(find_days(text, job.now.date(), language=job.language, strict=True)))
-    except ImpossibleDate as error:
-        length = _length(plain(text).replace(error.words, " ")) or (earlier.length if job.follows else None)
-        kept = Wish(length=length)
-        kept = kept.model_copy(update={"weeks": _in_weeks(text, kept, earlier)})
-        raise Unclear(Question(text=error.say(job.language), state=kept.state(asking.tool, asked=True))) from error
+def weekdays(first: date, last: date) -> list[date]:
+    days = (first + step * DAY for step in range(min((last - first).days + 1, 2 * MAX_SPAN_DAYS)))
+    return [day for day in days if day.weekday() < 5]
 
 
-def _no_fractions(text: str, found: list[DayRange], asking: _Asking) -> None:
-    """Hours, or half of a day in a range, must not be charged as whole days."""
-    days = found[0]
-    if len(found) > 1 or days.window or days.other:
-        return
-    near = plain(text)[days.span[0] : days.span[1] + HALF_REACH]
-    if days.first < days.last and any(pattern.search(near) for pattern in _HALVES.values()):
-        raise asking.about(HALF_APART, Wish())
-    if days.first == days.last and not days.part and find_minutes(text) and not find_length(text):
-        raise asking.about(NO_HOURS, Wish(first=days.first, last=days.last))
+def revise(base: Wish, draft: DaysDraft, job: Job) -> Revision:
+    reader = _Reader(draft, job)
+    steps = {
+        "when": reader.when,
+        "first": reader.first,
+        "last": reader.last,
+        "back": reader.back,
+        "length": reader.length,
+        "without": reader.without,
+    }
+    readings, unread = [base], None
+    for field, step in steps.items():
+        if phrase := getattr(draft, field):
+            try:
+                readings = [changed for wish in readings for changed in step(wish, phrase)]
+            except (Unreadable, ImpossibleDate) as error:
+                unread = unread or Unread(field, error)
+                lost = {"when": ("first", "last"), "first": ("first",), "last": ("last",), "back": ("last",)}
+                readings = [wish.but(**dict.fromkeys(lost.get(field, ()))) for wish in readings]
+    return Revision([_shared(wish, draft.half) for wish in readings] if draft.half else readings, unread)
 
 
-def _one(found: list[DayRange], length: Decimal | None, asking: _Asking) -> DayRange:
-    days = found[0]
-    exact = [one for one in found if not one.window]
-    if len(found) == 2 and len(exact) == 1 and all(one.first <= exact[0].first <= one.last for one in found):
-        days, found = exact[0], exact
-    readings = found if len(found) > 1 else [days, days.other] if days.other else []
-    if readings:
-        options = tuple(Span(first_day=one.first, last_day=one.last, half=one.part) for one in readings)
-        if length and length > 1 and all(one.first == one.last for one in readings) and len(found) == 1:
-            raise asking.about(WHEN, Wish(length=length))
-        raise asking.about(ONE_AT_A_TIME if len(found) > 1 else WHICH, Wish(options=options))
-    return days
+@dataclass(frozen=True)
+class _Reader:
+    """Each method applies one field to a wish, and gives a wish for each reading."""
+
+    draft: DaysDraft
+    job: Job
+
+    def read(self, phrase: str, near: DayRange | None) -> list[DayRange]:
+        return read_list(phrase, self.job.requested_at.date(), language=self.job.language, near=near)
+
+    def one(self, phrase: str, near: DayRange | None) -> list[DayRange]:
+        found = self.read(phrase, near)
+        if len(found) > 1:
+            raise Unreadable(phrase)
+        return found[0].readings
+
+    def when(self, wish: Wish, phrase: str) -> Iterator[Wish]:
+        if wish.last and not wish.first:
+            yield from self.first(wish, phrase)
+            return
+        found = self.read(phrase, wish.near)
+        if len(found) > 1:
+            yield _listed(found, phrase)
+            return
+        for days in found[0].readings:
+            if days.window and not days.part and (days.first, days.last) == (wish.first, wish.last):
+                yield wish
+                continue
+            new = _dated(days)
+            single = days.first == days.last
+            if days.window and not wish.length and wish.exact and (moved := _same_weekdays(wish, days)):
+                yield from (moved, new) if not self.draft.length else (new,)
+            elif days.window or (single and not days.part and (not wish.first or wish.window)):
+                # The length that was waiting for its dates.
+                open_ended = single and bool(wish.length and wish.length > 1)
+                last, half = None if open_ended else new.last, new.half or wish.half
+                yield new.but(length=wish.length, weeks=wish.weeks, last=last, half=half)
+            elif single and not days.part and (wish.half or wish.length == HALF_DAY):
+                yield new.but(half=wish.half, length=wish.length)
+            else:
+                yield new
+
+    def first(self, wish: Wish, phrase: str) -> Iterator[Wish]:
+        if self.draft.last:
+            yield from self.both(wish, phrase, self.draft.last)
+            return
+        for days in self.one(phrase, wish.near):
+            if days.first != days.last and not days.window:
+                yield _dated(days)
+                continue
+            keeps_end = (
+                wish.last and days.first <= wish.last and not wish.window and (self.draft.when or not wish.length)
+            )
+            halves = {day: half for day, half in wish.halves.items() if day != wish.first}
+            halves |= {days.first: days.part} if days.part else {}
+            yield wish.but(first=days.first, last=wish.last if keeps_end else None, window=False, halves=halves)
+
+    def both(self, wish: Wish, first: str, last: str) -> Iterator[Wish]:
+        """Read together, since "el 8" takes its month from "el 10 de marzo"."""
+        try:
+            found = self.one(first if first == last else f"{first} to {last}", wish.near)
+        except Unreadable:
+            found = self.one(f"{first} {last}", wish.near)
+        yield from (_dated(days).but(window=False) for days in found)
+
+    def last(self, wish: Wish, phrase: str) -> Iterator[Wish]:
+        if self.draft.first:
+            yield wish
+            return
+        for days in self.one(f"until {phrase}", wish.near):
+            halves = {day: half for day, half in wish.halves.items() if day != wish.last}
+            halves |= {days.last: days.halves[1]} if days.halves[1] else {}
+            # A half day that grows into a stretch starts with that half.
+            if wish.half and wish.first and wish.first == wish.last:
+                halves, wish = halves | {wish.first: wish.half}, wish.but(half=None)
+            yield wish.but(last=days.last, window=False, length=None, weeks=False, halves=halves)
+
+    def back(self, wish: Wish, phrase: str) -> Iterator[Wish]:
+        for days in self.one(f"until {phrase}", wish.near):
+            if days.halves[1] == "afternoon":
+                yield wish.but(last=days.last, window=False, length=None, halves=wish.halves | {days.last: "morning"})
+            elif off := weekdays(days.first, days.last - DAY):
+                yield wish.but(last=off[-1], window=False, length=None, weeks=False)
+            else:
+                raise ImpossibleDate(BACKWARDS, phrase)
+
+    def length(self, wish: Wish, phrase: str) -> Iterator[Wish]:
+        length, weeks, edge = _read_length(phrase)
+        new = wish.but(length=length, weeks=weeks, half=wish.half if length <= 1 or self.draft.when else None)
+        dated_now = self.draft.when or self.draft.last or self.draft.back
+        if not (wish.first and wish.last):
+            yield new.but(last=wish.first) if wish.first and 0 < length <= 1 else new
+        elif edge:
+            yield new.but(window=False, from_end=True) if edge == "end" else new.but(window=False, last=None)
+        elif wish.window:
+            yield new
+        elif length == HALF_DAY:
+            yield new if dated_now else new.but(last=wish.first)
+        elif wish.first == wish.last or not dated_now:
+            yield new.but(last=wish.first if length == 1 else None)
+        else:
+            # Both a stretch and a length: they agree, or else the stretch is where the length must fit.
+            most = len(weekdays(wish.first, wish.last))
+            counts = (most, (wish.last - wish.first).days + 1)
+            if length in counts or wish.skipped or wish.halves or length % 1 or _VAGUE.search(plain(phrase)):
+                yield wish
+            elif length < most:
+                yield new.but(window=True)
+            else:
+                yield from (wish, new.but(last=None))
+
+    def without(self, wish: Wish, phrase: str) -> Iterator[Wish]:
+        if not wish.first:
+            raise Unreadable(phrase)
+        wish = in_weeks(wish)
+        found = self.read(phrase, wish.near)
+        days = {day: one.part for one in found for day in weekdays(one.first, one.last)}
+        assert wish.first
+        if any(one.other for one in found) or not any(wish.first <= day <= (wish.last or day) for day in days):
+            raise Unreadable(phrase)
+        kept = {day: "afternoon" if part == "morning" else "morning" for day, part in days.items() if part}
+        skipped = (*wish.skipped, *(day for day, part in days.items() if not part))
+        yield wish.but(skipped=skipped, halves=wish.halves | kept)
 
 
-def _dated(text: str, days: DayRange, length: Decimal | None, earlier: Wish) -> Wish:
-    before = plain(text)[: days.span[0]]
-    single = days.first == days.last and not days.window
-    if single and earlier.first and earlier.first <= days.first and _ENDING.search(before):
-        return Wish(first=earlier.first, last=days.first)
-    if days.part:
-        return Wish(first=days.first, last=days.last, half=days.part)
-    if length and not single and _BETWEEN.search(before):
-        return Wish(first=days.first, last=days.last, window=True, length=length)
-    starts = single and _STARTING.search(before) is not None
-    if length is None and (days.window or starts or (single and (not earlier.first or earlier.length == HALF_DAY))):
-        length = earlier.length
-    half = (_half_in(text) or earlier.half) if length == HALF_DAY else None
-    open_ended = starts or (single and length is not None and length > 1)
-    return Wish(first=days.first, last=None if open_ended else days.last, window=days.window, length=length, half=half)
-
-
-def _resized(wish: Wish, length: Decimal, half: Half | None) -> Wish:
-    last = wish.last if wish.window else wish.first if length == HALF_DAY else None
-    return Wish(first=wish.first, last=last, window=wish.window, length=length, half=half if length < 1 else None)
-
-
-def _in_weeks(text: str, wish: Wish, earlier: Wish) -> bool:
-    if length := find_length(text):
-        return length.unit == "week" and length.count % 1 == 0
-    return earlier.weeks and wish.length == earlier.length
-
-
-def _whole_weeks(wish: Wish, today: date) -> Wish:
-    """Weeks within a longer time start on its first Monday to come."""
-    if not (wish.weeks and wish.length and wish.first and (wish.window or wish.last is None)):
+def in_weeks(wish: Wish) -> Wish:
+    """Weeks from a first day are calendar weeks, so their end needs no counting."""
+    if not (wish.weeks and wish.length and wish.first and wish.last is None and wish.length < MAX_SPAN_DAYS):
         return wish
-    first = wish.first
-    if wish.last and wish.last - first > WEEK:
-        first = max(first, today + timedelta(days=1))
-        first += timedelta(days=-first.weekday() % 7)
-    first, last = _weekdays(Wish(first=first, last=first + WEEK * int(wish.length / 5) - timedelta(days=1)))
-    return Wish(first=first, last=last)
+    return wish.but(last=weekdays(wish.first, wish.first + WEEK * int(wish.length / 5) - DAY)[-1])
 
 
-def _weekdays(wish: Wish) -> tuple[date, date]:
-    """A whole week is asked for from Monday to Friday."""
+def _dated(days: DayRange) -> Wish:
+    halves = {day: part for day, part in zip((days.first, days.last), days.halves, strict=True) if part}
+    return Wish(first=days.first, last=days.last, window=days.window, half=days.part, halves=halves)
+
+
+def _listed(found: list[DayRange], phrase: str) -> Wish:
+    if any(days.other or (days.window and days.last - days.first > WEEK) for days in found):
+        raise Unreadable(phrase)
+    first, last = min(days.first for days in found), max(days.last for days in found)
+    wanted = {day for days in found for day in weekdays(days.first, days.last)}
+    halves = {day: half for days in found for day, half in _dated(days).halves.items()}
+    halves |= {days.first: days.part for days in found if days.part}
+    return Wish(first=first, last=last, halves=halves, skipped=tuple(sorted(set(weekdays(first, last)) - wanted)))
+
+
+def _same_weekdays(wish: Wish, week: DayRange) -> Wish | None:
+    """Part of one week, moved to another. None if it is no different from that whole week."""
     assert wish.first and wish.last
-    return wish.first, max(wish.first, wish.last - timedelta(days=max(0, wish.last.weekday() - 4)))
+    moved = week.first - monday(wish.first)
+    if week.last - week.first != 6 * DAY or moved.days % 7 or not moved or len(weekdays(wish.first, wish.last)) >= 5:
+        return None
+    return Wish(first=wish.first + moved, last=wish.last + moved, half=wish.half)
 
 
-def _length(text: str) -> Decimal | None:
-    if length := find_length(text):
-        return length.working_days
-    return Decimal(A_FEW) if _FEW.search(plain(text)) else Decimal(1) if _SOME_DAY.search(plain(text)) else None
+def _shared(wish: Wish, share: Share) -> Wish:
+    if share == "whole":
+        return wish.but(half=None, halves={}, length=None if wish.length == HALF_DAY else wish.length)
+    if share in ("morning", "afternoon"):
+        return wish if wish.halves else wish.but(half=share)
+    wish = in_weeks(wish)
+    ends = {wish.first: "afternoon"} if "starts" in share else {}
+    ends |= {wish.last: "morning"} if "ends" in share else {}
+    if None in ends:
+        # There is no day to halve yet, and a fraction makes sure that it is asked for.
+        return wish.but(length=(wish.length or 1) + HALF_DAY)
+    return wish.but(half=None, halves=wish.halves | ends)
 
 
-def _half_in(*texts: str) -> Half | None:
-    for text in texts:
-        if len(found := [half for half, pattern in _HALVES.items() if pattern.search(plain(text))]) == 1:
-            return found[0]
-    return None
+def _read_length(phrase: str) -> tuple[Decimal, bool, Literal["start", "end"] | None]:
+    """Working days, whether they were given as weeks, and from which end of the dates under discussion."""
+    text = plain(phrase)
+    edge = _EDGE.search(text)
+    said = [word for word in _EDGE.sub("", text).split() if word not in _AROUND_LENGTH or word in ("a", "un", "una")]
+    side: Literal["start", "end"] | None = None if not edge else "start" if edge["start"] else "end"
+    if _VAGUE.fullmatch(" ".join(said)):
+        return A_FEW, False, side
+    if find_minutes(text) and not find_length(text):
+        return HALF_DAY, False, None
+    # A bare number answers "How many days?", and "the first week" is one week.
+    for whole in (_EDGE.sub("", text), " ".join(said), " ".join([*said, "days"]), " ".join(["1", *said])):
+        if (length := find_length(whole)) and _all_needed(whole):
+            return length.working_days, length.unit == "week" and length.count % 1 == 0, side
+    raise Unreadable(phrase)
 
 
-def _number(text: str) -> int | None:
-    said = words(text)
-    if ordinal := next((_ORDINALS[word] for word in said if word in _ORDINALS), None):
-        return ordinal
-    last = said[-1] if 0 < len(said) <= SHORT_REPLY else ""
-    return int(last) if last.isdecimal() and len(last) < 4 else NUMBERS.get(last)
+def _all_needed(phrase: str) -> bool:
+    """Whether every word counts towards the length, so that "three or four days" is not read as four."""
+    said, length = phrase.split(), find_length(phrase)
+    spare = (word for at, word in enumerate(said) if find_length(" ".join(said[:at] + said[at + 1 :])) == length)
+    return all(word in _AROUND_LENGTH for word in spare)

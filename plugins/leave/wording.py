@@ -8,7 +8,7 @@ from babel.lists import format_list
 from babel.numbers import format_decimal
 
 from plugins.language.phrases import Language, Phrase
-from plugins.leave.contract import Failure, Obstacle, Period, Person, Span
+from plugins.leave.contract import Failure, Half, Obstacle, Period, Person, Span
 
 HR = Phrase("HR", "Recursos Humanos")
 STATES = {
@@ -17,7 +17,10 @@ STATES = {
     "rejected": Phrase("rejected", "rechazada"),
     "cancelled": Phrase("cancelled", "cancelada"),
 }
-HALVES = {"morning": Phrase("morning", "por la mañana"), "afternoon": Phrase("afternoon", "por la tarde")}
+HALVES: dict[Half, Phrase] = {
+    "morning": Phrase("morning", "por la mañana"),
+    "afternoon": Phrase("afternoon", "por la tarde"),
+}
 
 _DAY = Phrase("EEEE d MMMM", "EEEE d 'de' MMMM")
 _YEAR = Phrase(" y", " 'de' y")
@@ -86,10 +89,13 @@ def brief(value: date, language: Language) -> str:
 
 def dates(period: Period, language: Language) -> str:
     """With its preposition: "from … to …", or "on …"."""
-    first, last = period.first_day, period.last_day
+    return between(period.first_day, period.last_day, language) + half(period, language)
+
+
+def between(first: date, last: date, language: Language) -> str:
     if first != last:
         return _FROM(language, first=day(first, language, year=first.year != last.year), last=day(last, language))
-    return _ON(language, day=day(first, language)) + half(period, language)
+    return _ON(language, day=day(first, language))
 
 
 def brief_dates(span: Span, language: Language) -> str:

@@ -5,13 +5,11 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from plugins.base import Action, Attempt, Job, Nothing, Notice, Outcome, Prepared, Receipt
+from plugins.base import Action, Attempt, Job, Notice, Outcome, Prepared, Receipt
 from plugins.language.phrases import Language, Phrase
-from plugins.language.words import mentions
 from plugins.leave import statements
 from plugins.leave.contract import Message, Request
-from plugins.leave.system import Denied, System
-from plugins.leave.wishes import Unclear
+from plugins.leave.system import System, ending
 
 Draft = TypeVar("Draft", bound=BaseModel)
 Exact = TypeVar("Exact", bound=BaseModel)
@@ -35,12 +33,7 @@ class Write(Action[Draft, Exact]):
     def receipt(self, request: Request, attempt: Attempt) -> Receipt: ...
 
     async def prepare(self, draft: Draft, job: Job) -> Prepared[Exact] | Outcome:
-        try:
-            return await self.resolve(draft, job)
-        except Unclear as unclear:
-            return asked(unclear, self.name)
-        except Denied as denied:
-            return Nothing(reason=str(denied))
+        return await ending(self.resolve(draft, job))
 
     async def execute(self, arguments: Exact, attempt: Attempt) -> Receipt:
         return self.receipt(await self.system.write(self.name, self.version, self._sent(arguments), attempt), attempt)
@@ -51,15 +44,6 @@ class Write(Action[Draft, Exact]):
 
     def _sent(self, arguments: Exact) -> Message:
         return self.sends.model_validate(arguments.model_dump())
-
-
-def asked(unclear: Unclear, tool: str) -> Outcome:
-    return unclear.question.model_copy(update={"state": unclear.question.state or {"tool": tool, "asked": True}})
-
-
-def quoted(text: str | None, job: Job) -> str:
-    """A note goes to other people in the employee's name, so it must be in their own words."""
-    return text if text and text.isprintable() and any(mentions(said, text) for said in job.words) else ""
 
 
 def tell(recipient: str, request: Request) -> Notice:

@@ -6,7 +6,8 @@ from app.local.sample.staff import DEFAULT_USER, employee
 from app.wiring.leave import build, hr_server
 from plugins.mcp.client import Client
 from plugins.mcp.transports import in_process
-from tests.mcp.talk import Talk, attempt
+from tests.leave.conversation import Conversation
+from tests.mcp.talk import attempt
 
 FRIDAY = datetime(2026, 12, 11, 9, tzinfo=UTC)
 MANAGER, HR, COLLEAGUE = "manager@example.com", "hr@example.com", "itzel.montiel@example.com"
@@ -16,7 +17,7 @@ MANAGER, HR, COLLEAGUE = "manager@example.com", "hr@example.com", "itzel.montiel
 async def talk(resources):
     resources.clock = lambda: FRIDAY
     plugin = await build(resources)
-    return lambda user=DEFAULT_USER, **fields: Talk(plugin, user, now=resources.clock(), **fields)
+    return lambda user=DEFAULT_USER, **fields: Conversation(plugin, user, now=resources.clock(), **fields)
 
 
 @pytest.fixture

@@ -53,6 +53,10 @@ class Desk:
 
     async def find_people(self, query: PeopleQuery) -> People:
         """Find the staff whose given name is among the words, keeping those with the most of their name there."""
+        if not query.words:
+            # With no words, those who report to the caller. The docstring is the published description, and stays.
+            led = [m for m in await self.store.members() if m.active and m.manager == self.me.email]
+            return People(people=tuple(Match(name=m.name, email=m.email, close=True) for m in led))
         said = {word for text in query.words for word in words(text)}
         found = {member: len(said & set(words(member.name))) for member in await self.store.called(sorted(said))}
         best = max(found.values(), default=0)

@@ -1,0 +1,198 @@
+"""Leave for a weak model: plain reads need none, and for the rest it quotes the message into a short form."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from app.small.lessons import Lesson, lessons
+from app.small.work import Work
+from plugins.base import DECLINE, Briefing, Job, Outcome, Retry, Schema, State, one_of, schema_of
+from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, find_days, find_length, read_list
+from plugins.language.lengths import plain
+from plugins.language.words import FUNCTION_WORDS, words
+from plugins.leave import lookup
+from plugins.leave.checking import remembered
+from plugins.leave.plugin import LeavePlugin
+from plugins.leave.system import Denied, Stop
+
+MESSAGE_LENGTH = 600
+QUOTE_WORDS = 14
+NAME_WORDS = 3
+REPLY_TOKENS = 80
+
+# Tools share a lesson where they can, since each lesson is a prompt to keep in the model's cache.
+FORMS = {
+    "request_leave": ("days", "kind when first last back length without half note position"),
+    "check_leave": ("days", "kind when first last back length without half position"),
+    "leave_balance": ("balance", "kind team person year"),
+    "team_calendar": ("which", "person when past"),
+    "leave_status": ("which", "person request when position"),
+    "cancel_leave": ("which", "person request when position"),
+    "decide_leave": ("decision", "decision person request when position comment"),
+}
+_TOKEN = re.compile(r"([ ,./:'’–-]{0,3})([^\W_]{1,40})|([;!?()\n])")
+
+
+async def begin(work: Work[LeavePlugin]) -> Briefing | Outcome | None:
+    tool = await _tool(work)
+    draft = await _plain(work, tool)
+    if draft is None:
+        if work.optional:
+            return Briefing()
+        draft = await _filled(work, tool)
+    if draft is None:
+        return Briefing(offers=dict.fromkeys((tool, DECLINE)), max_tokens=REPLY_TOKENS)
+    outcome = await work.call(tool, work.tools[tool].arguments.model_validate(draft))
+    # This model repeats itself when it is corrected, so the employee is asked at once.
+    return outcome.otherwise if isinstance(outcome, Retry) and outcome.otherwise else outcome
+
+
+async def _tool(work: Work[LeavePlugin]) -> str:
+    job = work.job
+    settled = (job.asked and job.asked.tool, job.revises and job.revises.tool, *work.likely, *job.writes)
+    if tool := next((tool for tool in settled if tool in work.tools), None):
+        return str(tool)
+    lesson, names = lessons("leave")["tool"], [name for name in work.tools if name in FORMS]
+    reply = await _ask(work, lesson, work.text[:MESSAGE_LENGTH], {"tool": one_of(names)}, ["tool"])
+    return str(reply["tool"]) if reply else names[0]
+
+
+async def _plain(work: Work[LeavePlugin], tool: str) -> State | None:
+    """The draft of a read whose every word is a date, a colleague's name, or one of its plain wordings."""
+    lesson, job = lessons("leave").get(tool), work.job
+    if not lesson or job.asked or (cut := _cut(work.text, job)) is None:
+        return None
+    text, when = cut
+    if not set(words(text)) - FUNCTION_WORDS:
+        # "And next week?" is the question before, for other days.
+        if not (when and work.earlier and (before := _cut(work.earlier, job))):
+            return None
+        text = before[0]
+    fields = schema_of(work.tools[tool].arguments)["properties"]
+    if when and "when" not in fields:
+        return None
+    known = FUNCTION_WORDS.union(*(words(example.request) for example in lesson.plain))
+    others = [word for word in words(text) if word not in known]
+    draft = lesson.recognise(text, besides=others)
+    if draft is None or len(others) > NAME_WORDS or (tool == "check_leave" and not when):
+        return None
+    draft = draft | ({"when": when} if when else {})
+    if not others:
+        return draft
+    if len(others) == 1 and others[0].isdecimal():
+        return next((draft | {name: others[0]} for name in ("request", "year") if name in fields), None)
+    if "person" in fields:
+        with suppress(Stop, Denied):
+            await lookup.people(work.plugin.system, job, " ".join(others))
+            return draft | {"person": " ".join(others)}
+    return None
+
+
+def _cut(text: str, job: Job) -> tuple[str, str] | None:
+    """The text without its one date, and that date. None if its dates take more reading than that."""
+    with suppress(ImpossibleDate, Unreadable):
+        found = find_days(text, job.now.date(), language=job.language, strict=True)
+        if not found:
+            return text, ""
+        start, end = found[0].span
+        when = plain(text)[start:end]
+        if read_list(when, job.now.date(), language=job.language) == found:
+            return f"{plain(text)[:start]} {plain(text)[end:]}", when
+    return None
+
+
+async def _filled(work: Work[LeavePlugin], tool: str) -> State | None:
+    job, text = work.job, " ".join(work.text.split())[:MESSAGE_LENGTH]
+    name, listed = FORMS[tool]
+    earlier = _earlier(work, name)
+    quote = _quote(f"{earlier}\n{text}")
+    own = schema_of(work.tools[tool].arguments)["properties"]
+    fields = {field: _closed(own[field], quote) for field in listed.split()}
+    if not (job.shown("leave") or job.state.get("offers")):
+        fields.pop("position", None)
+    if not any(word.isdecimal() and len(word) > 2 for word in words(text)) and not job.asked:
+        fields.pop("request", None)
+    lines = {"Earlier": earlier, "Asked": job.asked.question[-120:] if job.asked else ""}
+    request = "\n".join([*(f"{title}: {line}" for title, line in lines.items() if line), text])
+    required = [field for field in ("kind", "decision") if field in fields]
+    draft = await _ask(work, lessons("leave")[name], request, fields, required)
+    if draft is None:
+        return None
+    draft = await _without_strays(work, draft)
+    if tool == "request_leave":
+        draft["unsure"] = _unaccounted(text, draft, job)
+    return draft
+
+
+def _earlier(work: Work[LeavePlugin], lesson: str) -> str:
+    """What came before, where the plugin does not remember it. Shown otherwise, it is copied over the correction."""
+    job = work.job
+    if lesson == "days" and (_dates(work.text, job) or (job.follows and remembered(job).first)):
+        return ""
+    if job.asked or job.revises or (lesson != "days" and job.shown("leave")):
+        return ""
+    whole = job.words[-1] if lesson == "days" and job.words and job.words[-1] != work.text else ""
+    return " ".join((work.earlier or whole).split())[: MESSAGE_LENGTH // 2]
+
+
+async def _without_strays(work: Work[LeavePlugin], draft: State) -> State:
+    """ "Him" is whoever was just shown."""
+    people, name = work.job.shown("person"), draft.get("person")
+    if isinstance(name, str) and len(people) == 1 and not any(word[:1].isupper() for word in name.split()):
+        try:
+            await lookup.people(work.plugin.system, work.job, name)
+        except Stop:
+            return draft | {"person": people[0].label}
+    return draft
+
+
+def _unaccounted(text: str, draft: State, job: Job) -> bool:
+    """Whether the readers of dates and lengths find something in the message that the draft does not hold."""
+    held = " ".join(str(draft.get(field) or "") for field in ("when", "first", "last", "back", "length", "without"))
+    held_words, dates = set(words(held)), _dates(text, job)
+    try:
+        find_days(text, job.now.date(), language=job.language, strict=True)
+    except ImpossibleDate as doubt:
+        if not (draft.get("without") or set(words(doubt.words)) - FUNCTION_WORDS <= held_words):
+            return True
+    if any(not set(words(plain(text)[slice(*days.span)])) - FUNCTION_WORDS <= held_words for days in dates):
+        return True
+    halved = draft.get("half") not in (None, "whole")
+    length = find_length(text)
+    return bool(length and length != find_length(held) and not (halved and length.count % 1))
+
+
+def _dates(text: str, job: Job) -> list[DayRange]:
+    with suppress(ImpossibleDate):
+        return find_days(text, job.now.date(), language=job.language, join=False)
+    return []
+
+
+async def _ask(
+    work: Work[LeavePlugin], lesson: Lesson, request: str, fields: dict[str, Schema], required: list[str]
+) -> State | None:
+    schema = {"type": "object", "properties": fields, "required": required, "additionalProperties": False}
+    examples = [(example.request, example.arguments) for example in lesson.examples]
+    reply: Any = await work.ask(lesson.instructions, examples, request, schema, REPLY_TOKENS)
+    return reply if isinstance(reply, dict) else None
+
+
+def _closed(schema: Schema, quote: Schema) -> Schema:
+    [kind] = [option for option in schema.get("anyOf", [schema]) if option.get("type") != "null"]
+    return quote if kind["type"] == "string" and "enum" not in kind else kind
+
+
+def _quote(text: str) -> Schema:
+    """A run of the text's words, in their order: "del 3 al 5" cannot come out as "del 5 al 3"."""
+    runs: list[list[tuple[str, str]]] = [[]]
+    for gap, word, stop in _TOKEN.findall(text):
+        if stop:
+            runs.append([])
+        else:
+            runs[-1].append((gap.replace(".", "[.]") or " ", word))
+    quotes = []
+    for run in runs:
+        for start, (_, word) in enumerate(run):
+            rest = run[start + 1 : start + QUOTE_WORDS]
+            quotes.append(word + "".join(f"({gap}{following}" for gap, following in rest) + ")?" * len(rest))
+    return {"type": "string", "maxLength": 200, "pattern": f"^({'|'.join(dict.fromkeys(quotes)) or '-'})$"}
