@@ -26,9 +26,9 @@ FORMS = {
     "check_leave": ("days", "kind when first last back length without half position"),
     "leave_balance": ("balance", "kind team person year"),
     "team_calendar": ("which", "person when past"),
-    "leave_status": ("which", "person request when position"),
-    "cancel_leave": ("which", "person request when position"),
-    "decide_leave": ("decision", "decision person request when position comment"),
+    "leave_status": ("which", "person number when position"),
+    "cancel_leave": ("which", "person number when position"),
+    "decide_leave": ("decision", "decision person number when position comment"),
 }
 _TOKEN = re.compile(r"([ ,./:'’–-]{0,3})([^\W_]{1,40})|([;!?()\n])")
 
@@ -107,17 +107,19 @@ async def _filled(work: Work[LeavePlugin], tool: str) -> State | None:
     earlier = _earlier(work, name)
     quote = _quote(f"{earlier}\n{text}")
     own = schema_of(work.tools[tool].arguments)["properties"]
-    fields = {field: _closed(own[field], quote) for field in listed.split()}
+    fields = {field: _closed(own["request" if field == "number" else field], quote) for field in listed.split()}
     if not (job.shown("leave") or job.state.get("offers")):
         fields.pop("position", None)
     if not any(word.isdecimal() and len(word) > 2 for word in words(text)) and not job.asked:
-        fields.pop("request", None)
+        fields.pop("number", None)
     lines = {"Earlier": earlier, "Asked": job.asked.question[-120:] if job.asked else ""}
     request = "\n".join([*(f"{title}: {line}" for title, line in lines.items() if line), text])
     required = [field for field in ("kind", "decision") if field in fields]
     draft = await _ask(work, lessons("leave")[name], request, fields, required)
     if draft is None:
         return None
+    if "number" in draft:
+        draft["request"] = draft.pop("number")
     draft = await _without_strays(work, draft)
     if tool == "request_leave":
         draft["unsure"] = _unaccounted(text, draft, job)
