@@ -15,11 +15,11 @@ from app.evals.sql_public import loaded
 from app.evals.sql_scoring import same_rows
 from app.evals.sql_specialist import Alone
 from app.models.chat import ChatModel, Offer
+from app.small.data.queries import SQL_TOKENS
 from app.wiring import data
 from app.wiring.installation import Installation
 from plugins.base import Caller
 from plugins.base.errors import InvalidInput, Misconfigured
-from plugins.data.briefings import SMALL_SQL_TOKENS
 from plugins.data.connections import use_exact_types
 from plugins.data.database import Database, Row
 from plugins.data.errors import BadQuery
@@ -201,7 +201,7 @@ class _Trial:
             {"role": "user", "content": case.text},
         ]
         body = self.model.request(messages, shape=Offer("query", "", _BASELINE_REPLY))
-        reply = await self.model.complete(body, SMALL_SQL_TOKENS if self.model.profile == "small" else 4000)
+        reply = await self.model.complete(body, SQL_TOKENS if self.model.profile == "small" else 4000)
         try:
             sql = json.loads(reply.text)["sql"]
         except (ValueError, KeyError, TypeError):

@@ -5,12 +5,14 @@ from datetime import timedelta
 
 from app.models.chat import ChatModel
 from app.models.service import ChatService
+from app.small.coach import Coach
 from app.store.proposals import Proposals
 from app.team.assignment import Assignment
 from app.team.budget import Budget
 from app.team.contracts import Report, Task
 from app.team.drafting import Drafting
 from app.team.roster import Limits
+from app.team.schedule import Inputs
 from app.team.specialist import Specialist, Toolbox
 from app.team.turn import TURN, Turn, bound
 from app.wiring.plugins import load_roster
@@ -37,6 +39,7 @@ class Alone:
 
         post = load_roster(resources.settings.model_copy(update={"team": None})).specialists[NAME]
         self._clock, self._service = resources.clock, ChatService.over(model)
+        self._coach = Coach() if model.profile == "small" else None
         drafting = Drafting(Proposals(resources.pool), timedelta())
         self._specialist = Specialist.around(Toolbox(NAME, post, build, self._service, drafting, {}))
 
@@ -53,7 +56,7 @@ class Alone:
         task = Task(id="question", specialist=NAME, goal=question, reason="evaluation")
         with bound(TURN, turn):
             entry = turn.board.add("task", "supervisor", task)
-            report = await Assignment(self._specialist, self._service, turn, task, (), entry).run()
+            report = await Assignment(self._specialist, self._service, self._coach, turn, task, Inputs(), entry).run()
         if broken := next((error for error in turn.errors if isinstance(error, Misconfigured | Unavailable)), None):
             raise broken
         cited = [turn.board.evidence(key) for finding in report.findings for key in finding.evidence]

@@ -1,5 +1,6 @@
 """What a company says about its database: who sees which rows, and what its figures are called."""
 
+import re
 import tomllib
 from datetime import date
 from functools import cached_property
@@ -105,6 +106,17 @@ class Metric(Record):
     default_period: Annotated[str, AfterValidator(_period)] | None = None
     unit: str = ""
     words: tuple[str, ...] = ()
+    remainder: bool = False
+    """It is what is left of a budget: one metric minus another."""
+
+    @cached_property
+    def additive(self) -> bool:
+        """Whether the figures of its parts add up to that of the whole."""
+        return self.remainder or (self.kind in ("sum", "count") and not expression(self.sql).find(exp.Distinct))
+
+    @property
+    def divides(self) -> bool:
+        return expression(self.sql).find(exp.Div) is not None
 
     @cached_property
     def kind(self) -> Literal["sum", "count", "average", "other"]:
@@ -124,6 +136,8 @@ class Metric(Record):
     def _one_figure(self) -> Self:
         if self.table and not _aggregates(self.sql):
             raise ValueError("`sql` must be an aggregate, such as sum(amount)")
+        if self.remainder and (self.table or not re.fullmatch(r"\w+ - \w+", expression(self.sql).sql())):
+            raise ValueError("a `remainder` must be one metric minus another, such as budget - spend")
         return self
 
 
@@ -132,6 +146,8 @@ class Relative(Record):
 
     words: tuple[str, ...]
     sql: Sql
+    label: Label | None = None
+    """What to call its values, where it gives several that count as one group."""
 
 
 class Dimension(Record):
@@ -143,6 +159,8 @@ class Dimension(Record):
     after: tuple[str, ...] = ()
     """A value that several dimensions share is this one's after these words."""
     relative: tuple[Relative, ...] = ()
+    people: bool = False
+    """Its values are the full names of colleagues."""
 
     @property
     def table(self) -> str:
@@ -165,6 +183,13 @@ class Catalog(Record):
         """The metrics over tables that make up this one."""
         entry = self.metrics[metric]
         return {metric: entry} if entry.table else {name: self.metrics[name] for name in entry.operands}
+
+    def mixed_units(self, metric: str) -> list[str]:
+        """The units of the metrics that this one adds or subtracts. With more than one, it means nothing."""
+        entry = self.metrics[metric]
+        if entry.table or expression(entry.sql).find(exp.Mul, exp.Div):
+            return []
+        return list(dict.fromkeys(part.unit for part in self.parts(metric).values() if part.unit))
 
     @model_validator(mode="after")
     def _connected(self) -> Self:

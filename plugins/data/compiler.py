@@ -55,6 +55,11 @@ class Compiler:
         inner = next((expression(m.sql).find(exp.Sum, exp.Avg) for m in measured), None)
         return f"{table}.{inner.this.name}" if inner and isinstance(inner.this, exp.Column) else None
 
+    def amount_unit(self, metric: str) -> str:
+        entry = self.catalog.metrics[metric]
+        siblings = (other.unit for other in self.metrics.values() if other.table == entry.table)
+        return entry.unit or next(filter(None, siblings), "")
+
     def listing(self, metric: str) -> list[str]:
         table = self.catalog.metrics[metric].table
         places = self.catalog.tables[table].listing if table else {}
@@ -67,6 +72,8 @@ class Compiler:
         body = self._grouped(reading, metric, {name: metric.sql}) if metric.table else self._combined(reading)
         if not reading.by:
             return body
+        if limits := [f"{name} {bound.operator} {bound.value:f}" for bound in reading.bounds if bound.of_groups]:
+            body = f"SELECT * FROM ({body}) AS totals WHERE {' AND '.join(limits)}"
         value = f"{len(reading.by) + 1} {_direction(reading)}"
         if reading.top:
             return f"{body} ORDER BY {value} FETCH FIRST {reading.top} ROWS WITH TIES"
@@ -137,7 +144,8 @@ class Compiler:
     def _conditions(self, reading: Reading, metric: Metric) -> list[str]:
         conditions = [f"({_qualified(metric.where, metric)})"] if metric.where else []
         conditions += map(self._filter, reading.filters)
-        conditions += [f"{_column(self.amount(reading.metric) or '')} {b.operator} {b.value:f}" for b in reading.bounds]
+        for bound in (bound for bound in reading.bounds if not bound.of_groups):
+            conditions.append(f"{_column(self.amount(reading.metric) or '')} {bound.operator} {bound.value:f}")
         if reading.period and metric.date:
             day, first, last = quote(metric.table or "", metric.date), reading.period.first, reading.period.last
             conditions += [f"{day} >= '{first}'"] if first else []
@@ -149,6 +157,8 @@ class Compiler:
             _column(self.catalog.dimensions[wanted.dimension].column),
             ", ".join(map(literal, wanted.values)),
         )
+        if not values:
+            return "TRUE" if wanted.exclude else "FALSE"
         if wanted.exclude:
             return f"({column} IN ({values})) IS NOT TRUE"
         return f"{column} = {values}" if len(wanted.values) == 1 else f"{column} IN ({values})"

@@ -9,9 +9,9 @@ from plugins.base import Caller
 from plugins.data import joins
 from plugins.data.catalog import Catalog
 from plugins.data.database import Database
-from plugins.data.linking import name_words
 from plugins.data.names import quote
 from plugins.data.schema import Column, Key, Relation, Tables, permitted
+from plugins.data.spelling import name_words
 from plugins.data.views import VIEWS
 
 LISTED_COLUMNS = 6

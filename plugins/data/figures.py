@@ -1,21 +1,29 @@
-"""A request run and put into words, with what row security did to it."""
+"""One reading run and put into words, with what row security did to it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
-from plugins.base import Evidence, Figure, Finding, Job, Nothing, Outcome, Stated, Status, Table
+from plugins.base import Evidence, Figure, Finding, Handle, Table
 from plugins.base.errors import Misconfigured
 from plugins.data import wording
 from plugins.data.cells import Formats
-from plugins.data.compiler import Compiler
-from plugins.data.database import Database, Result
+from plugins.data.database import Result, Row
 from plugins.data.errors import BadQuery, TooSlow
-from plugins.data.request import Memory, Reading, Request
+from plugins.data.inquiry import Inquiry
+from plugins.data.request import Filter, Reading, Request
 from plugins.data.results import SHOWN_ROWS, cite, counted, figure
-from plugins.language.periods import Calendar, Period, months_from
+from plugins.language.periods import Period, months_from
+from plugins.language.phrases import Language
 
 NAMED_IN_SCOPE = 5
+
+
+def number(cell: Any) -> Decimal:
+    """A sum over no rows is nought."""
+    return Decimal(str(cell or 0))
 
 
 @dataclass(frozen=True)
@@ -26,90 +34,157 @@ class Scope:
     hidden: bool = False
     """The reading names something of which the caller sees nothing."""
     visible: tuple[str, ...] = ()
+    dimension: str | None = None
+    """The one whose values are `visible`."""
 
     @property
     def named(self) -> str:
         return f" ({', '.join(self.visible)})" if 0 < len(self.visible) <= NAMED_IN_SCOPE else ""
 
 
-Told = tuple[Finding, tuple[Evidence, ...]]
+@dataclass(frozen=True)
+class Told:
+    """A finding, with what a comparison needs of it. One with no evidence says why there is no figure."""
+
+    reading: Reading
+    finding: Finding
+    evidence: tuple[Evidence, ...] = ()
+    sentences: tuple[str, ...] = ()
+    """The statement without its caveats."""
+    rows: Sequence[Row] = ()
+    truncated: bool = False
+    scope: Scope = Scope()
+    shown: Filter | None = None
+
+    @property
+    def value(self) -> Decimal:
+        return number(self.rows[0][-1])
+
+    def but(self, **changes: object) -> "Told":
+        return replace(self, finding=self.finding.model_copy(update=changes))
+
+    def noting(self, note: str) -> "Told":
+        others = self.finding.for_others and f"{self.finding.for_others} {note}"
+        return self.but(statement=f"{self.finding.statement} {note}", for_others=others)
 
 
 @dataclass(frozen=True)
 class Figures:
-    database: Database
-    compiler: Compiler
-    job: Job
+    inquiry: Inquiry
     request: Request
 
-    @cached_property
-    def _formats(self) -> Formats:
-        return Formats.of(self.job.caller, self.job.language)
+    @property
+    def language(self) -> Language:
+        return self.inquiry.job.language
 
     @cached_property
-    def _describer(self) -> wording.Describer:
-        return wording.Describer(self.compiler.catalog, self._formats)
+    def formats(self) -> Formats:
+        return Formats.of(self.inquiry.job.caller, self.language)
 
-    async def state(self, question: str) -> Outcome:
-        additive = frozenset(name for name, metric in self.compiler.metrics.items() if metric.kind in ("sum", "count"))
-        readings = self.request.readings(additive)
-        told = [await self._tell(reading) for reading in readings]
-        if not any(evidence for _, evidence in told):
-            return Nothing(reason=told[0][0].statement, final=True)
-        # A total that includes something hidden is left out: its parts say which.
-        several = [len(readings) > 1 and any(len(each.values) > 1 for each in r.filters) for r in readings]
-        told = [each for each, total in zip(told, several, strict=True) if each[1] or not total]
-        return Stated(
-            findings=tuple(finding for finding, _ in told),
-            evidence=tuple(item for _, evidence in told for item in evidence),
-            state=Memory(question=question, request=self.request).state,
-        )
+    @cached_property
+    def describer(self) -> wording.Describer:
+        return wording.Describer(self.inquiry.catalog, self.formats)
 
-    async def _tell(self, asked: Reading) -> Told:
-        reading = self._dated(asked)
-        label, language = self._describer.reading(reading, self._amount_unit(reading)), self.job.language
-        sql = self.compiler.sql(reading)
-        result = await self._query(sql)
+    def label(self, reading: Reading, *, dated: bool = True) -> str:
+        return self.describer.reading(reading, self.inquiry.compiler.amount_unit(reading.metric), dated=dated)
+
+    def unknown(self, reading: Reading, reason: str) -> Finding:
+        return Finding(statement=f"{self.label(reading)}: {reason}", status="unknown")
+
+    def row_count(self, shown: int, total: int) -> str:
+        return wording.row_count(shown, total, total, self.formats)
+
+    async def tell(self, asked: Reading) -> Told:
+        reading, compiler = self._dated(asked), self.inquiry.compiler
+        if len(units := compiler.catalog.mixed_units(reading.metric)) > 1:
+            return Told(reading, self.unknown(reading, wording.MIXED(self.language, one=units[0], other=units[1])))
+        result = await self._query(sql := compiler.sql(reading))
         scope = await self._scope(reading, result)
-        empty = not result.rows or (not reading.by and not reading.rows and not result.rows[0][-1])
-        if scope.hidden:
-            return _unknown(wording.HIDDEN(language, reading=label, scope=scope.named))
-        if empty and scope.partial:
-            return _unknown(f"{label}: {wording.NONE_VISIBLE(language, scope=scope.named)}")
-        body, figures, table = await self._body(reading, label, sql, result)
-        if body is None:
-            return _unknown(f"{label}: {wording.NO_ROWS(language)}")
-        evidence, notes = [], [wording.NO_ROWS(language)] if not result.rows or result.rows == [(None,)] else []
+        if lacking := self._lacking(reading, result, scope):
+            return Told(reading, lacking, scope=scope)
+        sentences, figures, table = await self._body(reading, sql, result)
+        if not result.rows or result.rows == [(None,)]:
+            sentences.append(wording.NO_ROWS(self.language))
+        evidence = []
         if total := await self._total(reading, result):
-            notes.append(total[0].text)
-            evidence, figures = [total[0]], total[1]
-        statement = " ".join([f"{label}: {body}.", *notes, *self._caveats(scope)])
-        evidence.insert(0, cite(self.job.caller, sql, result, statement, self.compiler.metrics[reading.metric].table))
+            sentences.append(total[0].text)
+            evidence, figures = [total[0]], (*total[1], *figures)
+        source = compiler.metrics[reading.metric].table
+        evidence.insert(0, cite(self.inquiry.job.caller, sql, result, " ".join(sentences), source))
         widened = asked.period is not None and asked.period != reading.period
-        status: Status = "verified" if self.request.certain and not widened else "inferred"
-        ids = tuple(item.id for item in evidence)
-        return Finding(statement=statement, status=status, evidence=ids, figures=figures, table=table), tuple(evidence)
+        finding = Finding(
+            statement="",
+            status="verified" if self.request.certain and not widened else "inferred",
+            evidence=tuple(item.id for item in evidence),
+            figures=figures,
+            table=table,
+        )
+        told = Told(reading, finding, tuple(evidence), rows=result.rows, truncated=result.truncated, scope=scope)
+        return self.showing(self.worded(told, sentences), result.rows[:SHOWN_ROWS])
 
-    def _caveats(self, scope: Scope) -> Iterator[str]:
-        language = self.job.language
-        if scope.partial:
-            yield wording.PARTIAL(language, scope=scope.named)
+    def worded(self, told: Told, sentences: Sequence[str]) -> Told:
+        language, sentences = self.language, tuple(filter(None, sentences))
+        notes = [
+            wording.TAKEN_AS(
+                language,
+                words=wording.quoted([each.said], language),
+                values=each.group or wording.listed(each.values, language),
+            )
+            for each in told.reading.filters
+            if each.said
+        ]
         if self.request.ignored:
-            yield wording.IGNORED(language, words=wording.quoted(self.request.ignored, language))
+            notes.append(wording.IGNORED(language, words=wording.quoted(self.request.ignored, language)))
+        own, others = (
+            " ".join([*sentences, *[partial(language, scope=told.scope.named)] * told.scope.partial, *notes])
+            for partial in (wording.PARTIAL, wording.PARTIAL_FOR_OTHERS)
+        )
+        return replace(told, sentences=sentences).but(statement=own, for_others=None if others == own else others)
+
+    def showing(self, told: Told, rows: Sequence[Row]) -> Told:
+        """Record who or what the rows are, in order, for "them" and "the second one"."""
+        reading, entries = told.reading, self.inquiry.catalog.dimensions
+        if reading.rows:
+            people = {entry.column: name for name, entry in entries.items() if entry.people}
+            columns = [people.get(place, "") for place in self.inquiry.compiler.listing(reading.metric)]
+        else:
+            columns = list(reading.by)
+        named = sorted((name for name in columns if name in entries), key=lambda name: not entries[name].people)
+        if not named:
+            return told
+        values = tuple(str(cell) for row in rows if (cell := row[columns.index(named[0])]) is not None)
+        handles = tuple(Handle(kind="person", ref=value) for value in values if entries[named[0]].people)
+        return replace(told, shown=Filter(dimension=named[0], values=values)).but(handles=handles)
+
+    def _lacking(self, reading: Reading, result: Result, scope: Scope) -> Finding | None:
+        """Why there is no figure, where nought would mislead."""
+        language, metric = self.language, self.inquiry.compiler.metrics[reading.metric]
+        single = not reading.by and not reading.rows
+        empty = not result.rows or (single and not result.rows[0][-1])
+        if scope.hidden:
+            statement = wording.HIDDEN(language, reading=self.label(reading), scope=scope.named)
+            return Finding(statement=statement, status="unknown")
+        if empty and reading.period and reading.period.first and reading.period.first > self.inquiry.calendar.today:
+            return self.unknown(reading, wording.NOT_YET(language))
+        if empty and scope.partial:
+            return self.unknown(reading, wording.NONE_VISIBLE(language, scope=scope.named))
+        if single and result.rows[0][0] is None and metric.kind != "sum":
+            return self.unknown(reading, (wording.NO_DIVISOR if metric.divides else wording.NO_ROWS)(language))
+        return None
 
     async def _total(self, reading: Reading, listed: Result) -> tuple[Evidence, tuple[Figure, ...]] | None:
         """What a whole list or breakdown adds up to."""
-        metric, whole = self.compiler.metrics[reading.metric], reading.but(rows=False, by=(), order=None)
-        if metric.kind != "sum" or reading.top or len(listed.rows) < 2:
+        metric, whole = self.inquiry.compiler.metrics[reading.metric], reading.but(rows=False, by=(), order=None)
+        if metric.kind != "sum" or reading.top or len(listed.rows) < 2 or any(b.of_groups for b in reading.bounds):
             return None
-        result = await self._query(sql := self.compiler.sql(whole))
-        text = wording.IN_ALL(self.job.language, total=self._formats.cell(result.rows[0][0], metric.unit))
-        figures = figure(self._describer.reading(whole, metric.unit), result.rows[0][0], metric.unit)
-        return cite(self.job.caller, sql, result, text, metric.table), figures
+        result = await self._query(sql := self.inquiry.compiler.sql(whole))
+        text = wording.IN_ALL(self.language, total=self.formats.cell(result.rows[0][0], metric.unit))
+        figures = figure(self.label(whole), result.rows[0][0], metric.unit)
+        return cite(self.inquiry.job.caller, sql, result, text, metric.table), figures
 
     async def _query(self, sql: str) -> Result:
         try:
-            return await self.database.query(self.job.caller, sql)
+            return await self.inquiry.source.database.query(self.inquiry.job.caller, sql)
         except TooSlow:
             raise
         except BadQuery as error:
@@ -119,9 +194,9 @@ class Figures:
 
     def _dated(self, reading: Reading) -> Reading:
         """With the metric's default period, and in whole months where its rows are months."""
-        catalog, period = self.compiler.catalog, reading.period
+        catalog, period = self.inquiry.catalog, reading.period
         if period is None and (default := catalog.metrics[reading.metric].default_period):
-            found = Calendar(self.job.now.date(), catalog.fiscal_year_starts).find(default)
+            found = replace(self.inquiry.calendar, previous=None).find(default)
             period = found[0].period if found else None
         if period and any(part.monthly for part in catalog.parts(reading.metric).values()):
             first, last = (day and day.replace(day=1) for day in (period.first, period.last))
@@ -129,76 +204,73 @@ class Figures:
         return reading.but(period=period)
 
     async def _scope(self, reading: Reading, result: Result) -> Scope:
-        wholes = {table.entry.whole for table in result.relations if table.partial_for(self.job.caller)}
+        wholes = {table.entry.whole for table in result.relations if table.partial_for(self.inquiry.job.caller)}
         whole = wholes.pop() if len(wholes) == 1 else None
-        if not whole or not self.compiler.supports(reading.metric, whole):
+        if not whole or not self.inquiry.compiler.supports(reading.metric, whole):
             return Scope(partial=result.partial)
         asked = {value for f in reading.filters if f.dimension == whole and not f.exclude for value in f.values}
-        summed = self.compiler.metrics[reading.metric].kind == "sum"
+        summed = self.inquiry.compiler.metrics[reading.metric].kind == "sum"
         if len(asked) == 1 and summed and result.rows and result.rows[0][-1]:
             return Scope()  # the one thing that was asked about has rows, so it is visible
-        seen = await self._query(self.compiler.sql(Reading(metric=reading.metric, by=(whole,))))
+        seen = await self._query(self.inquiry.compiler.sql(Reading(metric=reading.metric, by=(whole,))))
         visible = tuple(sorted(str(row[0]) for row in seen.rows))
         if not asked or seen.truncated:
-            return Scope(partial=True, visible=visible)
+            return Scope(partial=True, visible=visible, dimension=whole)
         unseen = asked - set(visible)
-        return Scope(partial=bool(unseen), hidden=bool(unseen) and (unseen == asked or not reading.by), visible=visible)
+        hidden = bool(unseen) and (unseen == asked or not reading.by)
+        return Scope(partial=bool(unseen), hidden=hidden, visible=visible, dimension=whole)
 
     async def _body(
-        self, reading: Reading, label: str, sql: str, result: Result
-    ) -> tuple[str | None, tuple[Figure, ...], Table | None]:
-        metric = self.compiler.metrics[reading.metric]
+        self, reading: Reading, sql: str, result: Result
+    ) -> tuple[list[str], tuple[Figure, ...], Table | None]:
+        compiler, label = self.inquiry.compiler, self.label(reading)
+        unit = compiler.metrics[reading.metric].unit
         if not reading.by and not reading.rows:
-            value = result.rows[0][0]
-            if value is None and metric.kind != "sum":
-                return None, (), None
-            return self._formats.cell(value or 0, metric.unit), figure(label, value or 0, metric.unit), None
-        table = self._listing(reading, result) if reading.rows else self._breakdown(reading, result)
-        if len(result.rows) == 1 and reading.by:
-            *groups, cell = table.rows[0]
-            return f"{cell} ({', '.join(groups)})", figure(label, result.rows[0][-1], metric.unit), None
-        amount, places = self.compiler.amount(reading.metric), self.compiler.listing(reading.metric)
+            value = result.rows[0][0] or 0
+            return [f"{label}: {self.formats.cell(value, unit)}."], figure(label, value, unit), None
+        table = self._listing(reading, result) if reading.rows else self.breakdown(reading, result.rows)
+        amount, places = compiler.amount(reading.metric), compiler.listing(reading.metric)
         if len(result.rows) == 1 and reading.rows and amount in places:
-            value, unit = result.rows[0][places.index(amount)], self._amount_unit(reading)
-            return self._formats.cell(value, unit), figure(label, value, unit), table
-        return (
-            await counted(self.database, self.job.caller, sql, result, self._formats),
-            (),
-            table if table.rows else None,
-        )
+            value, unit = result.rows[0][places.index(amount)], compiler.amount_unit(reading.metric)
+            return [f"{label}: {self.formats.cell(value, unit)}."], figure(label, value, unit), table
+        count = await counted(self.inquiry.source.database, self.inquiry.job.caller, sql, result, self.formats)
+        if reading.rows or not result.rows:
+            return [f"{label}: {count}."], (), table if table.rows else None
+        names = [", ".join(row[:-1]) for row in table.rows]
+        named = zip(names, result.rows, strict=False)
+        figures = tuple(each for name, row in named for each in figure(f"{name}: {label}", row[-1], unit))
+        if len(result.rows) == 1:
+            return [f"{names[0]}: {table.rows[0][-1]} ({label})."], figures, None
+        sentences = [f"{label}: {count}."]
+        if reading.order:
+            tied = [name for name, row in zip(names, table.rows, strict=True) if row[-1] == table.rows[0][-1]]
+            opening = wording.LOWEST if reading.order == "least" else wording.HIGHEST
+            first = wording.listed(tied, self.language)
+            sentences.insert(0, opening(self.language, name=first, amount=table.rows[0][-1]))
+        return sentences, figures, table
 
-    def _amount_unit(self, reading: Reading) -> str:
-        table = self.compiler.metrics[reading.metric].table
-        return next(
-            (metric.unit for metric in self.compiler.metrics.values() if metric.table == table and metric.unit), ""
-        )
-
-    def _breakdown(self, reading: Reading, result: Result) -> Table:
-        metric = self.compiler.metrics[reading.metric]
+    def breakdown(self, reading: Reading, rows: Sequence[Row]) -> Table:
+        metric = self.inquiry.compiler.metrics[reading.metric]
         return Table(
             columns=(
-                *(self._describer.name(name).capitalize() for name in reading.by),
-                metric.label(self.job.language),
+                *(self.describer.name(name).capitalize() for name in reading.by),
+                metric.label(self.language),
             ),
             rows=tuple(
-                (*map(self._describer.group, reading.by, row), self._formats.cell(row[-1], metric.unit))
-                for row in result.rows[:SHOWN_ROWS]
+                (*map(self.describer.group, reading.by, row), self.formats.cell(row[-1], metric.unit))
+                for row in rows[:SHOWN_ROWS]
             ),
         )
 
     def _listing(self, reading: Reading, result: Result) -> Table:
-        places, amount = self.compiler.listing(reading.metric), self.compiler.amount(reading.metric)
-        headings = self.compiler.catalog.tables[self.compiler.metrics[reading.metric].table or ""].listing
-        units = [self._amount_unit(reading) if place == amount else None for place in places]
+        places, amount = self.inquiry.compiler.listing(reading.metric), self.inquiry.compiler.amount(reading.metric)
+        headings = self.inquiry.catalog.tables[self.inquiry.compiler.metrics[reading.metric].table or ""].listing
+        units = [self.inquiry.compiler.amount_unit(reading.metric) if place == amount else None for place in places]
         return Table(
-            columns=tuple(headings[place](self.job.language) for place in places),
+            columns=tuple(headings[place](self.language) for place in places),
             rows=tuple(tuple(map(self._listed, row, units)) for row in result.rows[:SHOWN_ROWS]),
         )
 
     def _listed(self, value: object, unit: str | None) -> str:
         """A whole number other than the amount is likely a year or a reference, which separators would garble."""
-        return self._formats.cell(value, unit or "", label=unit is None and isinstance(value, int))
-
-
-def _unknown(statement: str) -> Told:
-    return Finding(statement=statement, status="unknown"), ()
+        return self.formats.cell(value, unit or "", label=unit is None and isinstance(value, int))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from plugins.data.schema import Relation, Tables
-from plugins.data.terms import stem
+from plugins.data.spelling import stem
 
 
 class Join(NamedTuple):

@@ -1,68 +1,229 @@
-"""The `metric` tool. The model picks the metric; all else that it adds must answer to the employee's own words."""
+"""The `metric` tool: a draft is resolved field by field, laid over the request that it follows, and answered."""
 
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import replace
 
-from pydantic import BaseModel, Field
-
-from plugins.base import Outcome, Question, Retry
+from plugins.base import Nothing, Outcome, Retry, Stated
+from plugins.base.outcomes import Option
 from plugins.data import wording
-from plugins.data.database import Database
+from plugins.data.arguments import BOUNDS, BREAKDOWN, EVERYTHING, PERIODS, BoundArgument, MetricArguments
+from plugins.data.comparisons import Comparisons
 from plugins.data.figures import Figures
-from plugins.data.inquiry import Gaps, Inquiry
-from plugins.data.request import Memory, Request
-from plugins.data.terms import Meaning
-from plugins.language.words import fold
+from plugins.data.filters import Filters, nearest
+from plugins.data.inquiry import Inquiry, Unresolved
+from plugins.data.request import GRAINS, Bound, Filter, Memory, Reading, Request
+from plugins.data.spelling import key
+from plugins.language.periods import Period
+from plugins.language.quantities import Quantity, same_unit, unit_of, written
+from plugins.language.words import FUNCTION_WORDS, mentions, words
 
 
-class FilterArgument(BaseModel):
-    dimension: str = Field(max_length=63)
-    value: str = Field(max_length=200, description="As the database spells it.")
-    said: str = Field(default="", max_length=200, description="The words of the task that mean this value.")
-
-
-class MetricArguments(BaseModel):
-    metric: str = Field(max_length=63)
-    filters: list[FilterArgument] = Field(default=[], max_length=8)
-    by: list[str] = Field(default=[], max_length=2, description="Dimensions, or day, week, month, quarter or year.")
-    order: Literal["most", "least"] | None = Field(default=None, description="To rank the groups of `by`.")
-    top: int | None = Field(default=None, ge=1, le=1000, description="How many of the ranked groups.")
-
-
-async def measure(arguments: MetricArguments, inquiry: Inquiry, database: Database) -> Outcome:
-    if arguments.metric not in inquiry.compiler.metrics:
-        return Retry(reason=f"There is no such metric. Use one of: {', '.join(inquiry.compiler.metrics) or 'none'}.")
-    for each in arguments.filters:
-        value = next((v for v in inquiry.values.get(each.dimension, ()) if fold(v) == fold(each.value)), None)
-        if value is not None:
-            inquiry.assume(each.said, Meaning("value", each.dimension, value))
-    found = inquiry.candidates()
-    request, gaps = inquiry.read(
-        found.metrics if found.together and arguments.metric in found.metrics else (arguments.metric,)
+async def measure(draft: MetricArguments, inquiry: Inquiry) -> Outcome:
+    try:
+        request = await resolve(draft, inquiry)
+    except Unresolved as unresolved:
+        return unresolved.outcome
+    told = await Comparisons(Figures(inquiry, request)).tell()
+    if not any(each.evidence for each in told):
+        return Nothing(reason=told[0].finding.statement, final=True)
+    memory = Memory(
+        question=inquiry.question,
+        request=request.but(ignored=tuple(dict.fromkeys([*request.ignored, *draft.unsupported]))),
+        dated=tuple(draft.periods) or inquiry.memory.dated,
+        shown=next((each.shown for each in told if each.shown), None),
     )
-    if question := about_dates(inquiry, request, gaps):
-        return question
-    if gaps and not request.by and not request.rows:
-        request = _grouped(request, arguments, inquiry)
-    return await Figures(database, inquiry.compiler, inquiry.job, request).state(inquiry.question)
+    evidence = {item.id: item for each in told for item in each.evidence}
+    return Stated(findings=tuple(each.finding for each in told), evidence=tuple(evidence.values()), state=memory.state)
 
 
-def _grouped(request: Request, arguments: MetricArguments, inquiry: Inquiry) -> Request:
-    """The model's breakdown, which words that code could not read may have asked for."""
-    by = tuple(dict.fromkeys(arguments.by))
-    if not by or not all(inquiry.compiler.supports(metric, name) for metric in request.metrics for name in by):
-        return request
-    return request.but(by=by, order=arguments.order or (arguments.top and "most"), top=arguments.top, guessed=True)
+async def resolve(draft: MetricArguments, inquiry: Inquiry) -> Request:
+    earlier = None if EVERYTHING in draft.clear else inquiry.earlier
+    metrics = _metrics(draft, inquiry, earlier)
+    request = Request(
+        metrics=metrics,
+        filters=await Filters(inquiry, metrics, draft.filters).resolve(),
+        periods=_periods(draft.periods, inquiry, metrics),
+        bounds=tuple(_bound(each, inquiry, metrics) for each in draft.bounds),
+        by=tuple(dict.fromkeys(_breakdown(name, draft, inquiry, metrics) for name in draft.by)),
+        order=draft.order,
+        top=draft.top,
+        rows=draft.rows,
+        compare=draft.compare,
+        guessed=draft.doubtful or bool(draft.unsupported),
+    )
+    if earlier:
+        request = await _revised(earlier, request, draft.clear, inquiry)
+    return _checked(request, inquiry)
 
 
-def about_dates(inquiry: Inquiry, request: Request, gaps: Gaps) -> Question | None:
-    """Ask rather than guess at a period."""
-    unread = [term for gap, term in gaps if gap == "time"]
-    if not unread or not all(inquiry.compiler.supports(metric, "month") for metric in request.metrics):
-        return None
+def _metrics(draft: MetricArguments, inquiry: Inquiry, earlier: Request | None) -> tuple[str, ...]:
+    known = inquiry.compiler.metrics
+    metrics = tuple(dict.fromkeys(draft.metrics)) or (earlier.metrics if earlier else ())
+    if not metrics or not set(metrics) <= known.keys():
+        raise Unresolved(f"Give `metrics` from among: {', '.join(known) or 'none'}.")
+    # What is left of a budget is told with the budget and the spend, so it stands for all three.
+    for name, metric in known.items():
+        compared = draft.compare in ("difference", "share") and set(metric.operands) == set(metrics)
+        if metric.remainder and (name in metrics or compared):
+            metrics = (name, *(other for other in metrics if other not in (name, *metric.operands)))
+    return metrics
+
+
+def _periods(phrases: Sequence[str], inquiry: Inquiry, metrics: Sequence[str]) -> tuple[Period, ...]:
+    job, calendar = inquiry.job, inquiry.calendar
+    repeated = phrases and tuple(phrases) == inquiry.memory.dated and not job.asked
+    if repeated and inquiry.earlier and not any(mentions(message, phrases[-1]) for message in job.words[-1:]):
+        return inquiry.earlier.periods  # "the year before", copied from the last turn, must not step back again
+    periods: list[Period] = []
+    for phrase in phrases:
+        if not (found := (replace(calendar, previous=periods[-1]) if periods else calendar).read(phrase)):
+            text = wording.WHICH_DATES(job.language, words=wording.quoted([phrase], job.language))
+            reason = f"{phrase!r} is not a period that code can read. Give only their words for the period."
+            raise Unresolved(Retry(reason=reason, otherwise=inquiry.ask(text)))
+        periods += found
+    undated = [name for name in metrics if not inquiry.compiler.supports(name, "month")]
+    if undated and not all(period.holds(calendar.today) for period in periods):
+        raise Unresolved(f"{undated[0]} has no dates: it tells only how things stand today.")
+    return () if len(undated) == len(metrics) else tuple(dict.fromkeys(periods))
+
+
+def _bound(argument: BoundArgument, inquiry: Inquiry, metrics: Sequence[str]) -> Bound:
     language = inquiry.job.language
-    words = wording.quoted(
-        [" ".join(term.text for gap, term in gaps if gap == "time" or term.text.isdigit())], language
+    if (amount := _amount(argument.amount)) is None:
+        question = inquiry.ask(wording.WHICH_AMOUNT(language, words=wording.quoted([argument.amount], language)))
+        raise Unresolved(Retry(reason=f"{argument.amount!r} is not one amount.", otherwise=question))
+    for name in metrics:
+        unit = inquiry.compiler.metrics[name].unit if argument.of == "group" else inquiry.compiler.amount_unit(name)
+        if amount.unit and unit and not same_unit(amount.unit, unit_of(unit)):
+            raise Unresolved(Nothing(reason=wording.MIXED(language, one=amount.unit, other=unit), final=True))
+    return Bound(operator=argument.operator, value=amount.value, of_groups=argument.of == "group")
+
+
+def _amount(phrase: str) -> Quantity | None:
+    """A number with its scale and unit, and no other word: "1.500 €", "30k", "2 millones"."""
+    if len(found := written(phrase)) != 1:
+        return None
+    rest = words(f"{phrase[: found[0].start]} {phrase[found[0].end :]}")
+    return found[0].quantity if set(rest) <= FUNCTION_WORDS else None
+
+
+def _breakdown(name: str, draft: MetricArguments, inquiry: Inquiry, metrics: Sequence[str]) -> str:
+    """A dimension or a grain of time, by its name or by what the catalog calls it."""
+    usable = [each for each in (*inquiry.values, *GRAINS) if all(inquiry.compiler.supports(m, each) for m in metrics)]
+    if name in usable:
+        return name
+    called = [
+        each
+        for each, entry in inquiry.catalog.dimensions.items()
+        if each in usable and key(name) in map(key, (entry.label.en, entry.label.es, *entry.words))
+    ]
+    if not called:
+        raise Unresolved(f"{', '.join(metrics)} cannot be split by {name!r}. Use one of: {', '.join(usable)}.")
+    if len(called := nearest(inquiry, metrics, called)) == 1:
+        return called[0]
+    language = inquiry.job.language
+    options = tuple(
+        Option(
+            label=wording.dimension_name(inquiry.catalog, each, language),
+            changes={"by": [each if other == name else other for other in draft.by]},
+        )
+        for each in called
     )
-    ignored = tuple(term.text for gap, term in gaps if gap != "time" and not term.text.isdigit())
-    memory = Memory(question=inquiry.question, request=request.but(periods=(), ignored=ignored))
-    return Question(text=wording.WHICH_DATES(language, words=words), state=memory.state)
+    raise Unresolved(inquiry.ask(wording.WHICH(language, words=wording.quoted([name], language)), options))
+
+
+async def _revised(old: Request, new: Request, cleared: Sequence[str], inquiry: Inquiry) -> Request:
+    """A follow-up keeps whatever it neither replaces nor clears."""
+    compiler, same = inquiry.compiler, new.metrics == old.metrics
+
+    def fits(name: str) -> bool:
+        return name not in cleared and all(compiler.supports(metric, name) for metric in new.metrics)
+
+    kept = [each for each in old.filters if fits(each.dimension) and not await _displaced(each, new, inquiry)]
+    excluded = {(f.dimension, value) for f in new.filters if f.exclude for value in f.values}
+    for index, each in enumerate(kept):
+        if left := tuple(value for value in each.values if (each.dimension, value) not in excluded):
+            kept[index] = each.model_copy(update={"values": left, "said": ""})
+    kept = [each for each in kept if not {(each.dimension, value) for value in each.values} & excluded]
+    periods = new.periods or (old.periods if fits("month") and PERIODS not in cleared else ())
+    if new.compare == "difference" and len(new.periods) == len(old.periods) == 1 and not new.several:
+        periods = tuple(dict.fromkeys([*old.periods, *new.periods]))  # "is that more than the year before?"
+    elif new.compare == "difference" and len(old.periods) < 2 and len(new.filters) == 1 and not new.several:
+        new = _against(old, new)
+    request = new.but(
+        filters=(*kept, *new.filters),
+        periods=periods,
+        guessed=new.guessed or (old.guessed and same),
+        ignored=old.ignored,
+    )
+    if not (new.by or new.rows or BREAKDOWN in cleared):
+        named = {each.dimension for each in new.filters if not each.exclude}
+        by = tuple(name for name in old.by if fits(name) and name not in named)
+        rows = old.rows and same
+        if by or rows:
+            request = request.but(by=by, rows=rows, order=new.order or old.order, top=new.top or old.top)
+        if not new.compare and old.compare and _still_compares(request, old):
+            request = request.but(compare=old.compare)
+    if not new.bounds and BOUNDS not in cleared and all(map(compiler.amount, new.metrics)):
+        request = request.but(bounds=tuple(b for b in old.bounds if not b.of_groups or request.by == old.by))
+    return request
+
+
+def _still_compares(request: Request, old: Request) -> bool:
+    """Whether the comparison that was asked for before still has something to compare."""
+    if old.compare == "difference":
+        return len(request.periods) > 1 or request.several is not None or len(request.metrics) > 1
+    return request.by == old.by and bool(request.by or request.filters)
+
+
+def _against(old: Request, new: Request) -> Request:
+    """The new value beside the old one, for "how does that compare with Legal?"."""
+    (named,) = new.filters
+    before = [v for f in old.filters if f.dimension == named.dimension and not f.exclude for v in f.values]
+    if named.exclude or named.group:
+        return new
+    return new.but(filters=(named.model_copy(update={"values": tuple(dict.fromkeys([*before, *named.values]))}),))
+
+
+async def _displaced(old: Filter, new: Request, inquiry: Inquiry) -> bool:
+    """Whether a new filter or breakdown takes an old filter's place, as "meals" does that of "taxi"."""
+    if old.dimension in new.by and not old.exclude and len(old.values) == 1:
+        return True
+    entries = inquiry.catalog.dimensions
+    for each in (each for each in new.filters if not each.exclude):
+        if each.dimension == old.dimension:
+            return True
+        if old.exclude or entries[each.dimension].table != entries[old.dimension].table:
+            continue
+        sql = inquiry.compiler.sql(Reading(metric=new.metrics[0], by=(old.dimension, each.dimension)))
+        pairs = (await inquiry.source.database.query(inquiry.job.caller, sql)).rows
+        nested = any(len({pair[side] for pair in pairs}) == len(pairs) for side in (0, 1))
+        if nested and not any(a in old.values and b in each.values for a, b, _ in pairs):
+            return True
+    return False
+
+
+def _checked(request: Request, inquiry: Inquiry) -> Request:
+    """The fields must make sense together."""
+    compiler, metrics = inquiry.compiler, request.metrics
+    if request.compare == "trend":
+        if not all(compiler.supports(metric, "month") for metric in metrics) or set(request.by) - set(GRAINS):
+            raise Unresolved("A trend needs a dated metric, and no `by` but a unit of time.")
+        if len(request.periods) > 1:
+            return _checked(request.but(compare="difference", by=()), inquiry)
+        request = request.but(by=request.by[:1] or ("month",), order=None, top=None, rows=False)
+    if request.top and not request.order:
+        request = request.but(order="most")
+    if request.order and not request.by and not request.rows:
+        several = request.several or len(request.periods) > 1
+        request = request.but(compare="difference", top=None) if several else request.but(rows=True)
+    if request.rows and (request.by or request.compare or not all(map(compiler.listing, metrics))):
+        raise Unresolved("`rows` lists the records of a metric that has them, and takes no `by` or `compare`.")
+    by_amount = any(not bound.of_groups for bound in request.bounds)
+    if (by_amount or (request.rows and request.order in ("most", "least"))) and not all(map(compiler.amount, metrics)):
+        raise Unresolved("This metric's records have no amount. To rank or bound groups, give `by`.")
+    if request.order == "latest" and not (request.rows and compiler.supports(metrics[0], "month")):
+        raise Unresolved("`latest` orders the `rows` of a dated metric.")
+    if any(bound.of_groups for bound in request.bounds) and not request.by:
+        raise Unresolved("A bound on groups needs `by`. Leave out a limit that the total is only compared with.")
+    return request

@@ -1,17 +1,21 @@
-"""Tables and metrics, written out for a model."""
+"""The catalog and the tables, written out compactly for a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from plugins.data.compiler import Compiler
-from plugins.data.joins import Join
-from plugins.data.linking import Links
+from plugins.base.errors import Unavailable
+from plugins.data import joins
+from plugins.data.inquiry import Inquiry
+from plugins.data.likeness import Likeness
 from plugins.data.names import literal, quote
-from plugins.data.schema import Column, Relation
+from plugins.data.schema import Relation
+from plugins.data.spelling import key, name_words
 
-NARROW_TABLE = 7
-SMALL_CATEGORY = 25
+LISTED_METRICS = 25
+LISTED_VALUES = 25
+GLOSSARY_ENTRIES = 6
 COMMENT_CHARACTERS = 100
-FULL_CHARACTERS = 3600
+TABLE_CHARACTERS = 3000
+LEAST_TABLES, MOST_TABLES, NAMED_TABLES = 3, 12, 40
 _TYPES = {
     "character varying": "text",
     "timestamp without time zone": "timestamp",
@@ -19,77 +23,99 @@ _TYPES = {
 }
 
 
-def brief(links: Links) -> str:
-    """For a small model, which reads slowly and is led astray by whatever it is shown."""
-    keys = _between(links.tables, links.joins)
-    joining = {place for join in keys for place in ((join.table, join.column), (join.parent, join.key))}
-    lines = []
-    for table in links.tables:
-        wanted = [name for name in table.columns if (table.name, name) in links.columns | joining]
-        others = sorted((c for c in table.columns.values() if c.name not in wanted), key=_plainness)
-        shown = {*wanted, *(column.name for column in others[: max(NARROW_TABLE - len(wanted), 3)])}
-        lines.append(f"{table.sql}({', '.join(quote(name) for name in table.columns if name in shown)})")
-    lines += [f"Join: {_condition(join)}" for join in keys]
-    for (name, column), values in links.named.items():
-        if column and any(table.name == name for table in links.tables):
-            lines.append(f"Value: {quote(name.rpartition('.')[2], column)} = {' or '.join(map(literal, values[:4]))}")
+async def ranked(question: str, texts: Mapping[str, str], likeness: Likeness) -> list[str]:
+    """Every name, the likeliest first. No score excludes one, and shared words suffice while the embedder is down."""
+    try:
+        (near,) = await likeness.between([question], list(texts.values()))
+    except Unavailable:
+        near = [0.0] * len(texts)
+    asked = set(key(question))
+    worth = {
+        name: cosine + len(asked & set(key(text))) / 4 + len(asked & set(key(name))) / 2
+        for (name, text), cosine in zip(texts.items(), near, strict=True)
+    }
+    return sorted(texts, key=lambda name: -worth[name])
+
+
+async def best_tables(inquiry: Inquiry, likeness: Likeness) -> list[Relation]:
+    tables = inquiry.compiler.tables
+    texts = {
+        name: " ".join([*name_words(" ".join([name, *table.columns])), *table.entry.words, table.comment[:200]])
+        for name, table in tables.items()
+    }
+    return [tables[name] for name in await ranked(inquiry.question, texts, likeness)]
+
+
+async def metrics(inquiry: Inquiry, likeness: Likeness) -> str:
+    compiler, names = inquiry.compiler, list(inquiry.compiler.metrics)
+    if len(names) > LISTED_METRICS:
+        texts = {name: " ".join([m.label.en, m.label.es, *m.words]) for name, m in compiler.metrics.items()}
+        names = await ranked(inquiry.question, texts, likeness)
+    families: dict[tuple[str, ...], list[str]] = {}
+    for name in names[:LISTED_METRICS]:
+        metric = compiler.metrics[name]
+        dated = "" if compiler.supports(name, "month") else ", today only"
+        about = f"{metric.sql}{f' of {metric.table}' if metric.table else ''}"
+        dimensions = tuple(each for each in inquiry.values if compiler.supports(name, each))
+        families.setdefault(dimensions, []).append(f"{name} ({metric.label.en}: {about}{dated})")
+    lines = [f"{', '.join(listed)}; by {', '.join(by) or 'nothing'}" for by, listed in families.items()]
+    if others := names[LISTED_METRICS:]:
+        lines.append(f"Others: {', '.join(others[: 4 * LISTED_METRICS])}")
+    used = [name for name in inquiry.values if any(name in by for by in families)]
+    return "\n".join(["Metrics:", *lines, "Dimensions:", *(_dimension(inquiry, name) for name in used)])
+
+
+def _dimension(inquiry: Inquiry, name: str) -> str:
+    entry, values = inquiry.catalog.dimensions[name], inquiry.values[name]
+    listed = values if len(values) <= LISTED_VALUES else ["(many: give only `said`)"]
+    relatives = [relative.words[0] for relative in entry.relative if relative.words]
+    return f"{name} ({entry.column}): {'|'.join([*listed, *relatives])}"
+
+
+async def tables(inquiry: Inquiry, likeness: Likeness) -> str:
+    """Types, comments and small categories, for as many tables as fit. The others are only named."""
+    every = list(inquiry.compiler.tables.values())
+    if len(every) > MOST_TABLES or sum(len(_table(table, {})) for table in every) > TABLE_CHARACTERS / 2:
+        every = await best_tables(inquiry, likeness)
+    listed = {entry.column for entry in inquiry.catalog.dimensions.values()} if inquiry.compiler.metrics else set()
+    shown: dict[str, str] = {}
+    for table in every[:MOST_TABLES]:
+        values = await inquiry.source.sample(inquiry.job.caller, table)
+        line = _table(table, {name: each for name, each in values.items() if f"{table.name}.{name}" not in listed})
+        if len(shown) < LEAST_TABLES or sum(map(len, shown.values())) + len(line) <= TABLE_CHARACTERS:
+            shown[table.name] = line
+    lines = ["Tables:", *shown.values(), *map(condition, between(shown, joins.likely(inquiry.compiler.tables)))]
+    if others := [table.sql for table in every if table.name not in shown]:
+        lines.append(f"Other tables: {', '.join(others[:NAMED_TABLES])}")
     return "\n".join(lines)
 
 
-def _plainness(column: Column) -> int:
-    """Of the columns that the question does not name, those most likely to be needed come first."""
-    name = column.name.lower()
-    if name.endswith(("name", "title", "nombre")) or column.primary:
-        return 0
-    return 2 if name.endswith("id") else 1 if column.category in "ND" else 3
-
-
-def full(tables: Sequence[Relation], links: Links) -> str:
-    """For a strong model: types, comments and values, for as many tables as fit. The others are only named."""
-    shown: list[Relation] = []
-    text = ""
-    for table in tables:
-        if not shown or len(text + _table(table, links)) <= FULL_CHARACTERS or table in links.tables[:3]:
-            shown.append(table)
-            text += _table(table, links)
-    keys = "".join(f"Join: {_condition(join)}\n" for join in _between(shown, links.joins))
-    return (text + keys).strip()
-
-
-def _table(table: Relation, links: Links) -> str:
+def _table(table: Relation, values: Mapping[str, Sequence[str]]) -> str:
     columns = []
     for column in table.columns.values():
-        values = links.values.get((table.name, column.name), [])
-        relevant = (table.name, column.name) in links.columns
         text = f"{quote(column.name)} {_TYPES.get(column.type, column.type)}"
-        if len(values) > SMALL_CATEGORY and (named := links.named.get((table.name, column.name))):
-            text += f" has {', '.join(map(literal, named))}"
-        elif values and len(values) <= SMALL_CATEGORY and (relevant or sum(map(len, values)) < 80):
-            text += f" e.g. {'|'.join(map(literal, values))}"
-        elif values and relevant:
-            text += f" e.g. {literal(values[0])}"
-        columns.append(text + (_comment(column.comment) if relevant or len(table.columns) <= 2 * NARROW_TABLE else ""))
-    return f"{table.sql}{_comment(table.comment)}({', '.join(columns)})\n"
+        if known := values.get(column.name):
+            few = len(known) <= LISTED_VALUES and sum(map(len, known)) <= 2 * COMMENT_CHARACTERS
+            text += f" e.g. {'|'.join(map(literal, known if few else known[:1]))}"
+        columns.append(text + _comment(column.comment))
+    return f"{table.sql}{_comment(table.comment)}({', '.join(columns)})"
 
 
 def _comment(text: str) -> str:
     return f" /* {' '.join(text.split())[:COMMENT_CHARACTERS]} */" if text else ""
 
 
-def _between(tables: Iterable[Relation], keys: Iterable[Join]) -> list[Join]:
-    names = {table.name for table in tables}
-    return [join for join in keys if {join.table, join.parent} <= names and join.table != join.parent]
+def between(names: Iterable[str], keys: Iterable[joins.Join]) -> list[joins.Join]:
+    wanted = set(names)
+    return [join for join in keys if {join.table, join.parent} <= wanted]
 
 
-def _condition(join: Join) -> str:
-    return f"{quote(join.table.rpartition('.')[2], join.column)} = {quote(join.parent.rpartition('.')[2], join.key)}"
+def condition(join: joins.Join) -> str:
+    own, other = quote(join.table.rpartition(".")[2], join.column), quote(join.parent.rpartition(".")[2], join.key)
+    return f"Join: {own} = {other}"
 
 
-def metrics(compiler: Compiler, names: Iterable[str]) -> str:
-    lines = []
-    for name in names:
-        metric = compiler.metrics[name]
-        dimensions = [each for each in compiler.catalog.dimensions if compiler.supports(name, each)]
-        dated = ", dated" if compiler.supports(name, "month") else ""
-        lines.append(f"{name}: {metric.label.en}{dated}; by {', '.join(dimensions) or 'nothing'}")
-    return "\n".join(lines)
+def glossary(inquiry: Inquiry) -> list[str]:
+    asked = set(key(inquiry.question))
+    used = [f"{term}: {meaning}" for term, meaning in inquiry.catalog.glossary.items() if set(key(term)) <= asked]
+    return used[:GLOSSARY_ENTRIES]

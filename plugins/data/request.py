@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import pairwise
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import ValidationError
+from pydantic import ValidationError, model_validator
 
 from plugins.base import Record, State
 from plugins.language.periods import DAY, Period
@@ -13,19 +13,26 @@ from plugins.language.periods import DAY, Period
 GRAINS = ("day", "week", "month", "quarter", "year")
 MAX_READINGS = 12
 Order = Literal["most", "least", "latest"]
+Operator = Literal[">", "<", ">=", "<="]
+Comparison = Literal["difference", "share", "trend"]
 
 
 class Filter(Record):
     dimension: str
     values: tuple[str, ...]
     exclude: bool = False
+    group: str = ""
+    """What to call values that belong together, such as a manager's reports. They are not told apart."""
+    said: str = ""
+    """The employee's words, where only a model says that they mean these values."""
 
 
 class Bound(Record):
-    """A limit on each row's amount."""
+    """A limit on each row's amount, or on each group's figure."""
 
-    operator: Literal[">", "<", ">=", "<="]
+    operator: Operator
     value: Decimal
+    of_groups: bool = False
 
 
 class Shape(Record):
@@ -37,6 +44,11 @@ class Shape(Record):
     top: int | None = None
     rows: bool = False
     """The rows behind the metric are wanted, not their total."""
+
+    @property
+    def several(self) -> Filter | None:
+        """The filter whose values are named side by side."""
+        return next((f for f in self.filters if len(f.values) > 1 and not f.exclude and not f.group), None)
 
     def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)
@@ -52,12 +64,20 @@ class Reading(Shape):
 class Request(Shape):
     metrics: tuple[str, ...] = ()
     periods: tuple[Period, ...] = ()
-    compared: bool = False
-    """Several values are set against each other, so their total is not wanted."""
+    compare: Comparison | None = None
     guessed: bool = False
     """Some part of it rests on a likeness or on a model's word."""
     ignored: tuple[str, ...] = ()
     """The employee's words that it leaves unexplained."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, stored: Any) -> Any:
+        """Conversations may hold `compared`, a flag for a difference."""
+        if not isinstance(stored, dict) or "compared" not in stored:
+            return stored
+        rest = {name: value for name, value in stored.items() if name != "compared"}
+        return rest | {"compare": "difference" if stored["compared"] else None}
 
     @property
     def certain(self) -> bool:
@@ -73,16 +93,21 @@ class Request(Shape):
     def _spans(self, additive: bool) -> tuple[Period | None, ...]:
         """July and August are also wanted together."""
         adjoining = all(a.last and a.last + DAY == b.first for a, b in pairwise(self.periods))
-        if len(self.periods) > 1 and adjoining and additive and not (self.compared or self.rows or self.by):
+        if (
+            len(self.periods) > 1
+            and adjoining
+            and additive
+            and not (self.compare == "difference" or self.rows or self.by)
+        ):
             return (Period(self.periods[0].first, self.periods[-1].last), *self.periods)
         return self.periods or (None,)
 
     def _apart(self, whole: Reading, additive: bool) -> Iterator[Reading]:
-        several = next((each for each in self.filters if len(each.values) > 1 and not each.exclude), None)
-        if several is None or self.rows or self.by:
+        several = self.several
+        if several is None or self.rows or (self.by and self.compare != "trend"):
             yield whole
             return
-        if additive and not self.compared:
+        if additive and self.compare != "difference":
             yield whole
         for value in several.values:
             one = Filter(dimension=several.dimension, values=(value,))
@@ -95,6 +120,10 @@ class Memory(Record):
     version: Literal[1] = 1
     question: str = ""
     request: Request | None = None
+    dated: tuple[str, ...] = ()
+    """The words that gave its periods."""
+    shown: Filter | None = None
+    """The values that its rows named, in order."""
 
     @classmethod
     def of(cls, state: State) -> "Memory":

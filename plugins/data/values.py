@@ -1,16 +1,13 @@
 """The values that a caller can see in a column, kept for a few minutes."""
 
 import time
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from plugins.base import Caller
 from plugins.data.database import SCHEMA_SECONDS, Database, Limits, Row
 from plugins.data.errors import BadQuery
 from plugins.data.names import literal, quote
 from plugins.data.schema import Relation
-from plugins.data.terms import Lexicon
 from plugins.data.views import bind
 
 DIMENSION_VALUES = 5000
@@ -19,7 +16,6 @@ SAMPLE_VALUES = 60
 SAMPLE_ROWS = 20_000
 VALUE_CHARACTERS = 80
 KEPT_QUERIES = 2000
-KEPT_LEXICONS = 16
 _LIMITS = Limits(seconds=3, rows=DIMENSION_VALUES)
 
 
@@ -27,13 +23,6 @@ _LIMITS = Limits(seconds=3, rows=DIMENSION_VALUES)
 class Values:
     database: Database
     _kept: dict[tuple[object, ...], tuple[float, list[Row]]] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self._lexicon = lru_cache(KEPT_LEXICONS)(lambda values: Lexicon(self.database.catalog, dict(values)))
-
-    def lexicon(self, values: Mapping[str, Sequence[str]]) -> Lexicon:
-        """Indexing thousands of values is slow, and callers who see the same ones can share the result."""
-        return self._lexicon(tuple((name, tuple(each)) for name, each in values.items()))
 
     async def of_dimension(self, caller: Caller, table: Relation, column: str) -> list[str]:
         scan = f"SELECT {quote(column)}::text AS value FROM {table.sql} LIMIT {DIMENSION_ROWS}"

@@ -15,6 +15,7 @@ from plugins.language.periods import months_from
 from plugins.language.phrases import Language, Phrase
 
 PARTIAL = Phrase("This covers only what you may see{scope}.", "Solo incluye lo que tú puedes ver{scope}.")
+PARTIAL_FOR_OTHERS = Phrase("This covers only what I may see{scope}.", "Solo incluye lo que yo puedo ver{scope}.")
 HIDDEN = Phrase(
     "You do not have access to this: {reading}. You can see only part of that data{scope}.",
     "No tienes acceso a este dato: {reading}. Solo puedes ver una parte de esos datos{scope}.",
@@ -37,10 +38,72 @@ WHICH_DATES = Phrase(
     "Which dates do you mean by {words}? For example: “from 1 June to 31 August”, or “last quarter”.",
     "¿A qué fechas te refieres con {words}? Por ejemplo: «del 1 de junio al 31 de agosto» o «el trimestre pasado».",
 )
-WHICH = Phrase("Which do you mean: {options}?", "¿A cuál te refieres: {options}?")
+WHICH = Phrase("Which do you mean by {words}?", "¿A cuál te refieres con {words}?")
+WHICH_AMOUNT = Phrase("Which amount do you mean by {words}?", "¿A qué importe te refieres con {words}?")
+WHICH_METRIC = Phrase("Do you mean one of these figures?", "¿Te refieres a alguna de estas cifras?")
+UNKNOWN_VALUE = Phrase(
+    "I found nothing called {words} in the database. What do you mean by it?",
+    "No encuentro nada llamado {words} en la base de datos. ¿A qué te refieres?",
+)
+NO_RELATIVE = Phrase("The database records nothing for {words}.", "En la base de datos no consta nada para {words}.")
+TAKEN_AS = Phrase("I took {words} to mean {values}.", "He entendido {words} como {values}.")
+NOT_YET = Phrase(
+    "That period has not begun, and I make no forecasts.", "Ese periodo no ha empezado y no hago previsiones."
+)
 FROM_QUERY = Phrase("From a query on {tables}", "Según una consulta sobre {tables}")
 IN_ALL = Phrase("In all: {total}.", "En total: {total}.")
 QUERY = Phrase("Query: {sql}", "Consulta: {sql}")
+
+HIGHEST = Phrase("{name}: the highest, with {amount}.", "{name}: el valor más alto, con {amount}.")
+LOWEST = Phrase("{name}: the lowest, with {amount}.", "{name}: el valor más bajo, con {amount}.")
+UP, DOWN = Phrase("Up by {amount}.", "Sube {amount}."), Phrase("Down by {amount}.", "Baja {amount}.")
+UNCHANGED = Phrase("Unchanged.", "Sin cambios.")
+HIGHER = Phrase("{name} is higher than {other}, by {amount}.", "{name} supera a {other} en {amount}.")
+LOWER = Phrase("{name} is lower than {other}, by {amount}.", "{name} queda por debajo de {other} en {amount}.")
+LEVEL = Phrase("{name} and {other} are level.", "{name} y {other} están a la par.")
+FROM_TO = Phrase("from {one} ({first}) to {other} ({last})", "de {one} ({first}) a {other} ({last})")
+RISING, FALLING = Phrase("Going up", "Va subiendo"), Phrase("Going down", "Va bajando")
+NO_TREND = Phrase("No clear trend", "Sin tendencia clara")
+SHARE = Phrase("{share} of {total} ({label}).", "El {share} de {total} ({label}).")
+SHARE_OF = Phrase("{name} has {share} of the total of {total}.", "{name} supone el {share} del total de {total}.")
+OVER = Phrase("Over budget by {amount}.", "Por encima del presupuesto en {amount}.")
+UNDER = Phrase("Within budget, with {amount} left.", "Dentro del presupuesto: quedan {amount}.")
+OVER_THESE = Phrase("Over budget: {names}.", "Por encima del presupuesto: {names}.")
+OVER_NONE = Phrase("None is over budget.", "Ninguno supera el presupuesto.")
+OVERRUN = Phrase("Over budget by", "Exceso sobre el presupuesto")
+CHANGE, OF_TOTAL = Phrase("Difference", "Diferencia"), Phrase("Share", "Porcentaje")
+PERCENT = Phrase("{number}%", "{number}\xa0%")
+UNFINISHED = Phrase("The later period is not over yet.", "El periodo más reciente aún no ha terminado.")
+WHOLE_ONLY = Phrase("The trend leaves out incomplete periods.", "La tendencia no cuenta los periodos incompletos.")
+
+# Why a figure was not computed.
+NO_PERCENTAGE = Phrase(
+    "There is no percentage, because it would divide by zero.", "No hay porcentaje, porque habría que dividir por cero."
+)
+NO_DIVISOR = Phrase(
+    "There is no figure: nothing is recorded, or it would divide by zero.",
+    "No hay cifra: no hay registros o habría que dividir por cero.",
+)
+MIXED = Phrase(
+    "I cannot set {one} against {other}: the units differ.",
+    "No puedo comparar {one} con {other}: son unidades distintas.",
+)
+A_COUNT = Phrase("a plain number", "un número sin unidad")
+TRUNCATED = Phrase(
+    "The result was cut short, so I computed nothing from it.",
+    "El resultado está incompleto, así que no calculo nada con él.",
+)
+NOT_ADDITIVE = Phrase(
+    "These figures do not add up to a total, so there is no share.",
+    "Estas cifras no suman un total, así que no hay porcentaje.",
+)
+HIDDEN_TOTAL = Phrase(
+    "Part of the total is restricted, so there is no share.",
+    "Parte del total es de acceso restringido, así que no hay porcentaje.",
+)
+TOO_SHORT = Phrase("A trend needs two whole periods.", "Para una tendencia hacen falta dos periodos completos.")
+NOTHING_TO_COMPARE = Phrase("There is no second figure to set it against.", "No hay otra cifra con la que compararla.")
+NO_BUDGET = Phrase("No budget is recorded.", "No consta ningún presupuesto.")
 
 _ONE_ROW, _ROWS = Phrase("1 row", "1 fila"), Phrase("{count} rows", "{count} filas")
 _MANY_ROWS = Phrase("more than {count} rows", "más de {count} filas")
@@ -78,6 +141,16 @@ def quoted(words: Sequence[str], language: Language) -> str:
     return ", ".join(Phrase("“{word}”", "«{word}»")(language, word=word[:40]) for word in words[:8])
 
 
+def dimension_name(catalog: Catalog, name: str, language: Language) -> str:
+    """With its table, where another dimension has the same label."""
+    dimension = catalog.dimensions[name]
+    label = dimension.label(language)
+    if sum(other.label(language) == label for other in catalog.dimensions.values()) == 1:
+        return label
+    table = catalog.tables[dimension.table].label
+    return f"{label} ({table(language) if table else dimension.table})"
+
+
 def row_count(shown: int, total: int | None, fetched: int, formats: Formats) -> str:
     """With no total, there are more than were fetched."""
     phrase = _MANY_ROWS if total is None else _ONE_ROW if total == 1 else _ROWS
@@ -90,16 +163,18 @@ class Describer:
     catalog: Catalog
     formats: Formats
 
-    def reading(self, reading: Reading, unit: str = "") -> str:
+    def reading(self, reading: Reading, unit: str = "", *, dated: bool = True) -> str:
         """How the question was read: "Spend, Ventas, 1 Jul – 30 Sep 2026"."""
         language = self.formats.language
         parts = [self._subject(reading)]
         parts += [_BY(language, names=listed([self.name(name) for name in reading.by], language))] if reading.by else []
-        parts += [_BOUNDS[b.operator](language, amount=self.formats.number(b.value, unit)) for b in reading.bounds]
+        for bound in reading.bounds:
+            own = self.catalog.metrics[reading.metric].unit if bound.of_groups else unit
+            parts.append(_BOUNDS[bound.operator](language, amount=self.formats.number(bound.value, own)))
         # The first dimension comes last, next to the dates: "viajes, Ventas, 1 Jul – 30 Sep".
         places = list(self.catalog.dimensions)
         parts += map(self._filter, sorted(reading.filters, key=lambda each: -places.index(each.dimension)))
-        if all(part.date for part in self.catalog.parts(reading.metric).values()):
+        if dated and all(part.date for part in self.catalog.parts(reading.metric).values()):
             parts.append(reading.period.label(language) if reading.period else _ALL_DATES(language))
         if reading.order and reading.top:
             parts.append(_ORDERS[reading.order][reading.top > 1](language, top=reading.top))
@@ -112,8 +187,8 @@ class Describer:
         return (rows or metric.label)(self.formats.language)
 
     def name(self, by: str) -> str:
-        dimension = self.catalog.dimensions.get(by)
-        return (dimension.label if dimension else _GRAINS[by])(self.formats.language)
+        language = self.formats.language
+        return dimension_name(self.catalog, by, language) if by in self.catalog.dimensions else _GRAINS[by](language)
 
     def group(self, by: str, value: Any) -> str:
         if by in self.catalog.dimensions or not isinstance(value, date) or by in ("day", "week"):
@@ -131,5 +206,7 @@ class Describer:
         language = self.formats.language
         values = listed([self.formats.cell(value) for value in wanted.values], language)
         # A proper name speaks for itself; "open" or "marketing" needs its dimension.
-        text = values if values[:1].isupper() else f"{self.name(wanted.dimension)} {values}"
+        name = self.name(wanted.dimension)
+        plain = name == self.catalog.dimensions[wanted.dimension].label(language)
+        text = wanted.group or (values if values[:1].isupper() and plain else f"{name} {values}")
         return _EXCEPT(language, values=text) if wanted.exclude else text

@@ -50,6 +50,8 @@ _YEAR = (
 _PART = "quarter|trimestre|half|semestre|mitad"
 TO = r"(?: ?[-–—] ?| (?:to|through|until|till|a|al|hasta)(?: el| the)? )"
 AND = r"(?:,? (?:and|y|e|or|o|vs\.?|versus)(?: (?:el|the|en|in))? |, )"
+AROUND = frozenset("during over throughout all whole vs versus or o durante todo toda".split())
+"""Words beside a period that leave it as it is."""
 AMOUNT_BEFORE = re.compile(r"(?:[€$#]|than|over|above|under|below|(?:mas|menos|encima|debajo) de|top|\bid|\d[.,]) ?$")
 
 
@@ -92,6 +94,7 @@ RULES = [
     ("ago", rf"hace (?P<n>{_COUNT}) (?P<unit>{_UNIT})"),
     ("named_day", r"today|hoy|yesterday|ayer|anteayer|antier|antes de ayer|day before yesterday"),
     ("to_date", rf"(?:this )?(?P<unit>{_UNIT})[ -]to[ -]date"),
+    ("to_date", rf"(?:this|este|esta) (?P<unit>{_UNIT}) (?:so far|hasta (?:ahora|hoy|la fecha))"),
     ("to_date", rf"(?:lo que (?:va|llevamos) (?:de|del)(?: este| esta)?|so far this) (?P<unit>{_UNIT})"),
     (
         "to_date",
@@ -110,5 +113,5 @@ RULES = [
         rf"(?:same|mism[oa]) (?:period|periodo|{_UNIT}) (?:(?:of |in )?(?:the )?(?:last|previous) year"
         r"|del ano (?:pasado|anterior))|a year (?:earlier|before)|un ano antes",
     ),
-    ("unit_before", rf"(?P<unit>{_UNIT}) before(?: that|(?= ?(?:[?.,]|$)))"),
+    ("unit_before", rf"(?P<unit>{_UNIT}) before(?: that|(?= ?(?:[?.,!]|$)))"),
 ]

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -10,6 +11,7 @@ from babel.dates import format_date
 from plugins.language.period_words import (
     AMOUNT_BEFORE,
     AND,
+    AROUND,
     MONTHS,
     NUMBERS,
     ORDINALS,
@@ -21,9 +23,11 @@ from plugins.language.period_words import (
     YEARLY,
 )
 from plugins.language.phrases import Language, Phrase
-from plugins.language.words import fold
+from plugins.language.words import FUNCTION_WORDS, fold, words
 
 DAY = timedelta(1)
+LEAD = 30
+"""How many characters before a period can bear on it. Looking no further keeps a long text linear."""
 _LENGTHS = {"month": 1, "quarter": 3, "half": 6, "year": 12, "fiscal": 12}
 _SINCE, _UNTIL = Phrase("since {day}", "desde el {day}"), Phrase("until {day}", "hasta el {day}")
 
@@ -44,6 +48,9 @@ class Period:
             return months_from(add_months(self.first, steps * self.months), self.months)
         length = self.last - self.first + DAY
         return Period(self.first + steps * length, self.last + steps * length)
+
+    def holds(self, day: date) -> bool:
+        return (self.first or day) <= day <= (self.last or day)
 
     def label(self, language: Language) -> str:
         def day(value: date | None, pattern: str = "d MMM y") -> str:
@@ -114,6 +121,14 @@ class Calendar:
             except (ValueError, OverflowError):
                 continue
         return mentions
+
+    def read(self, phrase: str) -> list[Period]:
+        """The periods that a phrase names, or none if it has any other word: "early March" is not March."""
+        phrase = " ".join(unicodedata.normalize("NFC", phrase).split())
+        mentions = self.find(phrase)
+        edges = [0, *(edge for mention in mentions for edge in (mention.start, mention.end)), len(phrase)]
+        rest = " ".join(phrase[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        return [mention.period for mention in mentions] if set(words(rest)) <= FUNCTION_WORDS | AROUND else []
 
     def around(self, day: date, unit: str, steps: int = 0) -> Period:
         """The whole unit that holds the day, or one of its neighbours."""
@@ -237,13 +252,13 @@ class _Atom:
             cls(match, rule, match.groupdict().get("year"))
             for rule, pattern in RULES
             for match in re.finditer(rf"(?<![\w/])(?:{pattern})(?![\w/])", text)
-            if not (rule == "whole_year" and AMOUNT_BEFORE.search(text, 0, match.start()))
+            if not (rule == "whole_year" and AMOUNT_BEFORE.search(text, max(match.start() - LEAD, 0), match.start()))
         ]
         kept: list[_Atom] = []
+        taken: set[int] = set()
         for atom in sorted(found, key=lambda atom: -len(atom.match[0])):
-            if all(
-                atom.match.end() <= other.match.start() or other.match.end() <= atom.match.start() for other in kept
-            ):
+            if taken.isdisjoint(places := range(*atom.match.span())):
+                taken.update(places)
                 kept.append(atom)
         return sorted(kept, key=lambda atom: atom.match.start())
 
@@ -263,8 +278,9 @@ class _Atom:
         return period
 
 
-def _lead(text: str, atom: _Atom, words: str) -> Match | None:
-    return re.search(rf"\b(?:{words})(?: (?:el|la|the))? $", text[: atom.match.start()])
+def _lead(text: str, atom: _Atom, leads: str) -> Match | None:
+    start = atom.match.start()
+    return re.compile(rf"\b(?:{leads})(?: (?:el|la|the))? $").search(text, max(start - LEAD, 0), start)
 
 
 def _between(text: str, atom: _Atom) -> bool:
@@ -285,8 +301,8 @@ def _take(atoms: list[_Atom], text: str, calendar: Calendar) -> Mention:
         "before|prior to|antes del?": (None, period.first and period.first - DAY),
         "after|despues del?": (period.last and period.last + DAY, None),
     }
-    for words, (first, last) in ends.items():
-        if lead := _lead(text, atom, words):
+    for leads, (first, last) in ends.items():
+        if lead := _lead(text, atom, leads):
             return Mention(
                 Period(first, None if first and last and last < first else last), lead.start(), atom.match.end()
             )

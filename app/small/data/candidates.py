@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from app.small.data.terms import Term
 from plugins.data.compiler import Compiler
-from plugins.data.terms import Term
 
 
 class Candidates(NamedTuple):
@@ -16,6 +16,17 @@ class Candidates(NamedTuple):
 
 
 def candidates(terms: Sequence[Term], compiler: Compiler, earlier: tuple[str, ...] = ()) -> Candidates:
+    """In "the average pay, and how many people", each part has its own metric."""
+    starts = [
+        i for i, (a, b) in enumerate(pairwise(terms)) if i and a.cue("and") and b.cue("how_much", "count", "average")
+    ]
+    parts = [_of_part(terms[start:end], compiler, ()) for start, end in pairwise([0, *starts, len(terms)])]
+    if len(named := [part for part in parts if part.named and part.together]) > 1:
+        return Candidates(tuple(dict.fromkeys(name for part in named for name in part.metrics)))
+    return _of_part(terms, compiler, earlier)
+
+
+def _of_part(terms: Sequence[Term], compiler: Compiler, earlier: tuple[str, ...]) -> Candidates:
     counted = _counted(terms, compiler)
     named = [m.name for term in terms for m in term.of("metric") if m.name in compiler.metrics]
     # "People" or "departments" is the subject only when no other is named.
@@ -77,23 +88,21 @@ def most_rows(terms: Sequence[Term]) -> bool:
 
 def _listed(terms: Sequence[Term]) -> bool:
     places = [index for index, term in enumerate(terms) if term.of("metric", "table")]
-    return any(term.cue("and", "compared") or term.opens_clause for term in terms[places[0] + 1 : places[-1] + 1])
+    return any(term.cue("and", "difference") or term.opens_clause for term in terms[places[0] + 1 : places[-1] + 1])
 
 
 def _implied(terms: Sequence[Term], compiler: Compiler) -> Candidates:
     """No metric is named, as in "how much went on travel?": those that have all the values named."""
     values = [term.of("value", "relative") for term in terms if term.of("value", "relative")]
     dated = any(term.period for term in terms)
-    asks = any(
-        term.cue("how_much", "amount", "count", "average", "largest") or (dated and term.cue("compared"))
-        for term in terms
-    )
-    if not (values or dated) or not (asks or (values and dated and all(term.known for term in terms))):
-        return Candidates()
+    people = [compiler.catalog.dimensions[m.name].table for t in terms if t.cue("who") for m in t.of("dimension")]
+    if values and not dated and all(term.known for term in terms) and (own := _first_metrics(people[:1], compiler)):
+        return Candidates(tuple(own), named=False)  # "who is in Legal?" lists the table that holds the names
+    asks = any(term.cue("how_much", "amount", "average", "largest") for term in terms)
     fitting = [
         _of_kind(name, terms, compiler)
         for name in _first_metrics(list(compiler.tables), compiler)
         if all(any(compiler.supports(name, meaning.name) for meaning in meanings) for meanings in values)
         and (not dated or compiler.supports(name, "month"))
     ]
-    return Candidates(tuple(fitting), together=len(fitting) == 1 and bool(values), named=False)
+    return Candidates(tuple(fitting), together=len(fitting) == 1 and bool(values) and (asks or dated), named=False)

@@ -13,6 +13,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from plugins.data.catalog import Catalog
+from plugins.data.request import GRAINS
+from plugins.data.spelling import KEPT_PHRASES, stem
+from plugins.language.period_words import UNITS
 from plugins.language.periods import Calendar, Period, aligned
 
 GAP = "…"
@@ -20,7 +23,6 @@ LONGEST_GAP = 8
 LONGEST_PHRASE = 8
 TYPO_LIKENESS = 0.86
 TYPO_LETTERS = 6
-KEPT_PHRASES = 30_000
 _TOKEN = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|\d+(?:[.,]\d+)*(?![^\W_])|[^\W_]+|[,;:.?!¿¡%<>]")
 _MARKS = ",;:.?!¿¡"
 
@@ -29,10 +31,10 @@ class Meaning(NamedTuple):
     kind: Literal["metric", "table", "dimension", "value", "relative", "cue"]
     name: str
     value: str = ""
-    """A dimension's value, or the SQL that finds a relative one."""
+    """A dimension's value, or the label of a relative that is a group."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Term:
     """A word or phrase of the question. One with no meaning and no period is unexplained."""
 
@@ -43,10 +45,16 @@ class Term:
     period: Period | None = None
     opens_clause: bool = False
     opens_sentence: bool = False
+    asks: bool = False
+    """A question mark follows it."""
 
     @cached_property
     def folded(self) -> str:
         return aligned(self.text)
+
+    @property
+    def plural(self) -> bool:
+        return self.folded.endswith("s")
 
     @property
     def known(self) -> bool:
@@ -64,16 +72,6 @@ class Term:
 
 
 @lru_cache(maxsize=KEPT_PHRASES)
-def stem(word: str) -> str:
-    """Enough to make singular and plural meet, in both languages."""
-    if len(word) > 4 and word.endswith("ies"):
-        return word[:-3] + "y"
-    for ending in "ses":
-        word = word.removesuffix(ending) if len(word) > 3 and not word.endswith("ss") else word
-    return word
-
-
-@lru_cache(maxsize=KEPT_PHRASES)
 def tokens(text: str) -> tuple[str, ...]:
     return tuple(token for token in _TOKEN.findall(aligned(unicodedata.normalize("NFC", text))) if token not in _MARKS)
 
@@ -84,7 +82,7 @@ def cues() -> dict[tuple[str, ...], list[Meaning]]:
     for name, phrases in tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8")).items():
         for phrase in phrases.split(","):
             found[tuple(phrase.split())].append(Meaning("cue", name))
-    found[("%",)] = [Meaning("cue", "beyond")]
+    found[("%",)] = [Meaning("cue", "share")]
     return {**found, **{(sign,): [Meaning("cue", sign)] for sign in "<>"}}
 
 
@@ -104,7 +102,9 @@ class Lexicon:
                 self._add(Meaning("value", name, value), value, *dimension.values.get(value, ()))
             for relative in dimension.relative:
                 for phrase in relative.words:
-                    self._exact[tokens(phrase)].append(Meaning("relative", name, relative.sql))
+                    self._exact[tokens(phrase)].append(
+                        Meaning("relative", name, relative.label.en if relative.label else "")
+                    )
 
     def _add(self, meaning: Meaning, *phrases: str) -> None:
         for phrase in phrases:
@@ -134,7 +134,8 @@ class Lexicon:
         for before, term in zip([None, *terms], terms, strict=False):
             between = text[before.end : term.start] if before else "."
             term.opens_sentence = any(mark in between for mark in ".?!¿¡\n")
-            term.opens_clause = term.opens_sentence or any(mark in between for mark in _MARKS) or bool(term.cue("and"))
+            term.asks = text[term.end : term.end + 2].lstrip()[:1] == "?"
+            term.opens_clause = term.opens_sentence or any(mark in between for mark in _MARKS)
         return terms
 
     def _phrases(self, words: Sequence[Term], text: str) -> Iterator[Term]:
@@ -148,6 +149,7 @@ class Lexicon:
                 acronym = written.isupper() and len(written) in (2, 3) and written != "OK" and not text.isupper()
                 grammar = [] if any(m.kind == "value" for m in own) else cues().get(exact, [])
                 grammar = [m for m in grammar if not (acronym and m.name == "filler")]  # "IT" is not "it"
+                grammar += [Meaning("cue", g) for g in GRAINS if end == first + 1 and re.fullmatch(UNITS[g], exact[0])]
                 if own or grammar:
                     yield Term(written, word.start, words[end - 1].end, own + grammar)
 
@@ -169,18 +171,12 @@ class Lexicon:
         for opening, closing, meaning in self._gapped:
             for first in (index for index, words in enumerate(stems) if opening in words):
                 reach = takewhile(
-                    lambda index: not terms[index].cue("and", "compared", "compare") or terms[index].cue("filler"),
+                    lambda index: not terms[index].cue("and", "difference"),
                     range(first + 1, min(first + LONGEST_GAP + 1, len(terms))),
                 )
                 if (last := next((index for index in reach if closing in stems[index]), None)) is not None:
                     for term in (terms[first], terms[last]):
                         term.meanings = [meaning, *term.of("relative")]
-
-    def values(self) -> Iterator[tuple[tuple[str, ...], Meaning]]:
-        """Each value under the stems of each of its names."""
-        return (
-            (key, meaning) for key, meanings in self._stemmed.items() for meaning in meanings if meaning.kind == "value"
-        )
 
 
 def _words(text: str) -> Iterator[Term]:

@@ -1,19 +1,17 @@
 """The part of a schema that a question is about."""
 
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import product, takewhile
-from pathlib import Path
 
+from app.small.data.terms import cues, tokens
 from plugins.base import Caller
 from plugins.data.joins import Join, likely, path
 from plugins.data.likeness import Likeness
 from plugins.data.schema import Relation, Tables
-from plugins.data.terms import cues, stem, tokens
+from plugins.data.spelling import name_words, stem
 from plugins.data.values import Values
 from plugins.language.words import fold
 
@@ -45,22 +43,6 @@ class Links:
     named: dict[Place, list[str]] = field(default_factory=dict)
     """The values that the question names."""
     unlinked: list[str] = field(default_factory=list)
-    coverage: float = 0
-    """The share of the question's words that point at something."""
-
-
-def name_words(name: str) -> tuple[str, ...]:
-    return tokens(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-
-
-@cache
-def _groups() -> list[frozenset[str]]:
-    groups = tomllib.loads(Path(__file__).with_name("kindred.toml").read_text(encoding="utf-8"))["groups"]
-    return [frozenset(map(stem, group.split())) for group in groups]
-
-
-def kindred(word: str) -> frozenset[str]:
-    return next((group for group in _groups() if stem(word) in group), frozenset())
 
 
 def _content_words(text: str) -> dict[str, str]:
@@ -71,7 +53,7 @@ def _content_words(text: str) -> dict[str, str]:
 
 
 def _alike(word: str, parts: Iterable[str]) -> float:
-    """1 for the same word; less for a kindred one, the same root, or a word glued into a longer name."""
+    """1 for the same word; less for the same root or a word glued into a longer name."""
     wanted, best = stem(word), 0.0
     for part in map(stem, parts):
         if part == wanted:
@@ -79,8 +61,6 @@ def _alike(word: str, parts: Iterable[str]) -> float:
         root = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(wanted, part, strict=False))))
         if (len(wanted) >= 4 and wanted in part) or root >= max(5, min(len(wanted), len(part)) - 3):
             best = 0.8
-        elif any(part == other or (len(other) > 5 and part.endswith(other)) for other in kindred(word)):
-            best = max(best, 0.6)
     return best
 
 
@@ -138,8 +118,6 @@ class Linker:
         links.columns = {
             p for word in scores for p, score in scores[word].items() if score > _HINT or score == scores.best(word)
         }
-        opening = [word for word in _content_words(re.split(r"[.?]\s", question)[0]) if word in words]
-        links.coverage = max(sum(bool(scores[w]) for w in each) / (len(each) or 1) for each in (list(words), opening))
         return links
 
     async def _shortlist(self, question: str, scores: _Scores) -> list[Relation]:

@@ -1,0 +1,44 @@
+"""Help with questions about data: no model where the catalog explains every word, else closed choices, else SQL."""
+
+from app.small.data.choices import Choices
+from app.small.data.message import Message
+from app.small.data.queries import query
+from app.small.work import Work
+from plugins.base import Foreign, Job, Nothing, Outcome, Retry
+from plugins.data.arguments import MetricArguments
+from plugins.data.plugin import DataPlugin
+
+
+async def settles(plugin: DataPlugin, job: Job) -> bool:
+    """Whether the catalog accounts for the whole of the goal. With `job.follows`, as a change to `job.state`."""
+    return Message.of(plugin, await plugin.inquiry(job), job.goal).settled() is not None
+
+
+async def begin(work: Work[DataPlugin]) -> Outcome | None:
+    message = Message.of(work.plugin, await work.plugin.inquiry(work.job), work.text)
+    filled: MetricArguments | Outcome | None = None
+    if "metric" in work.tools and message.candidates.metrics:
+        filled = message.settled()
+        if filled is None and not work.optional:
+            filled = await Choices(work, message).fill()
+    if isinstance(filled, MetricArguments):
+        outcome = await work.call("metric", _with_open_draft(filled, work.job))
+        if not isinstance(outcome, Retry):
+            return outcome
+        filled = outcome.otherwise
+    if filled is not None:
+        return filled
+    if work.optional:
+        return Foreign()
+    return await query(work, message) if "select" in work.tools else Nothing()
+
+
+def _with_open_draft(reply: MetricArguments, job: Job) -> MetricArguments:
+    """A reply to a question supplies what it names, and the draft that led to the question supplies the rest."""
+    if not job.asked or job.asked.tool != "metric":
+        return reply
+    stored = MetricArguments.model_validate(job.asked.draft)
+    named = {each.dimension for each in reply.filters}
+    kept = [each for each in stored.filters if not reply.filters or (each.value and each.dimension not in named)]
+    changes = {name: getattr(reply, name) for name in reply.model_dump(exclude_defaults=True) if name != "clear"}
+    return stored.model_copy(update=changes | {"filters": [*kept, *reply.filters][:12]})

@@ -1,0 +1,194 @@
+"""Having the model settle what the catalog could not, among closed choices that code found in the message."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from app.small.data.linking import SAME_NAME
+from app.small.data.message import Message
+from app.small.data.terms import Meaning, Term
+from app.small.lessons import lessons
+from app.small.work import Work
+from plugins.base import Foreign, Nothing, Option, Outcome, Schema
+from plugins.base.schemas import one_of
+from plugins.data import wording
+from plugins.data.arguments import MetricArguments
+from plugins.data.plugin import DataPlugin
+
+RULE, OTHER = "rule", "other"
+REPLY_TOKENS = 90
+MOST_CHOICES = 6
+FEW_VALUES = 60
+SAME_VALUE, SAME_METRIC = 0.84, 0.75
+
+
+@dataclass
+class Choices:
+    work: Work[DataPlugin]
+    message: Message
+    offered: dict[str, tuple[Term, Meaning | None]] = field(default_factory=dict)
+    """The names that the model may take as filters, each with the value that it would stand for."""
+
+    async def fill(self) -> MetricArguments | Outcome | None:
+        """None leaves the question to free SQL."""
+        message, found = self.message, self.message.candidates
+        if message.about_rules and not message.past and not any(term.period for term in message.question):
+            return Foreign()
+        message = self.message = self._with_partial_names(found.metrics if found.together else ())
+        _, left = message.read(found.metrics if found.together else found.metrics[:1])
+        unknown = [term for term in left if not term.known and term not in message.unread_dates(left)]
+        await self._offer_names(unknown)
+        if (reply := await self._ask(left, unknown)) is None:
+            return Nothing()
+        if reply["asks"] in (RULE, OTHER):
+            return Foreign() if reply["asks"] == RULE else None
+        return await self._draft(found.metrics if found.together else (reply["asks"],), reply)
+
+    def _with_partial_names(self, metrics: tuple[str, ...]) -> Message:
+        """The plugin completes "Albatros", and asks which "Ana"."""
+        message, changed = self.message, {}
+        for term in (term for term in message.terms if not term.known):
+            parts = message.named_in_part(term, metrics)
+            if parts and (message.is_thing(term) or message.before(term).known):
+                dimensions = dict.fromkeys(meaning.name for meaning in parts)
+                changed[term] = replace(term, meanings=[Meaning("value", name) for name in dimensions])
+        return _changed(message, changed)
+
+    async def _offer_names(self, unknown: list[Term]) -> None:
+        """Values in the background, an "I" that may be idle, and values near an unknown word."""
+        message, inquiry = self.message, self.message.inquiry
+        taken = {meaning.name for term in message.question for meaning in term.of("value")}
+        for term in message.background:
+            if any(m.name not in taken for m in term.of("value", "relative")) and not message.is_loose(term):
+                self.offered[term.text] = term, None
+        self.offered |= {term.text: (term, None) for term in message.question if message.is_loose(term)}
+        names = [
+            (name, Meaning("value", dimension, value))
+            for dimension, values in inquiry.values.items()
+            if len(values) <= FEW_VALUES and inquiry.compiler.supports(message.candidates.metrics[0], dimension)
+            for value in values
+            for name in (value, *inquiry.catalog.dimensions[dimension].values.get(value, ())[:1])
+        ]
+        things = [term for term in unknown if names and message.is_thing(term)][:MOST_CHOICES]
+        cosines = await self.work.plugin.likeness.between([term.text for term in things], [name for name, _ in names])
+        for term, near in zip(things, cosines, strict=True):
+            if max(near) >= (SAME_NAME if term.text[0].isupper() else SAME_VALUE):
+                meaning = names[near.index(max(near))][1]
+                self.offered[meaning.value] = term, meaning
+
+    async def _ask(self, left: list[Term], unknown: list[Term]) -> dict[str, Any] | None:
+        message, found = self.message, self.message.candidates
+        metrics = found.metrics[: 1 if found.together else MOST_CHOICES]
+        dated = any(term.period for term in message.question)
+        sure = found.named and found.together and not any(map(message.is_subject, unknown))
+        asks = [*metrics, *[RULE] * (not message.past), *[OTHER] * (not sure)]
+        values = [term for term in message.question if term.of("value")]
+        lists = {
+            "names": list(self.offered),
+            "except": [term.text for term in values if _lead(message, term) in unknown],
+            "dates": [] if dated else [term.text for term in message.background if term.period],
+            "by": [term.text for term in left if term.of("dimension")],
+            "conditions": [term.text for term in unknown],
+        }
+        lists = {name: list(dict.fromkeys(items))[:MOST_CHOICES] for name, items in lists.items() if items}
+        if len(asks) == 1 and not lists:
+            return {"asks": asks[0]}
+        fields: dict[str, Schema] = {"asks": one_of(asks)}
+        for name, items in lists.items():
+            fields[name] = {"type": "array", "items": one_of(items), "maxItems": len(items)}
+        if unknown:
+            fields["show"] = one_of(["figure", "trend", "share"])
+        lines = [f"Earlier: {self.work.earlier[:300]}"] if self.work.earlier else []
+        lines += [f"Question: {message.text}", f"Figures: {', '.join(metrics)}"]
+        lines += [f"{name}? {' | '.join(items)}" for name, items in lists.items()]
+        schema = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+        lesson = lessons("data")["metric"]
+        examples = [(example.request, example.arguments) for example in lesson.examples]
+        reply = await self.work.ask(lesson.instructions, examples, "\n".join(lines), schema, REPLY_TOKENS)
+        return reply if isinstance(reply, dict) and reply.get("asks") in asks else None
+
+    async def _draft(self, metrics: tuple[str, ...], reply: dict[str, Any]) -> MetricArguments | Outcome | None:
+        message, doubtful = self._as_chosen(reply)
+        draft, left = message.read(metrics)
+        split = next((term for term in left if term.of("dimension") and term.text in reply.get("by", ())), None)
+        if split and not draft.by and not draft.rows and not message.before(split).cue("count"):
+            draft.by, left = [split.text], [term for term in left if term is not split]
+        if dates := message.unread_dates(left):
+            draft.periods = [message.text[dates[0].start : dates[-1].end][:200]]
+            left = [term for term in left if term not in dates]
+        if message.about_rules and not any(term.cue("count", "how_much", "list", "who") for term in message.question):
+            # A colleague has the limit, and the figure is all that is wanted here.
+            left = [term for term in left if term.substantive or (not term.known and message.is_thing(term))]
+        if any(term.known or message.is_condition(term) for term in left):
+            return None
+        if any(map(message.is_subject, left)) and not message.candidates.named and not await self._alike(metrics, left):
+            return None
+        flagged = [term for term in left if term.text in reply.get("conditions", ())]
+        things = [term for term in left if message.is_thing(term)]
+        # In "the budget, and how much was used up", a second figure is asked for.
+        others = [t for t in left if message.is_subject(t) and message.before(message.before(t)).cue("and")]
+        language = self.work.job.language
+        if absent := [term.text for term in things if term in flagged or term.text[0].isupper()]:
+            return Nothing(reason=wording.UNKNOWN(language, words=wording.quoted(absent, language)))
+        if reply.get("show") in ("trend", "share") and not (draft.compare or draft.by or draft.rows):
+            dated = all(message.inquiry.compiler.supports(metric, "month") for metric in metrics)
+            draft.compare = reply["show"] if (dated if reply["show"] == "trend" else draft.filters) else None
+        draft.unsupported = list(dict.fromkeys(term.text[:200] for term in (*flagged, *things, *others)))[:4]
+        draft.doubtful = draft.doubtful or doubtful or (message.candidates.named and not message.candidates.together)
+        if message.candidates.together or message.candidates.named or await self._alike(metrics, left):
+            return draft
+        return self._confirm(draft)
+
+    def _as_chosen(self, reply: dict[str, Any]) -> tuple[Message, bool]:
+        """The message with the model's choices in it, and whether any of them leaves a doubt."""
+        message, doubtful = self.message, False
+        question = set(message.question)
+        changed = {
+            term: replace(term, meanings=[*term.meanings, Meaning("cue", "excluded"), Meaning("cue", "guess")])
+            for term in question
+            if term.of("value") and term.text in reply.get("except", ())
+        }
+        for name, (term, meaning) in self.offered.items():
+            if name not in reply.get("names", ()):
+                doubtful = doubtful or meaning is None  # it was said, and only the model says that it is idle
+                question -= {term} if meaning is None else set()
+            elif meaning:
+                changed[term] = replace(term, meanings=[meaning, Meaning("cue", "guess")])
+            else:
+                question.add(term)
+        if not any(term.period for term in question):
+            dates = [term for term in message.background if term.period]
+            question |= {term for term in dates if term.text in reply.get("dates", ())}
+            over = (term.period.last for term in set(dates) - question if term.period and term.period.last)
+            doubtful = doubtful or any(last < message.inquiry.calendar.today for last in over)
+        return _changed(replace(message, question=[t for t in message.terms if t in question]), changed), doubtful
+
+    async def _alike(self, metrics: tuple[str, ...], left: list[Term]) -> bool:
+        """Whether an unknown word is another name for the metric that the model chose."""
+        label = self.message.inquiry.compiler.metrics[metrics[0]].label
+        cosines = await self.work.plugin.likeness.between([term.text for term in left], [label.en, label.es])
+        return any(max(near) >= SAME_METRIC for near in cosines)
+
+    def _confirm(self, draft: MetricArguments) -> Outcome:
+        """Only the model says which figure is meant, so the employee is asked."""
+        inquiry, language = self.message.inquiry, self.work.job.language
+        names = list(dict.fromkeys([*draft.metrics, *self.message.candidates.metrics]))[:2]
+        stored = draft.model_dump(mode="json", exclude_defaults=True)
+        options = tuple(
+            Option(
+                label=inquiry.compiler.metrics[name].label(language),
+                tool="metric",
+                changes=stored | {"metrics": [name]},
+            )
+            for name in names
+        )
+        return inquiry.ask(wording.WHICH_METRIC(language), options)
+
+
+def _lead(message: Message, term: Term) -> Term:
+    before = message.before(term)
+    return message.before(before) if before.cue("filler") and before.folded in ("a", "de", "the", "of") else before
+
+
+def _changed(message: Message, changed: dict[Term, Term]) -> Message:
+    terms, question = ([changed.get(term, term) for term in each] for each in (message.terms, message.question))
+    return replace(message, terms=terms, question=question)
