@@ -10,7 +10,7 @@ from app.team.answering.sources import Asker, cells, grid, lacks_rows, stated, t
 from app.team.blackboard import Retrieved
 from app.team.quotes import locate, same_words
 from app.team.turn import Turn
-from plugins.base import Evidence, Finding
+from plugins.base import Evidence, Finding, Table
 from plugins.language.quantities import Quantity, calendar_days, quantities
 
 
@@ -130,7 +130,7 @@ class Verifier:
         # A bare cell would match any unit, so it yields to the same number as a finding shows it.
         shown = {value.value for value in known if value.unit}
         known += [cell for each in cited for cell in cells(each) if cell.unit or cell.value not in shown]
-        tables = {premise.evidence[0]: premise.table for premise in premises if premise.table and premise.evidence}
+        tables = _tables(premises)
         partial = [cell for each in cited if lacks_rows(each, tables.get(each.id)) for cell in cells(each)]
         worked = Calculator(known, self.asker.language, partial).work(finding.statement)
         if not worked.text:
@@ -152,19 +152,26 @@ class Verifier:
     def _claim(self, finding: Finding, implying: str) -> Claim:
         """Values must be in the quote itself; a judge also reads what surrounds it."""
         premises = self._premises(finding)
-        tabled = {key for premise in premises if premise.table for key in premise.evidence}
+        tabled = _tables(premises)
         sources = [_in_full(premise) for premise in premises if premise.author != "quote" or premise.table]
         for evidence in map(self._evidence, finding.evidence):
+            if evidence.id in tabled:
+                sources += ["The table lacks rows."] if lacks_rows(evidence, tabled[evidence.id]) else []
+                continue
             parts = [evidence.section, None if any(evidence.text in text for text in sources) else evidence.text]
-            if evidence.truncated or (evidence.kind != "document" and evidence.id not in tabled):
-                table = table_of(evidence)
-                parts.append(grid(table, incomplete=evidence.truncated) if table else None)
+            if (table := table_of(evidence)) and (evidence.truncated or evidence.kind != "document"):
+                parts.append(grid(table, incomplete=evidence.truncated))
             sources.append("\n".join(filter(None, parts)))
         return Claim(f"{finding.statement} {implying}".strip(), list(filter(None, sources)), finding.working)
 
 
 def _paraphrase(finding: Finding) -> bool:
     return finding.author == "model" and finding.status == "verified"
+
+
+def _tables(premises: Sequence[Finding]) -> dict[str, Table]:
+    """By the evidence that each was made from."""
+    return {premise.evidence[0]: premise.table for premise in premises if premise.table and premise.evidence}
 
 
 def _in_full(finding: Finding) -> str:

@@ -27,6 +27,16 @@ async def test_a_citation_opens_its_source_at_the_quote(visit, model):
     await expect(visitor.button("Source 1: travel.md")).to_be_focused()
 
 
+async def test_a_sums_working_opens_under_its_sentence(visit, model):
+    visitor = await visit()
+    model.says("judge", SUPPORTED)
+    exchange = await visitor.ask(hotels(model, citing(HOTEL, "Two nights come to €{2 * 120}.")))
+    await expect(exchange.locator(".answer")).to_contain_text("Two nights come to €240.")
+    await expect(exchange.get_by_text("2 × €120 = €240")).to_be_hidden()
+    await exchange.get_by_text("How it was worked out").click()
+    await expect(exchange.get_by_text("2 × €120 = €240")).to_be_visible()
+
+
 async def test_a_link_to_a_citation_works_for_its_owner_alone(visit, model):
     owner = await visit()
     answer = await owner.page.request.post("/api/ask", data={"text": hotels(model)})

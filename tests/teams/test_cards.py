@@ -88,6 +88,13 @@ def test_tables_and_previews_leave_the_prose():
     assert "Travel | air" in shown(grid["attachments"])
 
 
+def test_a_citation_opens_the_sums_that_were_worked_out_from_it():
+    finding = Statement(statement="€7 over.", status="verified", citations=(1,), working=("€52 − €45 = €7",))
+    rule = Citation(n=1, kind="document", source="meals.md", quote="Up to €45.")
+    (words,) = map(wire, messages.of_answer(answer("€7 over. [1]", findings=(finding,), citations=(rule,)), PAGE))
+    assert "€52 − €45 = €7" in words["entities"][0]["citation"][0]["appearance"]["text"]
+
+
 @pytest.mark.parametrize(("columns", "rows"), [(2, 1000), (30, 200), (500, 3)])
 def test_a_large_table_fits_and_says_what_it_left_out(columns, rows):
     card = cards.table_card("All", Table(columns=("c",) * columns, rows=(("x" * 300,) * columns,) * rows), "en", PAGE)

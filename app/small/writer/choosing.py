@@ -51,6 +51,7 @@ class ChoosingWriter:
         if not premises or any(each.value not in said for each in own):
             return unsettled
         if own or measured:
+            measured = _deciding(measured, own)
             return await self._compare(turn, condition, premises, own, measured) or unsettled
         facts = " ".join(finding.statement for finding in premises)
         if len(facts) > PASSAGE_LENGTH:
@@ -149,6 +150,18 @@ class ChoosingWriter:
             name="WriterChoice",
         )
         return str(reply["choice"]) if reply else None
+
+
+def _deciding(measured: Sequence[Amount], own: Sequence[Amount]) -> list[Amount]:
+    """The figures that a condition can be about. The fewer they are, the better the model chooses."""
+    if own:
+        return [each for each in measured if any(map(each.comparable, own))] or list(measured)
+    money = [each for each in measured if each.money]
+    if len(money) > 2 and money[0].value == money[1].value - money[2].value:
+        return money[1:3]  # a budget and its spend, without what is left
+    # A finding's first figure is the one that it is about.
+    headlines = {each.finding.id: each for each in reversed(measured) if each.finding}
+    return money or list(reversed(headlines.values()))
 
 
 def _described(amount: Amount, measured: bool) -> str:

@@ -86,8 +86,8 @@ class Sums:
         if not counts or (len(counts) == 1 and counts[0].unit in units_named(value.after)):
             return self._limited(value, rule, self.named(value), self.named(rule), rule.value)
         count, limit = counts[0], counts[0].value * rule.value
-        if len(counts) > 1 or not _is_rate(rule, count) or value.value**2 < rule.value * limit:
-            return None  # the last: it is nearer the price of one, so it may not be a total
+        if len(counts) > 1 or not _is_rate(rule, count) or _could_be_each(value, rule, count):
+            return None
         total = self._said(limit, rule)
         whole = f"{total} ({_AT(self.language, count=count.text, rate=self.named(rule))})"
         step = f"{count.text} × {self._said(rule.value, rule)} = {total}"
@@ -103,11 +103,14 @@ class Sums:
         for rule in self.rules if len(counts) == 1 else ():
             if not (rule.money and _is_rate(rule, count := counts[0])):
                 continue
+            if any(_could_be_each(extra, rule, count) for extra in extras):
+                continue
             total = self._said(product := count.value * rule.value, rule)
             what = _AT(self.language, count=count.text, rate=self.named(rule))
             statement = _COMES_TO(self.language, what=what, total=total)
             name, step = f"{count.text} x {rule.text}", f"{count.text} × {self._said(rule.value, rule, 4)} = {total}"
-            yield name, Sum(statement, (step,), _premises(rule))
+            for spelling in (name, f"{rule.text} x {count.text}", f"{rule.text} of {count.text}"):
+                yield spelling, Sum(statement, (step,), _premises(rule))
             if len(extras) == 1 and same_unit(extras[0].unit, rule.unit):
                 extra, both = self.named(extras[0]), self._said(product + extras[0].value, rule)
                 statement += " " + _WITH(self.language, extra=extra, total=both)
@@ -183,6 +186,11 @@ class Sums:
 
 def _is_rate(rule: Amount, count: Amount) -> bool:
     return count.unit in units_named(rule.after or rule.context)
+
+
+def _could_be_each(value: Amount, rate: Amount, count: Amount) -> bool:
+    """It is nearer the price of one than the price of them all, so it may not be a total."""
+    return value.value**2 < rate.value**2 * count.value
 
 
 def _premises(*amounts: Amount) -> tuple[Finding, ...]:

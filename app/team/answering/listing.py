@@ -77,17 +77,18 @@ class Listing:
                 text = grid(table, incomplete=evidence.truncated)
             if several and evidence.handle:
                 self._lines.append(f"{self._number(finding, evidence.handle)} {text}")
-            elif not any(text in line for line in self._lines):
+            elif not finding.table and not any(text in line for line in self._lines):
                 self._lines.append(f"Source: {text}")
 
     def _table(self, finding: Finding, *, incomplete: bool) -> None:
         """Where each row is a mail or a person, it has a number of its own, so that the writer can rank them."""
         assert finding.table
         rows = finding.table.rows[:SHOWN_ROWS]
-        if len(finding.handles) != len(finding.table.rows):
+        handles = [handle for handle in finding.handles if handle.kind == finding.handles[0].kind]
+        if len(handles) != len(finding.table.rows):
             self._lines.append(grid(finding.table, incomplete=incomplete))
             return
         self._lines.append(" | ".join(finding.table.columns))
-        for row, handle in zip(rows, finding.handles, strict=False):
+        for row, handle in zip(rows, handles, strict=False):
             self._lines.append(f"{self._number(finding, handle)} {' | '.join(row)}")
         self._lines += ["(more rows, not shown)"] if incomplete or len(rows) < len(finding.table.rows) else []
