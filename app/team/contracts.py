@@ -21,6 +21,7 @@ Reply = Literal[
     "remember",
     "cannot_remember",
     "forgotten",
+    "which_preference",
     "gone",
 ]
 Ending = Literal[

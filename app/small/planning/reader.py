@@ -1,27 +1,87 @@
-from dataclasses import dataclass
-from typing import Any
+"""A message into a plan: small talk, the reply to a question, a follow-up, or new requests."""
 
-from app.team.contracts import Plan, Task
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from app.models.service import ChatService
+from app.small.coach import help_for
+from app.small.planning.following import Following
+from app.small.planning.parts import STANDS_ALONE, Message
+from app.small.planning.restating import Restater
+from app.small.planning.routing import Routing
+from app.small.planning.tasks import planned
+from app.small.planning.voting import Ballot
+from app.team.contracts import Plan
+from app.team.planning.situation import Situation
+from plugins.base import Job, Plugin
+from plugins.language.words import words
+
+LIKELY = 0.4
+REPLIES = ("greeting", "thanks", "farewell", "about", "vague", "confirm", "dispute", "dropped", "outside")
 
 
 @dataclass(frozen=True)
 class VotingReader:
-    routing: Any
-    service: Any
-    plugin: Any
+    routing: Routing
+    service: ChatService
+    plugin: Callable[[str], Awaitable[Plugin | None]]
 
     async def warm(self) -> None:
         await self.routing.fitted()
 
-    async def read(self, situation: Any) -> Plan:
-        if situation.asker:
-            return Plan(tasks=situation.resumed())
-        (reading,) = await self.routing.read([situation.text])
-        if reading.best.kind == "talk" and reading.best.name in ("greeting", "thanks", "about"):
-            return Plan.model_validate({"reply": reading.best.name})
-        name = reading.ranked("specialist")[0][0]
-        likely = reading.tools(name)[:1]
-        writes = tuple(tool for tool in likely if tool in situation.roster.specialists[name].writes)
-        return Plan(
-            tasks=(Task(id="t1", specialist=name, goal=situation.text, reason="", likely=likely, writes=writes),)
-        )
+    async def read(self, situation: Situation) -> Plan:
+        message = await Message.read(situation.text, self.routing)
+        ballot = Ballot(situation, message, Restater(self.routing, self.service), partial(self._support, situation))
+        scores = message.whole.scores
+        best = scores.ranked[0]
+        if best.kind == "topic" and scores.of[best] >= LIKELY:
+            asks = situation.roster.sensitive[best.name].lookup and message.requests()
+            return Plan(topic=best.name, tasks=planned(ballot, await ballot.requests()).tasks if asks else ())
+        if best.kind == "talk" and best.name in ("remember", "forget") and scores.of[best] >= LIKELY:
+            return _remembered(situation) if best.name == "remember" else _forgotten(situation)
+        plan = await Following(ballot).plan() or await self._talk(ballot)
+        return plan or planned(ballot, await ballot.requests())
+
+    async def _talk(self, ballot: Ballot) -> Plan | None:
+        scores = ballot.message.whole.scores
+        best = scores.ranked[0]
+        if best.kind != "talk":
+            return None
+        if best.name == "outside":
+            outside = scores.of[best] >= LIKELY and await ballot.support(ballot.situation.text) < 0.5
+            return Plan(reply="outside") if outside else None
+        if any(core.scores.strength > scores.of[best] for core in ballot.message.requests()):
+            return None
+        if best.name in REPLIES and scores.talk(*REPLIES) >= STANDS_ALONE:
+            return Plan.model_validate({"reply": best.name})
+        # It continues something, and there is nothing to continue.
+        dangles = best.name not in (*REPLIES, "background", "condition", "refers") and scores.of[best] >= 1.5 * LIKELY
+        return Plan(reply="vague") if dangles else None
+
+    async def _support(self, situation: Situation, text: str) -> float:
+        turn, fallback = situation.turn, situation.roster.fallback
+        with turn.budget.setting_up():
+            plugin = await self.plugin(fallback) if fallback else None
+        support = help_for(plugin, "support")
+        job = Job(caller=turn.caller, goal=text, words=(text,), language=turn.language, now=turn.now)
+        return float(await support(plugin, job)) if support else 0
+
+
+def _remembered(situation: Situation) -> Plan:
+    """With a weak model, only code can be trusted to honour a wish."""
+    from plugins.office.habits import honours
+
+    return (
+        Plan(reply="remember", preference=situation.text) if honours(situation.text) else Plan(reply="cannot_remember")
+    )
+
+
+def _forgotten(situation: Situation) -> Plan:
+    said = {word[:5] for word in words(situation.text) if len(word) > 3 or word.isdigit()}
+    wishes = [memory for memory in situation.turn.memories if memory.kind == "preference"]
+    shared = [len(said & {word[:5] for word in words(wish.text)}) for wish in wishes]
+    meant = [wish for wish, count in zip(wishes, shared, strict=True) if count == max(shared)]
+    if len(meant) == 1:
+        return Plan(reply="forgotten", forget=(meant[0].id,))
+    return Plan(reply="which_preference")

@@ -1,10 +1,11 @@
 """Which of the team's example requests a text resembles, by meaning and by spelling. It needs no chat model."""
 
 import math
-import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,85 +15,94 @@ from plugins.language.words import words
 
 # Chosen by leave-one-out accuracy on the shipped examples.
 SHARPNESS = 2.5
-SPELLING_WEIGHT = 0.3
+SPELLING_WEIGHT = 0.7
 RIDGE = 0.15
-TOOL_MARGIN = 0.15
-MAX_LIKELY = 3
-
-_ADDRESS = re.compile(r"\S+@\S+")
 
 Vectors = NDArray[np.float32]
 
 
 class Label(NamedTuple):
     kind: str
-    """`specialist`, `workflow`, `topic`, `reply` or `follow`."""
+    """`specialist` or `workflow` for a request; `topic`; or `talk`, for the kinds of message in `examples.toml`."""
     name: str
     tool: str = ""
 
+    @property
+    def requests(self) -> bool:
+        return self.kind in ("specialist", "workflow")
+
 
 @dataclass(frozen=True)
-class Reading:
-    """Scores are near 1 for a text like the examples, and near 0 for one unlike them."""
+class Scores:
+    """Near 1 for a text like a label's examples, and near 0 for one unlike them."""
 
-    scores: Mapping[Label, float]
+    of: Mapping[Label, float]
 
-    @property
-    def routes(self) -> list[tuple[Label, float]]:
-        """Best first, with each specialist's tools added up."""
-        totals: dict[Label, float] = defaultdict(float)
-        for label, score in self.scores.items():
-            totals[label._replace(tool="")] += score
-        return sorted(totals.items(), key=lambda item: -item[1])
+    @cached_property
+    def ranked(self) -> list[Label]:
+        return sorted(self.of, key=lambda label: -self.of[label])
 
-    @property
-    def best(self) -> Label:
-        return self.routes[0][0]
+    @cached_property
+    def requests(self) -> list[Label]:
+        return [label for label in self.ranked if label.requests]
 
     @property
-    def confidence(self) -> float:
-        return self.routes[0][1]
+    def strength(self) -> float:
+        """How much it resembles any one request."""
+        return self.of[self.requests[0]]
 
-    def ranked(self, kind: str) -> list[tuple[str, float]]:
-        return [(label.name, score) for label, score in self.routes if label.kind == kind]
-
-    def tools(self, specialist: str) -> tuple[str, ...]:
-        own = {label.tool: score for label, score in self.scores.items() if label[:2] == ("specialist", specialist)}
-        floor = max(own.values(), default=0) - TOOL_MARGIN
-        return tuple(tool for tool in sorted(own, key=lambda tool: -own[tool]) if own[tool] >= floor)[:MAX_LIKELY]
+    def talk(self, *names: str) -> float:
+        return sum(max(self.of.get(Label("talk", name), 0), 0) for name in names)
 
 
 class Router:
-    """Kernel ridge regression. Fitting takes milliseconds, so an edited team file needs no training step."""
+    """Kernel ridge regression. Fitting takes under a second, so an edited team file needs no training step."""
 
     def __init__(self, examples: Sequence[tuple[Label, str]], vectors: Vectors) -> None:
         self._labels = list(dict.fromkeys(label for label, _ in examples))
         self._vectors = vectors
         features = [_features(text) for _, text in examples]
-        self._columns = {feature: column for column, feature in enumerate(sorted(set().union(*features)))}
-        self._spellings = self._spelt(features)
-        targets = np.array([[label == other for other in self._labels] for label, _ in examples], dtype=np.float32)
-        kernel = self._similarity(vectors, self._spellings) + RIDGE * np.eye(len(examples), dtype=np.float32)
+        counts = Counter(feature for found in features for feature in found)
+        self._rarity = {feature: math.log(2 + len(examples) / (count + 1)) ** 0.5 for feature, count in counts.items()}
+        self._unseen = math.log(2 + len(examples)) ** 0.5
+        holders: dict[str, list[tuple[int, float]]] = {feature: [] for feature in counts}
+        for row, found in enumerate(features):
+            for feature, weight in self._weighted(found).items():
+                holders[feature].append((row, weight))
+        self._holders = {
+            feature: (np.array([row for row, _ in rows]), np.array([weight for _, weight in rows], np.float32))
+            for feature, rows in holders.items()
+        }
+        targets = np.eye(len(self._labels), dtype=np.float32)[[self._labels.index(label) for label, _ in examples]]
+        self._centres = dict(zip(self._labels, targets.T @ vectors, strict=True))
+        kernel = self._similarity(vectors, features) + RIDGE * np.eye(len(examples), dtype=np.float32)
         self._fit = np.linalg.solve(kernel, targets)
 
-    def read(self, texts: Sequence[str], vectors: Vectors) -> list[Reading]:
-        scores = self._similarity(vectors, self._spelt([_features(text) for text in texts])) @ self._fit
-        return [Reading(dict(zip(self._labels, row, strict=True))) for row in scores.tolist()]
+    def read(self, texts: Sequence[str], vectors: Vectors) -> list[Scores]:
+        scores = self._similarity(vectors, [_features(text) for text in texts]) @ self._fit
+        return [Scores(dict(zip(self._labels, row, strict=True))) for row in scores.tolist()]
 
-    def _similarity(self, vectors: Vectors, spellings: Vectors) -> Vectors:
-        meaning = np.exp(SHARPNESS * (vectors @ self._vectors.T - 1))
-        used = spellings.any(axis=0)
-        return np.asarray(meaning + SPELLING_WEIGHT * (spellings[:, used] @ self._spellings[:, used].T), np.float32)
+    def likeness(self, one: Label, other: Label) -> float:
+        first, second = self._centres[one], self._centres[other]
+        return float(first @ second / np.linalg.norm(first) / np.linalg.norm(second))
 
-    def _spelt(self, features: Sequence[set[str]]) -> Vectors:
-        matrix = np.zeros((len(features), len(self._columns)), dtype=np.float32)
-        for row, found in enumerate(features):
-            known = [self._columns[feature] for feature in found if feature in self._columns]
-            matrix[row, known] = 1 / math.sqrt(len(found) or 1)
-        return matrix
+    def _similarity(self, vectors: Vectors, features: Sequence[set[str]]) -> Vectors:
+        similarity: Vectors = np.exp(SHARPNESS * (vectors @ self._vectors.T - 1))
+        for row, found in zip(similarity, features, strict=True):
+            for feature, weight in self._weighted(found).items():
+                if feature in self._holders:
+                    others, weights = self._holders[feature]
+                    row[others] += SPELLING_WEIGHT * weight * weights
+        return similarity
+
+    def _weighted(self, features: set[str]) -> dict[str, float]:
+        weights = {feature: self._rarity.get(feature, self._unseen) for feature in sorted(features)}
+        length = math.hypot(*weights.values())
+        return {feature: weight / length for feature, weight in weights.items()}
 
 
 def _features(text: str) -> set[str]:
-    """Word stems, and the opening word once more: it tells an order from a question."""
-    stems = ["0" if word.isdigit() else word[:5] for word in words(_ADDRESS.sub("address", text))]
-    return {*stems, *(f"^{stem}" for stem in stems[:1])}
+    """Word stems and their pairs. The opening pair tells an order from a question."""
+    spoken = words(" ".join("address" if "@" in word else word for word in text.split()))
+    stems = ["0" if word.isdigit() else word[:5] for word in spoken]
+    return {*stems, *(f"{first} {second}" for first, second in pairwise(["^", *stems]))}

@@ -6,31 +6,51 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from app.small.planning.router import Label, Reading, Router
+from app.small.planning.router import Label, Scores, Router
 from app.store.vectors import ExampleVectors
 from app.team.roster import ANY_TOOL, Post, Roster
 from app.team.turn import TURN
+from plugins.language.words import FUNCTION_WORDS, words
 
 _OWN_EXAMPLES = Path(__file__).with_name("examples.toml")
 READ_CHARACTERS = 600
+STEM = 5
 
 
 @dataclass
 class Routing:
     roster: Roster
     vectors: ExampleVectors
+    requests: list[Label] = field(init=False)
+    _openers: frozenset[str] = field(init=False)
     _examples: list[tuple[Label, str]] = field(init=False)
     _router: Router | None = None
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def __post_init__(self) -> None:
         self._examples = list(_examples(self.roster))
+        self.requests = list(dict.fromkeys(label for label, _ in self._examples if label.requests))
+        writes = {tool for post in self.roster.specialists.values() for tool in post.writes}
+        first = (word for label, text in self._examples if label.tool in writes for word in words(text)[:1])
+        self._openers = frozenset(word[:STEM] for word in first if word not in FUNCTION_WORDS)
 
-    async def read(self, texts: Sequence[str]) -> list[Reading]:
+    def opens_an_order(self, text: str) -> bool:
+        """Whether it starts as some example of a write does."""
+        return any(word[:STEM] in self._openers for word in words(text[:40])[:1])
+
+    async def read(self, texts: Sequence[str]) -> list[Scores]:
         texts = [text[:READ_CHARACTERS] for text in texts]
         with TURN.get().budget.setting_up():
             router = await self.fitted()
         return router.read(texts, await self.vectors.embedder.embed(texts))
+
+    def write_after(self, read: Label, reply: Scores) -> Label | None:
+        """The write that follows a read: the one whose examples are most like the read's, and like the reply."""
+        assert self._router
+        writes = self.roster.specialists[read.name].writes
+        own = [label for label in self.requests if label.name == read.name and label.tool in writes]
+        likeness = self._router.likeness
+        return max(own, key=lambda label: likeness(read, label) + reply.of[label] / 4, default=None)
 
     async def fitted(self) -> Router:
         async with self._lock:
@@ -51,7 +71,9 @@ def examples_of(post: Post) -> dict[str, tuple[str, ...]]:
 def _examples(roster: Roster) -> Iterator[tuple[Label, str]]:
     for name, post in roster.specialists.items():
         for tool, texts in examples_of(post).items():
-            yield from ((Label("specialist", name, tool), text) for text in texts)
+            # One that only reads chooses among its own tools.
+            label = Label("specialist", name, "" if post.read_only or tool == ANY_TOOL else tool)
+            yield from ((label, text) for text in texts)
     for name, workflow in roster.workflows.items():
         yield from ((Label("workflow", name), text) for text in workflow.examples)
     for name, topic in roster.sensitive.items():

@@ -1,0 +1,130 @@
+"""Cutting a message where its punctuation and conjunctions allow, and seeing which stretches resemble requests."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from app.small.planning.router import Label, Scores
+from app.small.planning.routing import Routing
+
+MAX_PIECES = 6
+STANDS_ALONE = 0.42
+"""A stretch that resembles no request this much is background."""
+PART_COST = 0.2
+CONDITION_WORDS = 12
+
+_QUOTED = re.compile(r'"[^"]{0,600}"|“[^”]{0,600}”|«[^»]{0,600}»')
+_CUT = re.compile(r"(?<=[.?!;,\n])\s|\s(?=¿|(?:and|y|e|if|si)\s)", re.IGNORECASE)
+_JOINT = re.compile(r"(?:and|y|e)\s+|(?<=¿)y\s+", re.IGNORECASE)
+_IF = re.compile(r"(?:if|si)\s", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Consecutive pieces of a message."""
+
+    first: int
+    stop: int
+    text: str
+    scores: Scores
+
+    @property
+    def label(self) -> Label:
+        return self.scores.requests[0]
+
+    @property
+    def strength(self) -> float:
+        """After another request, "and send it to Ana" is one too."""
+        return self.scores.strength + (self.scores.talk("refers") if self.first else 0)
+
+    @property
+    def asks(self) -> bool:
+        return self.strength >= max(STANDS_ALONE, self.scores.talk("background", "condition"))
+
+
+@dataclass(frozen=True)
+class Message:
+    pieces: list[str]
+    stretches: dict[tuple[int, int], Stretch]
+
+    @classmethod
+    async def read(cls, text: str, routing: Routing) -> "Message":
+        pieces = await _parted_at_conditions(_pieces(text), routing)
+        spans = [(first, stop) for first in range(len(pieces)) for stop in range(first + 1, len(pieces) + 1)]
+        texts = [_bare("".join(pieces[first:stop]), first) for first, stop in spans]
+        read = zip(spans, texts, await routing.read(texts), strict=True)
+        return cls(pieces, {span: Stretch(*span, said, scores) for span, said, scores in read})
+
+    @property
+    def whole(self) -> Stretch:
+        return self.stretches[0, len(self.pieces)]
+
+    def requests(self) -> list[Stretch]:
+        """The stretches, apart from each other, that most resemble requests."""
+        best: list[tuple[float, list[Stretch]]] = [(0, [])]
+        for stop in range(1, len(self.pieces) + 1):
+            ending = (self.stretches[first, stop] for first in range(stop))
+            extended = [
+                (best[one.first][0] + one.strength - PART_COST, [*best[one.first][1], one])
+                for one in ending
+                if one.asks and not any(map(self.is_condition, range(one.first, one.stop)))
+            ]
+            best.append(max([best[-1], *extended], key=lambda option: option[0]))
+        return best[-1][1]
+
+    def around(self, cores: list[Stretch]) -> list[Stretch]:
+        """Each request with its background: what ends its sentence, and what leads up to it."""
+        edges = [0]
+        for core, following in pairwise(cores):
+            edge = core.stop
+            while edge < following.first and not self.opens_sentence(edge) and not self.is_condition(edge):
+                edge += 1
+            edges.append(edge)
+        return [self.stretches[span] for span in pairwise([*edges, len(self.pieces)])]
+
+    def opens_sentence(self, piece: int) -> bool:
+        return piece == 0 or self.pieces[piece - 1].rstrip(" ").endswith((".", "?", "!", ";", "\n"))
+
+    def is_condition(self, piece: int) -> bool:
+        return bool(_IF.match(_bare(self.pieces[piece], piece))) and piece < len(self.pieces) - 1
+
+
+def _pieces(text: str) -> list[str]:
+    masked = _QUOTED.sub(lambda quote: "_" * len(quote[0]), text)
+    pieces: list[str] = []
+    for start, end in pairwise([0, *(cut.end() for cut in _CUT.finditer(masked)), len(text)]):
+        if pieces and (len(pieces) == MAX_PIECES or not _has_words(pieces[-1]) or not text[start:end].strip()):
+            pieces[-1] += text[start:end]
+        else:
+            pieces.append(text[start:end])
+    return pieces
+
+
+def _has_words(piece: str) -> bool:
+    return any(character.isalnum() for character in _JOINT.sub("", piece[:80], count=1))
+
+
+async def _parted_at_conditions(pieces: list[str], routing: Routing) -> list[str]:
+    """People leave out the comma in "if so let Ana know". The examples say where it would have gone."""
+    at = next((n for n, piece in enumerate(pieces) if _IF.match(_bare(piece, n))), None)
+    if at is None or pieces[at].rstrip().endswith((",", "?")):
+        return pieces
+    piece = pieces[at]
+    gaps = [gap.end() for gap in re.finditer(r"\S ", piece.rstrip())][1:CONDITION_WORDS]
+    gaps = [gap for gap in gaps if routing.opens_an_order(piece[gap:])]
+    scores = await routing.read([half for gap in gaps for half in (piece[:gap], piece[gap:])]) if gaps else []
+    halves = zip(gaps, scores[::2], scores[1::2], strict=True)
+    worth = {
+        gap: head.talk("condition") / 4 + rest.strength for gap, head, rest in halves if rest.strength >= PART_COST
+    }
+    if not worth:
+        return pieces
+    gap = max(worth, key=lambda gap: worth[gap])
+    return [*pieces[:at], piece[:gap], piece[gap:], *pieces[at + 1 :]]
+
+
+def _bare(text: str, first: int) -> str:
+    """A leading "and" would make a second request read as a follow-up."""
+    text = text.strip(" ,;\n")
+    joint = first and (_JOINT.match(text) or _JOINT.match(text, 1) if text.startswith("¿") else _JOINT.match(text))
+    return text[: joint.start()] + text[joint.end() :] if joint else text

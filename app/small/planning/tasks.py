@@ -1,0 +1,115 @@
+"""Requests into tasks: which wait for which, what is passed on, and when to ask instead."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.small.planning.parts import Stretch
+from app.small.planning.router import Label
+from app.small.planning.routing import examples_of
+from app.small.planning.voting import Ballot, Request
+from app.team.contracts import PREVIOUS, Plan, Reading, Task
+from plugins.language.phrases import Phrase
+
+REFERS = 0.15
+REFERS_BACK = 0.3
+CONDITIONAL = 0.35
+FINDS_OUT = 0.3
+EACH = 0.3
+
+_WHICH = Phrase(
+    "I'm not sure what you need. Which of these is it?", "No sé bien qué necesitas. ¿Cuál de estas cosas es?"
+)
+
+
+def planned(ballot: Ballot, requests: Sequence[Request], follows: bool = False) -> Plan:
+    first, *others = requests
+    if first.rival and not others and (ballot.writes(first.label) or ballot.writes(first.rival)):
+        language = ballot.situation.turn.language
+        readings = (
+            Reading(label=ballot.restater.purpose(label, language), tasks=_tasks(ballot, [replace(first, label=label)]))
+            for label in (first.label, first.rival)
+        )
+        return Plan(question=_WHICH(language), readings=tuple(readings))
+    workflows = ballot.situation.roster.workflows
+    conclude = any(one.label.kind == "workflow" and workflows[one.label.name].conclude for one in requests)
+    return Plan(tasks=_tasks(ballot, requests, follows), conclude=conclude)
+
+
+def task_for(ballot: Ballot, label: Label, **fields: object) -> Task:
+    """A write that has no examples of its own cannot be ruled out."""
+    situation = ballot.situation
+    post = situation.roster.specialists[label.name]
+    writes = tuple(tool for tool in post.writes if tool == label.tool or tool not in examples_of(post))
+    continues = situation.subject and situation.member(situation.subject.specialist) == label.name
+    common = {"id": "t1", "specialist": label.name, "goal": situation.text, "said": situation.text, "writes": writes}
+    shown = {"handles": situation.handles if continues else (), "likely": (label.tool,) if label.tool else ()}
+    return Task.model_validate({**common, **shown, "reason": "It resembles this specialist's examples.", **fields})
+
+
+def _tasks(ballot: Ballot, requests: Sequence[Request], follows: bool = False) -> tuple[Task, ...]:
+    situation, tasks = ballot.situation, list[Task]()
+    for number, request in enumerate(requests, 1):
+        said = request.stretch.text if len(requests) > 1 else situation.text
+        if request.label.kind == "workflow":
+            tasks += situation.workflow(request.label.name, said, "It resembles this saved workflow.", f"t{number}.")
+            continue
+        restated = request.restated
+        goal = restated.text if restated and not restated.invents(" ".join(situation.turn.words)) else said
+        writes = ballot.writes(request.label)
+        if restated and len(requests) > 1 and not writes and restated.borrows(situation.text, besides=said):
+            said = goal  # such as "that day", from another part
+        each = request.core.scores.talk("each") >= EACH
+        task = task_for(ballot, request.label, id=f"t{number}", goal=goal, said=said, each=each)
+        task = task.model_copy(update={"follows": follows and bool(task.handles or _continues(ballot, task))})
+        tasks += _linked(ballot, request, task, tasks) if writes else [task]
+    return tuple(tasks)
+
+
+def _continues(ballot: Ballot, task: Task) -> bool:
+    subject = ballot.situation.subject
+    return bool(subject and ballot.situation.member(subject.specialist) == task.specialist)
+
+
+def _linked(ballot: Ballot, request: Request, task: Task, earlier: Sequence[Task]) -> list[Task]:
+    """A write, with whatever must be found out before it."""
+    condition = _condition(ballot, request)
+    reads = [other.id for other in earlier if not other.writes]
+    if not earlier and ballot.situation.turn.conversation.answered:
+        reads = [PREVIOUS]
+    added = []
+    if condition and not earlier and _finds_out(ballot, condition, bool(reads)):
+        added = [task_for(ballot, condition.label, id=f"{task.id}i", goal=condition.text, said=condition.text)]
+        reads = [added[0].id]
+    likeness = max(request.core.scores.talk("refers"), request.stretch.scores.talk("refers"))
+    refers = likeness >= (REFERS if earlier else REFERS_BACK)
+    held = [other.id for other in earlier if other.writes and other.specialist != task.specialist]
+    waits = bool(held) and request.stretch.scores.talk("afterwards") >= REFERS
+    needed = reads if refers or condition or earlier else []
+    links: dict[str, object] = {
+        "needs": (*needed, *held),
+        "shares": tuple(reads) if refers else (),
+        "after_approval": waits,
+    }
+    if condition and reads:
+        links |= {"condition": condition.text, "said": (task.said or "").replace(condition.text, "").strip(" ,")}
+    return [*added, task.model_copy(update=links)]
+
+
+def _condition(ballot: Ballot, request: Request) -> Stretch | None:
+    """The clause before an order. After one, "if" may as well mean "whether", so the examples must agree."""
+    message = ballot.message
+    for piece in range(request.stretch.first, request.stretch.stop):
+        clause = message.stretches[piece, piece + 1]
+        if piece < request.core.first and message.is_condition(piece):
+            return clause
+        if piece > request.core.first and clause.scores.talk("condition") >= CONDITIONAL:
+            return clause
+    return None
+
+
+def _finds_out(ballot: Ballot, condition: Stretch, answered: bool) -> bool:
+    """Whether the clause names what to look up, and does not just point at the last answer."""
+    if ballot.writes(condition.label) or condition.label.kind != "specialist":
+        return False
+    strength = condition.scores.strength
+    return strength > condition.scores.talk("condition") if answered else strength >= FINDS_OUT

@@ -1,0 +1,139 @@
+"""What each part of a message asks for. The examples vote first; where they leave doubt, so do the model and a search."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+
+from app.small.planning.parts import STANDS_ALONE, Message, Stretch
+from app.small.planning.restating import Restated, Restater
+from app.small.planning.router import Label
+from app.team.planning.situation import Situation
+from plugins.language.words import words
+
+SURE = 0.3
+"""A lead over the next label from which the examples were right for 19 requests in 20."""
+PLAIN = 0.6
+CANDIDATES = 4
+MODEL_VOTE = 0.2
+RESTATED_VOTE = 0.6
+SEARCH_VOTE = 0.3
+TOO_CLOSE = 0.08
+
+
+@dataclass(frozen=True)
+class Request:
+    label: Label
+    core: Stretch
+    stretch: Stretch
+    """The core with its background."""
+    restated: Restated | None = None
+    rival: Label | None = None
+    """Another reading that is about as likely."""
+
+
+@dataclass(frozen=True)
+class Ballot:
+    situation: Situation
+    message: Message
+    restater: Restater
+    support: Callable[[str], Awaitable[float]]
+    """How surely a passage answers a text, from 0 to 1."""
+
+    def writes(self, label: Label) -> bool:
+        return label.kind == "specialist" and label.tool in self.situation.roster.specialists[label.name].writes
+
+    async def requests(self, restated: Sequence[Restated] | None = None) -> list[Request]:
+        cores = self._distinct(self.message.requests()) or [self.message.whole]
+        if restated is None and not self._sure(cores):
+            restated = await self.restate(cores, "")
+        if restated is not None:
+            cores = self._confirmed(cores, restated)
+        requests, left = [], list(restated or ())
+        for core, stretch in zip(cores, self.message.around(cores), strict=True):
+            own = max(left, key=lambda one: _agreement(core, one), default=None)
+            left = [one for one in left if one is not own]
+            requests.append(await self._decided(Request(core.label, core, stretch, own)))
+        return requests
+
+    async def restate(self, cores: Sequence[Stretch], earlier: str, also: Sequence[Label] = ()) -> list[Restated]:
+        ranked = [_ranked(_votes(*pair)) for pair in zip(cores, self.message.around(list(cores)), strict=True)]
+        each = CANDIDATES if len(cores) == 1 else 2
+        among = {*also, *(label for labels in ranked for label in labels[:each])}
+        among |= {Label("specialist", self.situation.roster.fallback or "")}
+        listed = [label for label in self.restater.routing.requests if label in among]
+        return await self.restater.restate(self.situation.text, earlier, listed, self.situation.turn.language)
+
+    def _distinct(self, cores: list[Stretch]) -> list[Stretch]:
+        """Two stretches with one label are one request, unless each is plainly whole. A search takes two at once."""
+        kept: list[Stretch] = []
+        for core in cores:
+            if kept and core.label == kept[-1].label:
+                whole = min(core.strength, kept[-1].strength) >= PLAIN
+                apart = self.writes(core.label) or self.message.opens_sentence(core.first)
+                if not (whole and apart) or core.label.name == self.situation.roster.fallback:
+                    kept[-1] = self.message.stretches[kept[-1].first, core.stop]
+                    continue
+            kept.append(core)
+        return kept
+
+    def _sure(self, cores: list[Stretch]) -> bool:
+        leads = (_lead(_votes(*pair)) for pair in zip(cores, self.message.around(cores), strict=True))
+        return all(lead >= SURE for lead in leads) and (len(cores) == 1 or self._plainly_apart(cores))
+
+    def _plainly_apart(self, cores: list[Stretch]) -> bool:
+        """Only the model can tell a second order from what a mail should say."""
+        dictating = any(self.writes(core.label) for core in cores[:-1])
+        return not dictating and all(core.strength >= PLAIN for core in cores)
+
+    def _confirmed(self, cores: list[Stretch], restated: Sequence[Restated]) -> list[Stretch]:
+        """A stretch is a request of its own if the model also found it, or if it plainly is one."""
+        if len(cores) == 1 or self._plainly_apart(cores):
+            return cores
+        found = {max(cores, key=lambda core: _agreement(core, one)).first for one in restated}
+        before = [any(self.writes(other.label) for other in cores[:n]) for n in range(len(cores))]
+        kept = [
+            core
+            for core, dictated in zip(cores, before, strict=True)
+            if core.first in found or (core.strength >= PLAIN and not dictated)
+        ]
+        return kept or cores[:1]
+
+    async def _decided(self, request: Request) -> Request:
+        votes = _votes(request.core, request.stretch)
+        if _lead(votes) >= SURE:
+            return replace(request, label=_ranked(votes)[0])
+        if restated := request.restated:
+            votes = {label: vote + RESTATED_VOTE * restated.scores.of[label] for label, vote in votes.items()}
+            votes[restated.label] += MODEL_VOTE
+        fallback = Label("specialist", self.situation.roster.fallback or "")
+        if fallback in _ranked(votes)[:3] and _lead(votes) < SURE:
+            votes[fallback] += SEARCH_VOTE * (await self.support(request.stretch.text) - 0.3)
+        best, *others = _ranked(votes)
+        if fallback in votes and votes[best] < STANDS_ALONE and not self.writes(best):
+            return replace(request, label=best if votes[best] - votes[fallback] > 2 * TOO_CLOSE else fallback)
+        doubtful = others and (_lead(votes) < TOO_CLOSE or votes[best] < STANDS_ALONE)
+        return replace(request, label=best, rival=others[0] if doubtful else None)
+
+
+def _votes(core: Stretch, stretch: Stretch) -> dict[Label, float]:
+    """Background can mislead, and can also be what makes a few words a request, so both readings count."""
+    votes = {label: (core.scores.of[label] + stretch.scores.of[label]) / 2 for label in core.scores.requests}
+    # A saved workflow has few examples, and they resemble those of the specialists that it uses.
+    return {
+        label: vote + 2 * SURE if label.kind == "workflow" and vote >= STANDS_ALONE else vote
+        for label, vote in votes.items()
+    }
+
+
+def _ranked(votes: dict[Label, float]) -> list[Label]:
+    return sorted(votes, key=lambda label: -votes[label])
+
+
+def _lead(votes: dict[Label, float]) -> float:
+    best, second, *_ = [*sorted(votes.values(), reverse=True), 0]
+    return best - second
+
+
+def _agreement(core: Stretch, restated: Restated) -> float:
+    said = set(words(restated.text))
+    overlap = len(said & set(words(core.text))) / len(said)
+    return core.scores.of[restated.label] + restated.scores.of[core.label] + overlap
