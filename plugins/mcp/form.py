@@ -1,39 +1,29 @@
-"""Filling in a remote tool's arguments, with an honest account of where each value came from."""
+"""One remote tool's draft and exact arguments, and the way from one to the other: resolve, or ask."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
-from plugins.base import Job, Origin, Question, State
-from plugins.language.dates import ImpossibleDate
+from plugins.base import Job, Option, Origin, Pending, Question, Retry, State
 from plugins.language.phrases import Phrase
 from plugins.mcp.client import Remote
-from plugins.mcp.parameters import Parameter, draft_model, exact_model, label, parameters
-from plugins.mcp.sources import Sources
+from plugins.mcp.drafts import draft_model
+from plugins.mcp.parameters import Parameter, exact_model, label, parameters
+from plugins.mcp.resolving import NEEDED, Resolver
+from plugins.mcp.values import Unclear
 
 MAX_OPTIONS = 12
 
-NEEDED = Phrase("To go on I need: {needed}.", "Para continuar necesito: {needed}.")
 WRONG = Phrase("That won't do ({problem}). What should it be?", "Eso no es válido ({problem}). ¿Qué debo poner?")
-_KINDS = {"moment": Phrase("day and time", "día y hora"), "date": Phrase("a day", "un día")}
+UNCHANGED = Phrase("What should I change on that card?", "¿Qué debo cambiar en esa propuesta?")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Filled:
-    values: State = field(default_factory=dict)
-    origins: dict[str, Origin] = field(default_factory=dict)
-    missing: list[Parameter] = field(default_factory=list)
-
-    def add(self, parameter: Parameter, drafted: Any, sources: Sources) -> None:
-        value, origin = sources.value(parameter, drafted)
-        # A large model that offers an optional value has usually been told of one.
-        meant = sources.options(parameter) or (drafted is not None and sources.job.profile == "large")
-        if origin:
-            self.values[parameter.name], self.origins[parameter.name] = value, origin
-        elif parameter.required or meant:
-            self.missing.append(parameter)
+    values: State
+    origins: dict[str, Origin]
+    omitted: tuple[str, ...]
+    replaces: str | None
 
 
 class Form:
@@ -42,48 +32,51 @@ class Form:
         self.title = remote.title or label(remote.name).capitalize()
         self.exact = exact_model(remote.name, remote.schema)
         self.parameters = parameters(remote.schema)
-        self.draft = draft_model(self.parameters)
+        self.compares = not writes and any(parameter.required for parameter in self.parameters)
+        self.draft = draft_model(self.parameters, compares=self.compares)
 
-    def sources(self, job: Job) -> Sources:
-        return Sources(self.name, self.parameters, self.writes, job)
-
-    def fill(self, draft: BaseModel, job: Job) -> Filled | Question:
+    def fill(self, given: State, job: Job) -> Filled | Question | Retry:
         """Complete and valid arguments, or what to ask for."""
-        sources, drafted, filled = self.sources(job), draft.model_dump(mode="json"), Filled()
+        card = self._card(job)
+        resolver = Resolver(self.parameters, given, job, card.arguments if card else {})
         try:
-            for parameter in self.parameters:
-                filled.add(parameter, drafted.get(parameter.name), sources)
-        except ImpossibleDate as error:
-            return Question(text=error.say(job.language), state={"tool": self.name, "values": sources.carried})
-        if filled.missing:
-            needed = ", ".join(_wanted(parameter, sources.options(parameter), job) for parameter in filled.missing)
-            return Question(text=NEEDED(job.language, needed=needed), state=self._asking(filled, filled.missing, job))
-        return self._objection(filled, job) or filled
+            values = resolver.run()
+            if resolver.missing:
+                raise self._choice(resolver, job) or resolver.wanted()
+            self._check(values, job)
+        except Unclear as unclear:
+            return Retry(reason=unclear.reason, otherwise=unclear.question) if unclear.reason else unclear.question
+        if card and self.writes and values == card.arguments and not given.get("unsupported"):
+            return Question(text=UNCHANGED(job.language), state={})
+        origins = (card.origins if card else {}) | resolver.origins
+        return Filled(values, origins, tuple(resolver.omitted), card.id if card else None)
 
-    def state(self, filled: Filled) -> State:
-        """A model's drafts are left out: next time they would pass for the employee's words."""
-        return {"tool": self.name, "values": {k: v for k, v in filled.values.items() if filled.origins[k] != "model"}}
+    def _card(self, job: Job) -> Pending | None:
+        """A read on the way to a corrected write is about the same thing as that write."""
+        card = job.revises
+        return card if card and (card.tool == self.name or not self.writes) else None
 
-    def _objection(self, filled: Filled, job: Job) -> Question | None:
-        try:
-            self.exact.model_validate(filled.values)
-        except ValidationError as error:
-            problem = error.errors()[0]["msg"].removeprefix("Value error, ")
-            wrong = [p for p in self.parameters if problem.startswith(f"{p.name}:")]
-            for parameter in wrong:
-                del filled.values[parameter.name]
-            return Question(text=WRONG(job.language, problem=problem), state=self._asking(filled, wrong, job))
+    def _choice(self, resolver: Resolver, job: Job) -> Unclear | None:
+        """Asked alone: among numbered options, "3" could not also mean three hours."""
+        for name, parameter in resolver.missing.items():
+            if 0 < len(values := self._options(parameter, job)) <= MAX_OPTIONS:
+                options = [Option(label=str(value), changes={name: value}) for value in values]
+                return Unclear(NEEDED(job.language, needed=parameter.label), [name], options)
         return None
 
-    def _asking(self, filled: Filled, missing: Sequence[Parameter], job: Job) -> State:
-        # "Tomorrow" and then "at ten" make one moment.
-        partial = self.sources(job).text if any(parameter.kind == "moment" for parameter in missing) else ""
-        return self.state(filled) | {"asked": [parameter.name for parameter in missing], "said": partial}
+    def _options(self, parameter: Parameter, job: Job) -> list[str | int]:
+        if parameter.kind != "reference":
+            return list(parameter.schema["enum"]) if parameter.kind == "choice" else []
+        # The receipts of earlier writes, on which this tool has not been used.
+        spent = {reference for tool, reference in job.episodes if tool == self.name}
+        unspent = dict.fromkeys(reference for _, reference in job.episodes[::-1] if reference not in spent)
+        fitting = [one for one in unspent if one.isdecimal() or not parameter.numeric]
+        return [int(one) if parameter.numeric else one for one in fitting[:MAX_OPTIONS]]
 
-
-def _wanted(parameter: Parameter, said: Sequence[Any], job: Job) -> str:
-    if options := said or parameter.schema.get("enum", ()):
-        return f"{parameter.label} ({' / '.join(map(str, options[:MAX_OPTIONS]))})"
-    return (
-        f"{parameter.label} ({_KINDS[parameter.kind](job.language)})" if parameter.kind in _KINDS else parameter.label
-    )
+    def _check(self, values: State, job: Job) -> None:
+        try:
+            self.exact.model_validate(values)
+        except ValidationError as error:
+            problem = error.errors()[0]["msg"].removeprefix("Value error, ")
+            wrong = [name for p in self.parameters if problem.startswith(f"{p.name}:") for name in p.fields]
+            raise Unclear(WRONG(job.language, problem=problem), wrong) from error

@@ -1,4 +1,4 @@
-"""A remote tool's JSON Schema, as parameters that code can fill and as models that the gate can validate."""
+"""A remote tool's JSON Schema, as parameters of known kinds, and as the model of its exact arguments."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, Self
@@ -14,8 +14,11 @@ from plugins.base import Schema
 from plugins.base.errors import Misconfigured
 from plugins.language.words import words
 
-Kind = Literal["choice", "date", "time", "moment", "hours", "minutes", "days", "number", "address", "reference", "text"]
+Kind = Literal[
+    "choice", "date", "time", "moment", "hours", "minutes", "days", "number", "address", "name", "reference", "text"
+]
 
+TEMPORAL = ("date", "time", "moment")
 MAX_DEPTH = 6
 MAX_TEXT = 2000
 MAX_ITEMS = 50
@@ -29,7 +32,11 @@ _NAMES: dict[Kind, str] = {
     "time": "time hora",
     "number": "amount price importe precio",
     "reference": "id reference number referencia numero",
+    "name": "person employee guest visitor owner assignee manager surname persona empleado invitado visitante apellido",
 }
+_CLOSING = frozenset("end ends last to until out return fin final hasta salida vuelta".split())
+_OWN = ("unsupported", "versus", "tool")
+"""Names that a draft or a call uses for itself."""
 _KEPT = ("type", "enum", "description", "format", "minimum", "maximum", "maxLength", "maxItems", "required")
 
 
@@ -38,10 +45,32 @@ class Parameter:
     name: str
     schema: Schema
     required: bool
+    in_address: bool = False
+    """It is part of a list or an object that says whom a write reaches."""
 
     @property
     def label(self) -> str:
         return label(self.name)
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """Its fields in a draft. A moment has two, so that either half can be asked for or corrected alone."""
+        if self.kind == "moment":
+            return f"{self.name}.day", f"{self.name}.time"
+        return (f"{self.name}_" if self.name in _OWN else self.name,)
+
+    @property
+    def parts(self) -> "tuple[Parameter, ...]":
+        """An object's parameters, or the one that stands for each item of a list."""
+        if "items" in self.schema:
+            return (Parameter(self.name, self.schema["items"], True, self.addresses),)
+        required, properties = self.schema.get("required", ()), self.schema.get("properties", {})
+        return tuple(Parameter(name, part, name in required, self.addresses) for name, part in properties.items())
+
+    @property
+    def closes(self) -> bool:
+        """It ends a stretch that an earlier parameter of its kind begins."""
+        return self.kind in TEMPORAL and not _CLOSING.isdisjoint(words(self.label))
 
     @property
     def numeric(self) -> bool:
@@ -60,19 +89,20 @@ class Parameter:
         if self.schema.get("format") in _FORMATS:
             return _FORMATS[self.schema["format"]]
         # "to_date" is a date, and "recipient_id" a recipient.
-        order: tuple[Kind, ...] = ("date", "time", "address", "number", "reference")
-        return next((kind for kind in order if self._named(kind)), "text")
+        order: tuple[Kind, ...] = ("date", "time", "address", "number", "reference", "name")
+        return next((kind for kind in order if self._named(kind)), "address" if self.in_address else "text")
 
     @property
     def guarded(self) -> bool:
         """A recipient, a date or an amount."""
-        return self.kind not in ("choice", "reference", "text") or self.addresses
+        return self.kind not in ("choice", "name", "reference", "text") or self.addresses
 
     @property
     def addresses(self) -> bool:
         """It says whom a write reaches, as one value or as a list."""
         plain = self.schema.get("type") != "boolean" and "enum" not in self.schema
-        return self.kind == "address" or (self.kind in ("text", "number") and plain and self._named("address"))
+        named = self.in_address or self._named("address")
+        return self.kind == "address" or (self.kind in ("text", "number") and plain and named)
 
     def _named(self, kind: Kind) -> bool:
         return bool(set(words(self.label)) & set(_NAMES[kind].split()))
@@ -83,15 +113,7 @@ def label(name: str) -> str:
 
 
 def parameters(schema: Schema) -> tuple[Parameter, ...]:
-    root = _plain(schema, schema, 0)
-    required = root.get("required", ())
-    return tuple(Parameter(name, part, name in required) for name, part in root.get("properties", {}).items())
-
-
-def draft_model(found: tuple[Parameter, ...]) -> type[BaseModel]:
-    """Nothing is required of a model: what the employee did not say, code asks for."""
-    schema = {"type": "object", "properties": {p.name: p.schema for p in found}, "additionalProperties": False}
-    return _model(schema, None)
+    return Parameter("", _plain({"type": "object"} | schema, schema, 0), True).parts
 
 
 def exact_model(tool: str, schema: Schema) -> type[BaseModel]:
@@ -102,11 +124,13 @@ def exact_model(tool: str, schema: Schema) -> type[BaseModel]:
         raise Misconfigured(f"The schema of the MCP tool {tool!r} is not valid: {error.message}.") from error
     # An empty registry: a schema must not make Conserje fetch anything.
     validator = checker(schema, format_checker=checker.FORMAT_CHECKER, registry=Registry())
-    return _model(_plain(schema, schema, 0), validator)
+    return checked_model(BaseModel, _plain(schema, schema, 0), validator)
 
 
-def _model(shown: Schema, validator: Any) -> type[BaseModel]:
-    class Arguments(BaseModel):
+def checked_model(base: type[BaseModel], shown: Schema, validator: Any) -> type[BaseModel]:
+    """A model whose fields are a JSON Schema's, since a server's names need not be fit for Python's."""
+
+    class Arguments(base):  # type: ignore[misc,valid-type]
         model_config = ConfigDict(extra="allow", frozen=True)
 
         @classmethod
@@ -119,7 +143,7 @@ def _model(shown: Schema, validator: Any) -> type[BaseModel]:
             if unknown := values.keys() - shown.get("properties", {}).keys():
                 raise ValueError(f"there is no argument called {min(unknown)!r}")
             try:
-                error = best_match(validator.iter_errors(values)) if validator else None
+                error = best_match(validator.iter_errors(values))
             except (Unresolvable, RecursionError) as failure:
                 raise ValueError("the tool's schema cannot be resolved") from failure
             if error:

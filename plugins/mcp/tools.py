@@ -1,5 +1,6 @@
 """A remote tool as the team sees it: a read, or an action that waits for approval."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel
@@ -8,21 +9,24 @@ from plugins.base import (
     Action,
     Attempt,
     Caller,
+    Evidence,
     Job,
     Nothing,
     Outcome,
     Prepared,
     Preview,
-    Question,
     Receipt,
     Seen,
+    State,
+    Stated,
     Tool,
 )
 from plugins.base.errors import Refused, Unavailable
 from plugins.language.phrases import Language, Phrase
 from plugins.mcp import rendering
 from plugins.mcp.client import UNCERTAIN, Client, Result
-from plugins.mcp.form import Form
+from plugins.mcp.drafts import MAX_COMPARED, VERSUS
+from plugins.mcp.form import Filled, Form
 
 MAX_DESCRIPTION = 600
 MAX_SUMMARY = 500
@@ -31,20 +35,51 @@ DONE = Phrase("{title}: done.", "{title}: hecho.")
 FAILED = Phrase("{title} failed.", "{title}: no ha sido posible.")
 
 
-def reader(form: Form, client: Client) -> Tool[Any]:
-    async def run(draft: BaseModel, job: Job) -> Outcome:
-        filled = form.fill(draft, job)
-        if isinstance(filled, Question):
-            return filled
-        result = await client.read(form.name, filled.values, job.caller, job.language)
-        if result.error.get("code") == UNCERTAIN:
-            raise Unavailable(f"{client.name} failed to answer. Try again later.")
-        if result.failed:
-            return Nothing(reason=_reason(result, form, job.language))
-        found = rendering.evidence(result, form.title, client.source, job.language)
-        return Seen(evidence=(found,), essential=(found.id,))
+@dataclass(frozen=True)
+class Reader:
+    form: Form
+    client: Client
 
-    return Tool(form.name, _description(form), form.draft, run)
+    def tool(self) -> Tool[Any]:
+        return Tool(self.form.name, _description(self.form), self.form.draft, self.run)
+
+    async def run(self, draft: BaseModel, job: Job) -> Outcome:
+        calls: list[State] = []
+        for case in self._cases(draft.model_dump(mode="json"), job):
+            if not isinstance(filled := self.form.fill(case, job), Filled):
+                return filled
+            if filled.values not in calls:
+                calls.append(filled.values)
+        found: list[Evidence] = []
+        for values in calls:
+            result = await self.client.read(self.form.name, values, job.caller, job.language)
+            if result.error.get("code") == UNCERTAIN:
+                raise Unavailable(f"{self.client.name} failed to answer. Try again later.")
+            if result.failed:
+                return Nothing(reason=_reason(result, self.form, job.language))
+            found.append(rendering.evidence(result, self.form.title, self.client.source, job.language))
+        if len(found) > 1:
+            compared = rendering.comparison(found, _headings(calls), job.language)
+            return Stated(findings=(compared,), evidence=tuple(found))
+        if job.asked and job.asked.tool == self.form.name and not job.writes:
+            # The employee has just completed this very call, so its result is the answer.
+            return Stated(findings=(rendering.finding(found[0], job.language),), evidence=tuple(found))
+        return Seen(evidence=tuple(found), essential=(found[0].id,))
+
+    def _cases(self, given: dict[str, Any], job: Job) -> list[State]:
+        """High autonomy tries the other options unasked."""
+        others = given.get(VERSUS) or []
+        choice = next((p for p in self.form.parameters if p.required and p.kind == "choice"), None)
+        if job.autonomy == "high" and choice and not others and not job.writes:
+            (name,) = choice.fields
+            others = [{name: option} for option in choice.schema["enum"] if option != given.get(name)]
+        return [given, *(given | other for other in others)][:MAX_COMPARED]
+
+
+def _headings(calls: list[State]) -> list[str]:
+    """What sets each call apart."""
+    differing = {name for values in calls for name in values if any(one.get(name) != values[name] for one in calls)}
+    return [", ".join(str(value) for name, value in values.items() if name in differing) or "—" for values in calls]
 
 
 class Writer(Action[BaseModel, BaseModel]):
@@ -56,11 +91,11 @@ class Writer(Action[BaseModel, BaseModel]):
         self.editable = tuple(parameter.name for parameter in form.parameters)
 
     async def prepare(self, draft: BaseModel, job: Job) -> Prepared[BaseModel] | Outcome:
-        filled = self._form.fill(draft, job)
-        if isinstance(filled, Question):
+        filled = self._form.fill(draft.model_dump(mode="json"), job)
+        if not isinstance(filled, Filled):
             return filled
-        card = self._form.sources(job).card
-        return Prepared(self.exact.model_validate(filled.values), filled.origins, card.id if card else None)
+        exact = self.exact.model_validate(filled.values)
+        return Prepared(exact, filled.origins, replaces=filled.replaces, omitted=filled.omitted)
 
     def preview(self, arguments: BaseModel, caller: Caller, language: Language) -> Preview:
         values = arguments.model_dump(mode="json")

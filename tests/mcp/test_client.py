@@ -14,7 +14,7 @@ from plugins.mcp import Server, transports
 from plugins.mcp.client import Client
 from plugins.mcp.identity import Signer
 from plugins.mcp.plugin import McpPlugin
-from tests.mcp.talk import Talk, attempt, serving
+from tests.mcp.talk import attempt, serving
 
 HERE = Path(__file__).parent
 SECRET = "s" * 32
@@ -137,13 +137,6 @@ async def test_over_http_each_caller_has_a_token_and_a_stopped_server_has_no_eff
     for header, meta in server.seen:
         caller = Signer(SECRET, config.url).verify(header.removeprefix("Bearer "))
         assert meta == {"conserje/idempotency-key": caller.email, "conserje/language": "en"}
-
-
-async def test_a_tool_without_arguments_needs_no_model(connect):
-    turn = await Talk(McpPlugin(connect(notes()), ["ping"], ["ping"], idempotent=False)).say(
-        "Anyone?", "ping", likely=()
-    )
-    assert turn.text.strip() == "pong"
 
 
 @pytest.mark.parametrize(

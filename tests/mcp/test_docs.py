@@ -15,6 +15,7 @@ async def test_the_page_adds_a_specialist_in_under_thirty_lines(resources, tmp_p
     reserve, look = (shlex.split(line)[2] for line in blocks["sh"].splitlines() if line.startswith("conserje ask"))
 
     team = Harness(resources, "small", team=tmp_path / "team.toml")
+    team.model.says("parking", {"day": "Wednesday"})
     proposed = await team.ask(reserve)
     assert (proposed.status, proposed.specialists) == ("needs_approval", ("parking",))
     assert "12 of 12" in (await team.ask(look)).answer

@@ -11,6 +11,7 @@ from tests.support.team import Harness, call, claim, plan, task
 
 FOLDER = Path(__file__).parents[2] / "examples" / "reservo"
 BOOK = "Book Focus tomorrow at 10 for 3 hours"
+BOOKING = call("book_room", **{"room": "Focus", "start.day": "tomorrow", "start.time": "at 10", "hours": "3 hours"})
 FEE = "Cancelling a room booking is free until 2 hours before it starts; after that, the charge is 50% of its price."
 
 
@@ -33,7 +34,7 @@ async def test_a_weak_model_lists_quotes_and_compares(resources):
 async def test_the_policy_is_read_before_booking_and_a_policy_question_is_handed_over(resources, pool):
     team = Harness(resources, team=FOLDER / "team.toml")
     team.model.always("policy", quote_the_fee)
-    team.model.says("supervisor", plan(task("booking", BOOK, writes=["book_room"]))).says("booking", call("book_room"))
+    team.model.says("supervisor", plan(task("booking", BOOK, writes=["book_room"]))).says("booking", BOOKING)
     answer = await team.ask(BOOK)
     assert ([request.agent for request in team.model.requests], answer.status) == (
         ["supervisor", "policy", "booking"],
@@ -55,7 +56,7 @@ async def test_the_policy_is_read_before_booking_and_a_policy_question_is_handed
 async def test_a_room_is_booked_through_the_mounted_team(resources, pool):
     team = Harness(resources, team=FOLDER / "mounted.toml")
     plans = [plan(task(name, BOOK, writes=["book_room"])) for name in ("rooms", "booking")]
-    team.model.says("supervisor", *plans).says("rooms.policy", quote_the_fee).says("rooms.booking", call("book_room"))
+    team.model.says("supervisor", *plans).says("rooms.policy", quote_the_fee).says("rooms.booking", BOOKING)
     answer = await team.ask(BOOK)
     assert answer.usage.model_calls == 4
     assert (await team.approve(answer.proposals[0])).state == "done"
