@@ -9,9 +9,11 @@ from app.small.work import Work
 from plugins.base import DECLINE, Briefing, Job, Outcome, Retry, Schema, State, one_of, schema_of
 from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, find_days, find_length, read_list
 from plugins.language.lengths import plain
+from plugins.language.mentions import MONTHS
 from plugins.language.words import FUNCTION_WORDS, words
 from plugins.leave import lookup
 from plugins.leave.checking import remembered
+from plugins.leave.contract import MAX_WORDS, People, PeopleQuery
 from plugins.leave.plugin import LeavePlugin
 from plugins.leave.system import Denied, Stop
 
@@ -81,11 +83,8 @@ async def _plain(work: Work[LeavePlugin], tool: str) -> State | None:
         return draft
     if len(others) == 1 and others[0].isdecimal():
         return next((draft | {name: others[0]} for name in ("request", "year") if name in fields), None)
-    if "person" in fields:
-        with suppress(Stop, Denied):
-            await lookup.people(work.plugin.system, job, " ".join(others))
-            return draft | {"person": " ".join(others)}
-    return None
+    name = " ".join(others)
+    return draft | {"person": name} if "person" in fields and await _is_colleague(work, name) else None
 
 
 def _cut(text: str, job: Job) -> tuple[str, str] | None:
@@ -120,10 +119,9 @@ async def _filled(work: Work[LeavePlugin], tool: str) -> State | None:
         return None
     if "number" in draft:
         draft["request"] = draft.pop("number")
-    draft = await _without_strays(work, draft)
-    if tool == "request_leave":
-        draft["unsure"] = _unaccounted(text, draft, job)
-    return draft
+    if name != "days":
+        return await _completed(work, tool, text, draft)
+    return draft | {"unsure": _unaccounted(text, draft, job)} if tool == "request_leave" else draft
 
 
 def _earlier(work: Work[LeavePlugin], lesson: str) -> str:
@@ -137,15 +135,36 @@ def _earlier(work: Work[LeavePlugin], lesson: str) -> str:
     return " ".join((work.earlier or whole).split())[: MESSAGE_LENGTH // 2]
 
 
-async def _without_strays(work: Work[LeavePlugin], draft: State) -> State:
-    """ "Him" is whoever was just shown."""
-    people, name = work.job.shown("person"), draft.get("person")
-    if isinstance(name, str) and len(people) == 1 and not any(word[:1].isupper() for word in name.split()):
-        try:
-            await lookup.people(work.plugin.system, work.job, name)
-        except Stop:
-            return draft | {"person": people[0].label}
+async def _completed(work: Work[LeavePlugin], tool: str, text: str, draft: State) -> State:
+    """A date or a colleague that the model passed over would widen the search to requests that nobody named."""
+    job, rest = work.job, text.replace(str(draft.get("comment") or "\0"), " ")
+    if "when" in FORMS[tool][1] and not (draft.get("when") or draft.get("request")):
+        months = [word for word in words(rest) if word in MONTHS and len(word) > 3]
+        if found := [plain(rest)[slice(*days.span)] for days in _dates(rest, job, join=True)] or months:
+            draft["when"] = ", ".join(found)[:200]
+    if (name := draft.get("person")) and await _is_colleague(work, str(name)):
+        return draft
+    # A name that nobody bears is asked about. In lower case it is "him", or "mi equipo".
+    if not any(word[:1].isupper() for word in str(name or "").split()):
+        draft.pop("person", None)
+        typed = [word for word in re.findall(r"\w+", rest)[1:] if tool == "decide_leave" or word[0].isupper()]
+        said = [word for word in words(" ".join(typed)) if word not in MONTHS][:MAX_WORDS]
+        named = None
+        with suppress(Denied):
+            named = await work.plugin.system.read("find_people", PeopleQuery(words=tuple(said)), People, job)
+        if said and named and named.people and not draft.get("team"):
+            draft["person"] = " ".join(word for word in words(named.people[0].name) if word in said)
+        elif name and len(shown := job.shown("person")) == 1:
+            draft["person"] = shown[0].label
+        elif name and not (draft.get("team") or job.shown("leave") or tool == "team_calendar"):
+            draft["person"] = name
     return draft
+
+
+async def _is_colleague(work: Work[LeavePlugin], name: str) -> bool:
+    with suppress(Stop, Denied):
+        return bool(await lookup.people(work.plugin.system, work.job, name))
+    return False
 
 
 def _unaccounted(text: str, draft: State, job: Job) -> bool:
@@ -164,9 +183,9 @@ def _unaccounted(text: str, draft: State, job: Job) -> bool:
     return bool(length and length != find_length(held) and not (halved and length.count % 1))
 
 
-def _dates(text: str, job: Job) -> list[DayRange]:
+def _dates(text: str, job: Job, *, join: bool = False) -> list[DayRange]:
     with suppress(ImpossibleDate):
-        return find_days(text, job.now.date(), language=job.language, join=False)
+        return find_days(text, job.now.date(), language=job.language, join=join)
     return []
 
 

@@ -20,9 +20,10 @@ def team(resources):
     return harness
 
 
-async def ask(team, text, tool, conversation=None, *, user="employee@example.com", follows=False, **arguments):
+async def ask(team, text, tool, conversation=None, *, user="employee@example.com", revises=False, **arguments):
     writes = [tool] if tool in ("request_leave", "cancel_leave", "decide_leave") else []
-    team.model.says("supervisor", plan(task("leave", text, writes=writes, follows=follows)))
+    correction = {"revises": 1, "follows": True} if revises else {}
+    team.model.says("supervisor", plan(task("leave", text, writes=writes, **correction)))
     team.model.says("leave", call(tool, **arguments))
     return await team.ask(text, conversation, user=user)
 
@@ -37,7 +38,9 @@ async def requests(pool):
 
 
 async def test_the_balance_is_live_with_pending_days_and_carry_over(team):
-    await team.approve((await ask(team, "quiero el 15 y el 16 de diciembre", "request_leave")).proposals[0])
+    await team.approve(
+        (await ask(team, "quiero el 15 y el 16 de diciembre", "request_leave", when="el 15 y el 16")).proposals[0]
+    )
     answer = await ask(team, "cuantos dias me quedan", "leave_balance")
     assert (answer.status, answer.citations[0].kind) == ("answered", "record")
     for part in ("es de 15 días", "del año anterior: 3", "pendientes de aprobación: 2"):
@@ -50,12 +53,18 @@ async def test_a_vague_wish_gets_policy_balance_cover_and_a_card_that_a_second_t
         return call("report", findings=[claim(NOTICE, number)])
 
     team.model.says("documents", quote_the_policy)
-    first = await ask(team, "Quiero irme unos días la semana que viene, ¿qué hago?", "request_leave")
+    first = await ask(
+        team,
+        "Quiero irme unos días la semana que viene, ¿qué hago?",
+        "request_leave",
+        when="la semana que viene",
+        length="unos días",
+    )
     positions = [first.answer.index(part) for part in (NOTICE, "Tu saldo", "cobertura")]
     assert (first.status, positions) == ("needs_approval", sorted(positions))
     assert first.citations[0].source.endswith("vacaciones.md")
 
-    second = await ask(team, "mejor dos semanas", "request_leave", first, follows=True)
+    second = await ask(team, "mejor dos semanas", "request_leave", first, revises=True, length="dos semanas")
     (card,) = await team.pending()
     assert (card.id, card.arguments["first_day"], card.arguments["last_day"]) == (
         second.proposals[0].id,
@@ -68,21 +77,23 @@ async def test_a_vague_wish_gets_policy_balance_cover_and_a_card_that_a_second_t
 
 
 async def test_a_conflict_offers_the_nearest_dates_and_one_word_takes_them(team):
-    offer = await ask(team, "Quiero librar del 18 al 22 de enero", "request_leave")
+    offer = await ask(team, "Quiero librar del 18 al 22 de enero", "request_leave", when="del 18 al 22 de enero")
     assert (offer.status, offer.proposals) == ("needs_input", ())
-    team.model.says("leave", call("request_leave"))
     assert (await team.ask("la primera", offer)).proposals[0].arguments["first_day"] == "2027-01-25"
 
 
 async def test_the_new_year_and_a_half_day_are_charged_to_the_right_years(team, pool):
     for text in ("28 December to 5 January", "the morning of 12 March"):
-        assert (await team.approve((await ask(team, text, "request_leave")).proposals[0])).state == "done"
+        assert (await team.approve((await ask(team, text, "request_leave", when=text)).proposals[0])).state == "done"
     rows = await pool.fetch("SELECT year, days::float FROM hr.charges ORDER BY request DESC, year DESC LIMIT 3")
     assert [tuple(row) for row in rows] == [(2027, 0.5), (2027, 2), (2026, 4)]
 
 
 async def test_of_two_requests_that_only_together_exceed_the_balance_the_second_fails(team, pool):
-    cards = [(await ask(team, text, "request_leave")).proposals[0] for text in ("7 to 25 June", "6 to 24 September")]
+    cards = [
+        (await ask(team, text, "request_leave", when=text)).proposals[0]
+        for text in ("7 to 25 June", "6 to 24 September")
+    ]
     first, second = [await team.approve(card) for card in cards]
     assert (first.state, second.state) == ("done", "failed")
     assert "2027" in second.problem
@@ -90,7 +101,7 @@ async def test_of_two_requests_that_only_together_exceed_the_balance_the_second_
 
 
 async def test_confirming_is_not_approval_and_a_new_conversation_learns_the_managers_decision(team, pool):
-    card = (await ask(team, "Quiero librar el 4 de marzo", "request_leave")).proposals[0]
+    card = (await ask(team, "Quiero librar el 4 de marzo", "request_leave", when="el 4 de marzo")).proposals[0]
     number = (await team.approve(card)).receipt.reference
     assert "pendiente de aprobación" in (await ask(team, "¿Me lo han aprobado?", "leave_status")).answer
 
@@ -117,7 +128,7 @@ async def test_who_is_out_never_says_why(team, pool):
 
 
 async def test_book_block_and_tell_are_three_cards_decided_one_by_one(team, pool):
-    checked = await ask(team, "Would 1 to 3 March work?", "check_leave")
+    checked = await ask(team, "Would 1 to 3 March work?", "check_leave", when="1 to 3 March")
     team.model.says(
         "supervisor",
         plan(

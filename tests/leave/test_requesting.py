@@ -127,7 +127,7 @@ async def test_a_half_day_at_the_end_of_a_stretch_is_never_charged_whole(talk, l
     assert all(
         part in turn.text for part in {"en": ("half day", "2.5 days"), "es": ("medio día", "2,5 días")}[language]
     )
-    first, second = turn.options
+    _, second = turn.options
     assert second in (await conversation.pick(1)).outcome.omitted[0]
     await conversation.follow(REQUEST)
     assert conversation.turn.options == [second]
