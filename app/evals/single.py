@@ -30,7 +30,7 @@ class _Everything(Plugin):
 
     async def begin(self, job: Job, call: Call) -> Briefing:
         """The catalog and the relevant tables, as the data specialist would be shown them."""
-        shown = self._data and await self._data.begin(replace(job, profile="large", autonomy="high"), _no_call)
+        shown = self._data and await self._data.begin(replace(job, autonomy="high"), _no_call)
         background, request = (shown.background, shown.request) if isinstance(shown, Briefing) else ("", None)
         return Briefing(background=background, request="\n".join(filter(None, [*job.words[:-1], request or job.goal])))
 

@@ -9,7 +9,8 @@ import openai
 
 from app.models.strict import strict
 from app.results import Usage
-from plugins.base import Profile, Schema
+from app.settings.team import Profile
+from plugins.base import Schema
 from plugins.base.errors import ConserjeError, Misconfigured, TooLarge, Unavailable
 
 Message = dict[str, Any]

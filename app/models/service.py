@@ -20,10 +20,11 @@ from semantic_kernel.contents import (
 
 from app.models.chat import REPLY_TOKENS, ChatModel, Completion, InvalidReply, Message, Offer, ToolCall, estimate
 from app.models.strict import without_defaults
+from app.settings.team import Profile
 from app.team.desk import ARGUMENTS, DESK, PLUGIN, RETRIES, complaint
 from app.team.turn import TURN
 from app.tracing import model_span
-from plugins.base import Profile, Schema, schema_of
+from plugins.base import Schema, schema_of
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

@@ -1,11 +1,12 @@
 """The team, and what it keeps."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings
 
-from plugins.base import Profile
+Profile = Literal["small", "large"]
 
 
 class TeamSettings(BaseSettings):

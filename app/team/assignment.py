@@ -104,11 +104,11 @@ class Assignment:
         if question and (chosen := _with_option(question.asked, question.options, self.turn.text)):
             return await self._attempt(asked=chosen, decided=True)
         desk = await self._attempt(asked=question and question.asked)
-        if question and not question.asked.question and isinstance(desk.outcome, Question):
-            # Format 1 kept no options, so the request has just been read again to find them.
-            if chosen := _with_option(self._asked(desk, desk.outcome), desk.outcome.options, self.turn.text):
-                return await self._attempt(asked=chosen, decided=True)
-        return desk
+        if not question or question.asked.question or not isinstance(desk.outcome, Question):
+            return desk
+        # Format 1 kept no options, so the request has just been read again to find them.
+        chosen = _with_option(self._asked(desk, desk.outcome), desk.outcome.options, self.turn.text)
+        return await self._attempt(asked=chosen, decided=True) if chosen else desk
 
     async def _attempt(
         self, feedback: str | None = None, redraft: str | None = None, asked: Asked | None = None, decided: bool = False
@@ -180,7 +180,7 @@ class Assignment:
             job=self._job(asked),
             entry=self.entry,
             tools=toolbox.tools,
-            verifier=Verifier(turn.board.retrieved, turn.caller.id, judge, f"{turn.text}\n{self.task.goal}"),
+            verifier=Verifier.of(turn, judge, self.task.goal),
             menu=partial(menu, post, list(toolbox.colleagues)),
             quoting=not large,
             persistent=sequenced
@@ -208,9 +208,7 @@ class Assignment:
             language=turn.language,
             now=turn.now,
             employee=turn.employee,
-            profile=toolbox.service.profile,
             autonomy=toolbox.post.autonomy,
-            likely=task.likely,
             writes=task.writes,
             inputs=given.inputs,
             shared=given.shared,

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from app.settings.team import Profile
 from app.team.desk import DESK
 from app.team.quotes import QUOTE_BREAK
 from plugins.base import (
@@ -17,7 +18,6 @@ from plugins.base import (
     Job,
     Nothing,
     Outcome,
-    Profile,
     Question,
     Record,
     Retry,

@@ -1,7 +1,7 @@
 """The contract between the team and its plugins."""
 
 from plugins.base.drafts import Draft, Said
-from plugins.base.job import Asked, Autonomy, Job, Origin, Pending, Profile
+from plugins.base.job import Asked, Autonomy, Job, Origin, Pending
 from plugins.base.outcomes import Foreign, Nothing, Option, Outcome, Question, Retry, Seen, Split, Stated
 from plugins.base.records import (
     Caller,
@@ -66,7 +66,6 @@ __all__ = [
     "Plugin",
     "Prepared",
     "Preview",
-    "Profile",
     "Progress",
     "Question",
     "Ranker",

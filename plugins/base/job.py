@@ -7,7 +7,6 @@ from typing import Literal
 from plugins.base.records import Caller, Employee, Finding, Handle, HandleKind, Record, State
 from plugins.language.phrases import Language
 
-Profile = Literal["small", "large"]
 Autonomy = Literal["low", "medium", "high"]
 Origin = Literal["employee", "directory", "code", "finding", "model"]
 
@@ -45,9 +44,7 @@ class Job:
     now: datetime
     """In the caller's time zone."""
     employee: Employee = field(default_factory=Employee)
-    profile: Profile = "small"
     autonomy: Autonomy = "medium"
-    likely: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
     """The write tools that the first plan allowed this task. The gate refuses all others."""
     inputs: tuple[Finding, ...] = ()
