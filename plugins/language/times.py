@@ -47,8 +47,7 @@ _CLOCK = re.compile(
 _PAIR = re.compile(r"(\bentre (?:las? )?[\w:]+) y (?!media|cuarto)")
 _CUE = re.compile(r"(?:\b(?:las?|at|around)|@) $")
 _SIDE = re.compile(r"\b(?:before|after) $")
-_NO_NOUN = re.compile(r"$|[^\w ]| +(?:$|\W|(?:and|but|or|with|on|for|about|to|in|if|please)\b)")
-_TO = re.compile(r"\b(?:to|for|until|till) $")
+_NO_NOUN = re.compile(r"$|[^\w ]| +(?:$|\W|(?:and|but|or|with|on|for|about|to|in|if|please|before|after)\b)")
 _FROM = re.compile(r"\b(?:de|desde|entre|from|between)(?: las?)? $")
 _UNTIL = re.compile(r" ?(?:[-–—]|a|hasta|to|until|till|(?P<and>y|and|&)) ?(?:las? |el )?")
 _BETWEEN = re.compile(r"\b(?:entre|between)(?: las?)? $")
@@ -57,12 +56,6 @@ _LIMIT = re.compile(r"\b(?P<not>not? )?(?:(?P<before>before|antes del?)|after|de
 _COMPACT = re.compile(r"(?<![\w:+-])([01]?\d|2[0-3]) ?([0-5][05])(?=$| ?[ap]m| ?h)")
 _FILLER = FUNCTION_WORDS | set(
     "around about sharp between starting start desde entre sobre hacia eso como empezando".split()
-)
-_MISREAD = re.compile(
-    rf"\b(?:(?:at|around) (?:(?:five|ten|twenty(?:[ -]five)?) (?:past|to) (?:\d\d?|{_SPELT})|(?:[01]\d|2[0-3])[03]0)"
-    r"|(?<!entre )las? \d\d? (?:y|menos) \d\d|(?:cuarto|diez|veinte) para las? \w+"
-    r"|(?:not at|(?:pero no|menos|excepto|salvo) a las?) \d\d?(?::\d\d)?(?: ?[ap]m)?"
-    r"|(?:utc|gmt)[+-]\d\d?:(?!00)\d\d)\b"
 )
 _OFFSET = r"(?:utc|gmt) ?[+−-] ?\d+(?::\d\d)?"
 _OTHER_ZONE = re.compile(
@@ -139,38 +132,22 @@ def read_zone(phrase: str) -> ZoneInfo | None:
     return ZoneInfo(name) if name else None
 
 
-def find_times(text: str, *, join: bool = True, half: str | None = None) -> list[Clock]:
+def find_times(text: str, *, half: str | None = None) -> list[Clock]:
     """Every time or range of times. Raises `ImpossibleDate`.
 
     Blank out dates first, or their numbers may be taken for hours. `half` ("a" or "p") settles hours that do not say.
-    Without `join`, "from 10 to 12" is two times.
     """
     matches = list(_CLOCK.finditer(_PAIR.sub(r"\1 & ", plain(text))))
     clocks: list[Clock] = []
     while matches:
         match = matches.pop(0)
-        if join and matches and _is_range(match, matches[0]):
+        if matches and _is_range(match, matches[0]):
             clocks.append(_range(match, matches.pop(0), half))
-        elif _is_time(match) or (not join and _before(match, _TO) and _is_plain_hour(match)):
+        elif _is_time(match):
             start = _time(match, half)
             doubtful = not (half or _half(match) or _is_exact(match)) and start.hour == DOUBTFUL_HOUR
             clocks.append(Clock(start, other=start.replace(hour=19) if doubtful else None, span=match.span()))
     return clocks
-
-
-def sure_times(text: str, *, join: bool = True, half: str | None = None) -> list[Clock]:
-    """`find_times` for times that will be acted on. "Before 12" is a window, and what it would misread raises.
-
-    Blank out the zone that `find_zone` knows first, since any other is asked about.
-    """
-    flat, composed = plain(text), unicodedata.normalize("NFC", text)
-    if misread := _MISREAD.search(flat):
-        raise ImpossibleDate(UNREAD_TIME, misread[0])
-    clocks = find_times(text, join=join, half=half)
-    for start, end in (clock.span for clock in clocks):
-        if zone := _OTHER_ZONE.match(composed, end):
-            raise ImpossibleDate(UNREAD_TIME, flat[start : zone.end()])
-    return [_limited(clock, flat) for clock in clocks]
 
 
 def _limited(clock: Clock, flat: str) -> Clock:

@@ -205,7 +205,7 @@ class _Reader:
 
     def read(self, phrase: str, *, clock_first: bool, part: Part | None = None) -> When:
         """A bare "12" is an hour in the time's field, and a date in the day's."""
-        text = unicodedata.normalize("NFC", phrase).strip()
+        text = re.sub(r"(?<=\d)[Tt](?=\d\d:)", " ", unicodedata.normalize("NFC", phrase).strip())
         if not text:
             return When()
         with suppress(ImpossibleDate, Unreadable):
@@ -233,11 +233,11 @@ class _Reader:
         taken = spans.zones + spans.lengths + spans.clocks
         taken += [span for span in spans.hours if not _within(span, spans.days)]
         if _names(rest := blank(text, taken)):
-            dated = self._dated(" ".join(rest.split()).removesuffix(" a").strip(" ,"))
+            dated = self._dated(_trimmed(rest))
             when = replace(when, days=dated.days, part=dated.part or part)
         if spans.clocks:
             clock = _timed(" ".join(text[slice(*span)] for span in spans.clocks), when.part).clock
-            when = replace(when, clock=clock, zone=clock and clock.zone)
+            when = replace(when, clock=clock, zone=clock.zone if clock else None)
         if zone := find_zone(text):
             when = replace(when, zone=zone[0])
         lengths = [(minutes, distance) for minutes, span, distance in scan_minutes(text) if span in spans.lengths]
@@ -259,6 +259,14 @@ class _Reader:
 def _timed(text: str, part: Part | None) -> When:
     clock = read_time(text, half=part and ("a" if part == "morning" else "p"))
     return When(clock=clock, zone=clock.zone)
+
+
+def _trimmed(text: str) -> str:
+    """Without the words that led to a time which has been taken out, as the "a" of "el lunes a las 10"."""
+    said = text.replace(",", " ").split()
+    while not _names(said[-1]):
+        said.pop()
+    return " ".join(said)
 
 
 def _names(text: str) -> bool:

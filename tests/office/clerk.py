@@ -1,11 +1,10 @@
 """Driving the plugin as the team does, one tool at a time."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from app.local.sample.staff import employee
-from plugins.base import Action, Attempt, Pending, Prepared, Question, Stated
+from plugins.base import Action, Asked, Attempt, Pending, Prepared
 from tests.support.jobs import job
 
 # A Wednesday, four days before Madrid's clocks go forward.
@@ -31,44 +30,43 @@ def attempt(key="key-1", caller=ELENA, now=NOW):
 
 
 class Clerk:
-    """One conversation."""
+    """One conversation, with a model whose drafts are right."""
 
     def __init__(self, plugin):
-        self.plugin, self.words, self.state, self.pending, self.last = plugin, (), {}, (), None
+        self.plugin, self.card_shown, self.last = plugin, None, None
 
     async def tool(self, name):
         return next(tool for tool in await self.plugin.tools() if tool.name == name)
 
-    async def ask(self, name, text, draft=None, **fields):
-        """`draft` is what a model filled in."""
-        self.words += (text,)
-        context = {"now": NOW, "words": self.words, "state": self.state, "pending": self.pending, "writes": (name,)}
-        self.job = job(text, **context | fields)
-        return await self._call(name, (await self.tool(name)).arguments(**draft or {}))
-
-    async def reply(self, text):
-        self.words += (text,)
-        self.job = replace(self.job, goal=text, words=self.words, state=self.state, follows=True, inputs=())
-        await self.plugin.begin(self.job, self._call)
-        return self.last
-
-    async def _call(self, name, draft):
+    async def ask(self, name, draft=None, text="", **fields):
         tool = await self.tool(name)
-        self.last = await (tool.prepare if isinstance(tool, Action) else tool.run)(draft, self.job)
-        if isinstance(self.last, Question | Stated) and self.last.state is not None:
-            self.state = self.last.state
+        self.call = name, draft or {}, text, fields
+        given = job(text, **{"now": NOW, "writes": (name,)} | fields)
+        self.last = await (tool.prepare if isinstance(tool, Action) else tool.run)(tool.arguments(**draft or {}), given)
         if isinstance(self.last, Prepared):
-            assert all(
-                self.last.origins[field] != "model" for field in tool.guarded if getattr(self.last.arguments, field)
+            arguments, origins = self.last.arguments, self.last.origins
+            assert all(origins[field] != "model" for field in tool.guarded if getattr(arguments, field))
+            self.card_shown = Pending(
+                id="card", tool=name, arguments=arguments.model_dump(mode="json"), origins=origins
             )
-            stored = self.last.arguments.model_dump(mode="json")
-            self.pending = (Pending(id=f"p{len(self.words)}", tool=name, arguments=stored, origins=self.last.origins),)
         return self.last
 
-    async def propose(self, name, text, draft=None, **fields):
-        prepared = await self.ask(name, text, draft, **fields)
+    async def reply(self, changes):
+        """With the fields that the reply gives, or the number of an option."""
+        name, draft, text, fields = self.call
+        changes = self.last.options[changes - 1].changes if isinstance(changes, int) else changes
+        asked = Asked(request=text, question="?", tool=name, draft=draft)
+        return await self.ask(name, draft | changes, text, **fields | {"asked": asked})
+
+    async def propose(self, name, draft=None, text="", **fields):
+        prepared = await self.ask(name, draft, text, **fields)
         assert isinstance(prepared, Prepared), prepared
         return prepared.arguments
+
+    async def correct(self, draft, **fields):
+        arguments = await self.propose(self.card_shown.tool, draft, revises=self.card_shown, **fields)
+        assert self.last.replaces == "card"
+        return arguments
 
     async def run(self, name, arguments, **fields):
         return await (await self.tool(name)).execute(arguments, attempt(**fields))

@@ -47,11 +47,14 @@ class Company:
         """A proposal whose effect can be told from every other's by its subject."""
         name, marta, start = next(self._unused), Person(email=MARTA), NOW + timedelta(days=3)
         text, draft = {
-            "send_mail": ("Tell Marta that hi", {"subject": name}),
-            "reply_mail": ("Reply to the last one that yes", {}),
-            "create_event": ("Meet Marta tomorrow at 10", {"subject": name, "attendees": ["Marta"]}),
-            "move_event": (f"Move {name} to 5pm", {}),
-            "cancel_event": (f"Cancel {name}", {}),
+            "send_mail": ("Tell Marta that hi", {"to": ["Marta"], "subject": name, "body": "Hi"}),
+            "reply_mail": ("Reply to the last one that yes", {"latest": True, "body": "Yes"}),
+            "create_event": (
+                "Meet Marta tomorrow at 10",
+                {"subject": name, "attendees": ["Marta"], "day": "tomorrow at 10"},
+            ),
+            "move_event": (f"Move {name} to 5pm", {"about": name, "new_time": "5pm"}),
+            "cancel_event": (f"Cancel {name}", {"about": name}),
         }[tool]
         if tool == "reply_mail":
             at = NOW - timedelta(seconds=1) + timedelta(microseconds=len(self.names) + 1)

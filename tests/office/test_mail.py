@@ -1,8 +1,10 @@
 """Who a mail goes to, and what it says."""
 
+from decimal import Decimal
+
 import pytest
 
-from plugins.base import Finding, Nothing, Prepared, Question, Retry
+from plugins.base import Figure, Finding, Handle, Nothing, Question, Retry, Table
 from plugins.base.errors import InvalidInput, NoEffect, Refused
 from plugins.office.plugin import OfficePlugin
 from plugins.office.records import MailQuery, Message, Person
@@ -14,99 +16,101 @@ ANA = "ana.garcia@example.com"
 SPEND = Finding(statement="Ventas spent 1,234.50 EUR.", status="verified")
 
 
+def to(*people, **more):
+    return {"to": list(people), "body": "Hi.", **more}
+
+
 @pytest.mark.parametrize(
-    ("text", "to", "cc", "body"),
+    ("draft", "readers", "copies"),
     [
-        ("Email manager@example.com that the report is ready", [MARTA], [], "The report is ready."),
-        ("Email Marta, Félix is ill today", [MARTA], [], "Félix is ill today."),
-        ("Tell Marta that I sent a copy to Félix", [MARTA], [], "I sent a copy to Félix."),
-        ("Tell Marta, Rosa and Itzel that we won", [MARTA, ROSA, ITZEL], [], "We won."),
-        ("Let my boss know I'm late, and copy Rosa", [MARTA], [ROSA], "I'm late."),
-        ('Write to Rosa: "please, cc Félix"', [ROSA], [], "please, cc Félix"),
-        ("Don't email Marta, email Félix that it is done", [FELIX], [], "It is done."),
-        ("Manda un correo a Marta sin copia a Rosa diciendo que hola", [MARTA], [], "Hola."),
-        ("Email Rosa but don't cc Marta: all done", [ROSA], [], "All done."),
-        (f"Email {ROSA}; {FELIX}. Subject: Hello. Body: See you", [ROSA, FELIX], [], "See you."),
-        ("Email Rosa on behalf of Marta that it is signed", [ROSA], [], "On behalf of Marta: it is signed."),
-        ("tell marta to call me", [MARTA], [], "Please call me."),
-        ("Email Marta and Marta Ibáñez, cc my manager, that it is done", [MARTA], [], "It is done."),
-        ("Escribe a Ana de Ingeniería que va lento", ["ana.ramirez@example.com"], [], "Va lento."),
-        ("dile a felix que llame a Rosa y pon a itzel en copia", [FELIX], [ITZEL], "Llame a Rosa."),
-        ("Escríbele a Rosa para pedirle el contrato", [ROSA], [], "Te escribo para pedirte el contrato."),
+        (to("Marta", "a Rosa", "itzel"), [MARTA, ROSA, ITZEL], []),
+        (to("my boss", cc=["Rosa"]), [MARTA], [ROSA]),
+        (to("Marta", "Marta Ibáñez", "my manager Marta", cc=["mi jefa"]), [MARTA], []),
+        (to("Ana de Ingeniería"), ["ana.ramirez@example.com"], []),
+        (to("Rosa", body="The new CCO starts on Monday."), [ROSA], []),
     ],
 )
-async def test_only_those_addressed_receive_the_employees_words(clerk, text, to, cc, body):
-    mail = await clerk.propose("send_mail", text)
-    assert (list(mail.to), list(mail.cc), mail.body) == (to, cc, body)
+async def test_each_phrase_is_one_of_the_directory(clerk, draft, readers, copies):
+    mail = await clerk.propose("send_mail", draft)
+    assert (list(mail.to), list(mail.cc), mail.body, clerk.last.omitted) == (readers, copies, draft["body"], ())
 
 
-async def test_any_doubt_about_a_person_is_a_question(clerk):
-    for text, asked in {
-        "Email Marta Smith that hi": "Marta Smith",
-        "escribe a marta lopez que hola": "marta lopez",
-        "Email Marta from Acme that hi": "Marta from Acme",
-        "dile a marta y a gonzalo que llego tarde": "gonzalo",
-        "Email Marta's assistant that hi": "Who",
-        "Escribe a la secretaria de mi jefa que hola": "Who",
-        "Email Marta or Rosa that hi": "Who",
-        "Email the report I showed to Marta to Félix": "Who",
-        "Tell my team that we won": "my team",
-        "Send an email saying I wrote to Félix": "Who",
-        "Email bob@@example.com that hi": "not a mail address",
-        "Email mаnager@example.com that hi": "not a mail address",  # its first "a" is Cyrillic
-    }.items():
-        question = await clerk.ask("send_mail", text)
-        assert isinstance(question, Question) and asked in question.text, text
+@pytest.mark.parametrize(
+    "phrase", ["Marta Smith", "Marta from Acme", "gonzalo", "Marta's assistant", "Marta or Rosa", "bob@@example.com"]
+)
+async def test_any_doubt_about_a_person_is_a_question(clerk, phrase):
+    assert phrase in (await clerk.ask("send_mail", to(phrase), phrase)).text
 
 
-@pytest.mark.parametrize("answers", [["García"], ["1"], ["la primera"], [ANA], ["la de Soporte", "Ana García"]])
-async def test_a_shared_first_name_asks_which_and_the_reply_completes_the_mail(clerk, answers):
-    outcome = await clerk.ask("send_mail", "Escribe a Ana que ya llegué")
-    for answer in answers:
-        assert "1. Ana García" in outcome.text
-        outcome = await clerk.reply(answer)
-    assert (outcome.arguments.to, outcome.arguments.body) == ((ANA,), "Ya llegué.")
+async def test_questions_follow_one_another(clerk):
+    assert "Who" in (await clerk.ask("send_mail")).text
+    assert (await clerk.reply({"to": ["Ana", "Rosa"]})).options[0].label.startswith("Ana García")
+    assert "say" in (await clerk.reply(1)).text
+    assert (await clerk.reply({"body": "See you at 5"})).arguments.to == (ANA, ROSA)
 
 
-async def test_questions_follow_one_another_and_can_be_dropped(clerk):
-    assert "Who" in (await clerk.ask("send_mail", "Send an email")).text
-    assert "Which" in (await clerk.reply("to Ana")).text
-    assert "Which" in (await clerk.reply("not García")).text
-    assert "say" in (await clerk.reply("García")).text
-    assert (await clerk.reply("See you at 5")).arguments.body == "See you at 5"
-    await clerk.ask("send_mail", "Email Ana that hi")
-    assert (await clerk.reply("never mind")).withdrawn
+async def test_a_model_can_neither_pick_for_the_employee_nor_supply_an_address(clerk):
+    assert isinstance(await clerk.ask("send_mail", to("Ana", picked={"person Ana": ANA})), Question)
+    assert isinstance(await clerk.reply({"picked": {"person Ana": "thief@example.org"}}), Question)
+    for invented in ("thief@example.org", "e@example.com", FELIX):
+        assert isinstance(await clerk.ask("send_mail", to(invented), "Write to joe@example.com"), Retry)
+    assert (await clerk.propose("send_mail", to("joe@example.org"), "Tell Joe@example.org.")).to == ("joe@example.org",)
 
 
-async def test_a_model_cannot_choose_or_complete_a_recipient(clerk):
-    async def drafted(text, to):
-        return await Clerk(clerk.plugin).ask("send_mail", text, {"to": [to], "body": "Hi"})
-
-    for completed in ("Ana García", ANA):
-        assert "Which" in (await drafted("Write to Ana", completed)).text
-    for invented in ("thief@example.org", "Félix", "my manager", "e@example.com"):
-        assert isinstance(await drafted("Write to Rosa and to joe@example.com", invented), Retry)
-    assert (await drafted("Write to Ana García", "Ana")).arguments.to == (ANA,)
-    assert "Marta Smith" in (await drafted("Write to Marta Smith", "Marta")).text
+async def test_a_handle_is_only_ever_looked_up_in_the_directory(clerk):
+    for ref, phrase in (("Ana García", "Ana García"), (ANA, "her"), (ANA, ANA)):
+        handles = (Handle(kind="person", ref=ref, position=1),)
+        assert (await clerk.propose("send_mail", to(phrase), handles=handles)).to == (ANA,)
+    for ref in ("thief@example.org", "Nobody Known"):
+        assert (await clerk.ask("send_mail", to(ref), handles=(Handle(kind="person", ref=ref),))).final
 
 
-async def test_code_copies_findings_and_a_model_may_not_retype_them(clerk):
-    prepared = await clerk.ask("send_mail", "mail it to my manager", inputs=(SPEND,))
-    assert (prepared.arguments.body, prepared.origins["body"]) == (SPEND.statement, "finding")
-    for body in ("We spent 1,234.50", "See https://example.org/x"):
-        assert isinstance(await clerk.ask("send_mail", "mail it to Rosa", {"body": body}, inputs=(SPEND,)), Retry)
+async def test_my_team_is_resolved_where_the_directory_can(clerk, graph_office):
+    reports = (await clerk.propose("send_mail", to("my team"), user=MARTA)).to
+    peers = (await clerk.propose("send_mail", to("mi equipo"))).to
+    assert ITZEL in peers and set(reports) == {*peers, ELENA.email}
+    assert "my team" in (await Clerk(OfficePlugin(graph_office, Rules())).ask("send_mail", to("my team"))).text
 
 
-async def test_a_revision_replaces_the_proposal_and_keeps_the_rest(clerk):
-    wishes = ("sign my mails as Eli",)
-    assert (await clerk.propose("send_mail", "Tell Félix that it is paid", preferences=wishes)).body.endswith("\nEli")
-    formal = await clerk.ask("send_mail", "Make it more formal and cc my manager", follows=True, preferences=wishes)
-    assert (formal.replaces, formal.arguments.to, formal.arguments.cc) == ("p1", (FELIX,), (MARTA,))
-    assert formal.arguments.body == "Dear Félix,\n\nIt is paid.\n\nKind regards,\nEli"
-    assert (await clerk.propose("send_mail", "send it to Rosa too", follows=True)).to == (FELIX, ROSA)
-    assert (await clerk.propose("send_mail", "quita a Félix", follows=True)).to == (ROSA,)
-    assert (await clerk.propose("send_mail", "change the subject to Invoice", follows=True)).subject == "Invoice"
-    assert (await clerk.ask("send_mail", "Tell Itzel that we won", follows=True)).replaces is None
+async def test_a_blind_recipient_never_becomes_a_visible_one(clerk):
+    mail = await clerk.propose("send_mail", to("Rosa", "Félix", cc=["Félix"], bcc=["Félix Aranda"]))
+    assert mail.recipients == (ROSA,) and "(Bcc), so this mail will not go to Félix Aranda" in clerk.last.omitted[0]
+
+
+async def test_a_send_time_is_not_dropped_in_silence(clerk):
+    assert "cannot schedule" in (await clerk.ask("send_mail", to("Félix", send_at="mañana a las 8"))).text
+    assert "mañana a las 8" in (await clerk.reply(1)).omitted[0]
+
+
+async def test_a_mail_carries_only_what_is_shared_worded_for_its_reader(clerk):
+    balance = Finding(statement="You have 17 days.", for_others="I have 17 days.", status="verified")
+    guess = Finding(statement="About 9 more.", status="inferred", table=Table(columns=("A", "B"), rows=(("1", "2"),)))
+    mail = await clerk.propose("send_mail", to("Marta"), inputs=(SPEND, balance, guess), shared=(balance, guess))
+    assert mail.body == "Hi.\n\nI have 17 days.\n\nAbout 9 more. (Inferred, not verified.)\nA | B\n1 | 2"
+    assert clerk.last.origins["body"] == "finding"
+    assert "not verified" in (await clerk.correct({"body": "I have 17 days, and 9 more."})).body
+    assert clerk.last.origins["body"] == "finding"
+    assert (await clerk.propose("send_mail", to("Marta"), inputs=(balance,))).body == "Hi."
+
+
+async def test_a_model_may_word_shared_figures_and_no_others(clerk):
+    spend = SPEND.model_copy(update={"figures": (Figure(label="Spend", value=Decimal("1234.50")),)})
+    context, worded = {"inputs": (spend,), "shared": (spend,)}, "Gastamos 1.234,50 €."
+    assert (await clerk.propose("send_mail", to("Rosa", body=worded), **context)).body == worded
+    for body in ("We spent 12,345.0", "We spent 1,235", "See https://example.org/x", "Ask thief@example.org"):
+        assert isinstance(await clerk.ask("send_mail", to("Rosa", body=body), **context), Retry)
+    assert isinstance(await clerk.ask("send_mail", to("Rosa", body=worded), inputs=(spend,)), Retry)
+
+
+async def test_a_correction_changes_only_what_it_names(clerk):
+    wishes = {"preferences": ("sign my mails as Eli",)}
+    body = (await clerk.propose("send_mail", to("Rosa"), **wishes)).body
+    moved = await clerk.correct({"to": ["Felix"], "remove": ["Rosa"]}, **wishes)
+    assert (moved.to, moved.body, body) == ((FELIX,), body, "Hi.\n\nEli")
+    assert (await clerk.correct({"add": ["Ana García"], "cc": ["my manager"]})).recipients == (FELIX, ANA, MARTA)
+    assert (await clerk.correct({"remove": ["Ana"]})).recipients == (FELIX, MARTA)
+    assert (await clerk.correct({"subject": "Invoice"})).subject == "Invoice"
+    assert isinstance(await clerk.ask("send_mail", {"to": ["Félix"]}, revises=clerk.card_shown), Retry)
 
 
 async def test_a_reply_goes_to_the_sender_whatever_the_mail_says(clerk, local_office):
@@ -114,30 +118,40 @@ async def test_a_reply_goes_to_the_sender_whatever_the_mail_says(clerk, local_of
     sender = Person(email="stranger@example.org", name="Marta Ibáñez")
     message = Message(id="x", sender=sender, to=(ELENA.email, ROSA), subject="Hi\r\nBcc: a@b.c", body=orders, at=NOW)
     await local_office.file([(ELENA.email, "inbox", message)])
-    read = await clerk.ask("read_mail", "Summarise today's mail")
-    mail = await clerk.propose("reply_mail", "reply to the last one that I agree", inputs=read.findings)
+    other = (await clerk.ask("read_mail", {"sender": "Félix"})).evidence[0]
+    read = (Finding(statement=other.quote, status="verified", evidence=(other.id,), author="quote"),)
+    mail = await clerk.propose("reply_mail", {"latest": True, "body": "I agree."}, inputs=read, shared=read)
     assert (mail.to, mail.cc, mail.body, mail.subject) == ((sender.email,), (), "I agree.", "Re: Hi Bcc: a@b.c")
     card = await clerk.card("reply_mail", mail)
     assert "Marta" not in dict(card.fields)["To"] and "outside the company" in card.warnings[0]
-    assert (await clerk.propose("reply_mail", "Reply to Marta that yes")).to == (MARTA,)
-    assert (await clerk.propose("reply_mail", "reply all to the latest: no")).cc == (ROSA,)
-    assert isinstance(await clerk.ask("reply_mail", "reply to the second one that yes"), Prepared)
-    assert isinstance(await clerk.ask("reply_mail", "Reply to Gonzalo that yes"), Nothing)
+    assert (await clerk.correct({"reply_all": True})).cc == (ROSA,)
+    assert (await clerk.correct({"sender": "Marta"})).to == (MARTA,) and clerk.last.arguments.body == "I agree."
+    assert (await clerk.propose("reply_mail", {"sender": "Olivares", "body": "No"})).to == ("compras@olivares.example",)
+    assert isinstance(await clerk.ask("reply_mail", {"sender": "Gonzalo", "body": "Yes"}), Nothing)
+    assert (await clerk.ask("reply_mail", {"about": "zebras", "body": "Yes"})).options
+
+
+async def test_the_second_one_is_the_second_that_was_shown(clerk):
+    shown = tuple(Handle(kind="mail", ref=ref, position=n) for n, ref in enumerate(("sample-2", "sample-3", "x"), 1))
+    for handles in (shown, shown[1:2]):
+        assert (await clerk.propose("reply_mail", {"position": 2, "body": "Yes"}, handles=handles)).to == (MARTA,)
+    assert "no longer" in (await clerk.ask("reply_mail", {"position": 3, "body": "Yes"}, handles=shown)).reason
+    assert "no longer" in (await clerk.ask("reply_mail", {"position": 1}, handles=shown, user=ROSA)).reason
 
 
 async def test_outside_addresses_can_be_forbidden_even_after_the_proposal(clerk, local_office):
-    mail = await clerk.propose("send_mail", "Email ana@example.com.example.org that hi")
+    mail = await clerk.propose("send_mail", to("ana@example.com.example.org"), "ana@example.com.example.org")
     strict = Clerk(OfficePlugin(local_office, Rules(domains=("example.net",), external=False)))
-    assert "outside the company" in (await strict.ask("send_mail", "Email ana@example.org that hi")).reason
-    assert (await strict.propose("send_mail", "Email ana@example.net that hi")).to == ("ana@example.net",)
+    assert "outside the company" in (await strict.ask("send_mail", to("ana@example.org"), "ana@example.org")).reason
+    assert (await strict.propose("send_mail", to("ana@example.net"), "ana@example.net")).to == ("ana@example.net",)
     with pytest.raises(NoEffect, match="outside the company"):
         await strict.run("send_mail", mail)
     assert await local_office.messages(ELENA, MailQuery(folder="sent")) == []
 
 
 async def test_preconditions_are_checked_again(clerk, pool):
-    reply = await clerk.propose("reply_mail", "Reply to Félix that yes")
-    mail = await clerk.propose("send_mail", "Tell Rosa that hi")
+    reply = await clerk.propose("reply_mail", {"sender": "Félix", "body": "Yes"})
+    mail = await clerk.propose("send_mail", to("Rosa"))
     await pool.execute("DELETE FROM office.directory WHERE email = $1", ROSA)
     await clerk.plugin.forget(ELENA)
     with pytest.raises(NoEffect, match="no longer in the directory"):
@@ -146,7 +160,7 @@ async def test_preconditions_are_checked_again(clerk, pool):
         await clerk.run("reply_mail", reply)
 
 
-async def test_bad_edits_and_blind_copies_name_their_cause(clerk):
+async def test_bad_edits_name_their_cause(clerk):
     tool = await clerk.tool("send_mail")
     for cause, change in {
         "line break": {"subject": "Hi\nBcc: x@example.org"},
@@ -157,5 +171,3 @@ async def test_bad_edits_and_blind_copies_name_their_cause(clerk):
     }.items():
         with pytest.raises(InvalidInput, match=cause):
             await tool.review(Mail(**{"to": (MARTA,), "subject": "Hi", "body": "Hi"} | change), ELENA, NOW)
-    for text in ("Email Marta, bcc Rosa, that hi", "Escribe a Marta con copia oculta a Rosa que hola"):
-        assert "blind" in (await clerk.ask("send_mail", text)).reason

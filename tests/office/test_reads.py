@@ -7,7 +7,7 @@ import icalendar
 import pytest
 
 from app.wiring.plugins import BUILT_IN
-from plugins.base import Foreign, Nothing, Seen
+from plugins.base import Employee, Nothing
 from plugins.office.export import as_eml, as_ics
 from plugins.office.records import MailQuery
 from tests.office.clerk import ELENA, FELIX, MADRID, MARTA, NOW, madrid
@@ -15,45 +15,66 @@ from tests.support.jobs import job
 
 
 async def test_a_colleague_is_found_or_not_guessed(clerk):
-    assert MARTA in (await clerk.ask("find_person", "Who is my manager?")).findings[0].statement
-    assert len((await clerk.ask("find_person", "busca a lucia")).findings) == 3
-    for text in ("Who is Marta Smith?", "Who is Félix's manager?"):
-        assert isinstance(await clerk.ask("find_person", text), Nothing)
+    [manager] = (await clerk.ask("find_person", {"name": "my manager"})).findings
+    assert MARTA in manager.statement and manager.handles[0].ref == MARTA
+    assert len((await clerk.ask("find_person", {"name": "lucia"})).findings) == 3
+    [team] = (await clerk.ask("find_person", {"name": "my reports"}, user=MARTA)).findings
+    assert team.statement == f"{len(team.table.rows)} people report to you:"
+    for name in ("Marta Smith", "Félix's manager", ""):
+        assert isinstance(await clerk.ask("find_person", {"name": name}), Nothing)
+    assert await clerk.plugin.employee(ELENA) == Employee(department="Ventas", manager="Marta Ibáñez")
 
 
-async def test_mail_is_quoted_and_a_strong_model_gets_to_read_it(clerk):
-    async def read(text, **fields):
-        return [evidence.ref for evidence in (await clerk.ask("read_mail", text, **fields)).evidence if evidence.ref]
+@pytest.mark.parametrize(
+    ("draft", "numbers"),
+    [
+        ({"day": "today"}, "123"),
+        ({"sender": "mi jefa", "latest": True}, "3"),
+        ({"about": "la encuesta"}, "4"),
+        ({"sender": "Gonzalo"}, ""),
+        ({"day": "since Monday"}, "12345"),
+        ({"day": "before yesterday"}, "5"),
+        ({"unread": True, "position": 2}, "2"),
+    ],
+)
+async def test_mail_is_found_and_carries_its_handle(clerk, draft, numbers):
+    handles = [one.handle.ref for one in (await clerk.ask("read_mail", draft)).evidence if one.handle]
+    assert handles == [f"sample-{number}" for number in numbers]
 
-    assert await read("Summarise today's mail") == ["sample-1", "sample-2", "sample-3"]
-    assert await read("léeme el último correo de mi jefa") == ["sample-3"]
-    assert await read("Busca el mensaje sobre la encuesta") == ["sample-4"]
-    assert await read("Any mail from Gonzalo?") == []
-    assert isinstance(await clerk.ask("read_mail", "anything new?", profile="large"), Seen)
+
+async def subjects(clerk, **draft):
+    [finding] = (await clerk.ask("agenda", draft)).findings
+    return [f"{row[0][4:10]} {row[1]}" for row in (finding.table.rows if finding.table else ())]
 
 
 async def test_the_agenda_lists_and_a_follow_up_can_point_at_a_row(clerk):
-    [week] = (await clerk.ask("agenda", "¿Qué reuniones tengo esta semana?")).findings
-    assert [row[1] for row in week.table.rows] == [
-        "Reunión semanal de Ventas",
-        "Seguimiento con Marta",
-        "Cuentas de México",
-    ]
-    assert (await clerk.propose("cancel_event", "cancela la segunda")).subject == "Seguimiento con Marta"
-    assert "nothing" in (await clerk.ask("agenda", "What do I have on Saturday?")).findings[0].statement
+    week = ["22 Mar Reunión semanal de Ventas", "24 Mar Seguimiento con Marta", "25 Mar Cuentas de México"]
+    assert await subjects(clerk, day="esta semana") == week
+    handles = clerk.last.findings[0].handles
+    assert (await clerk.propose("cancel_event", {"position": 2}, handles=handles)).subject == "Seguimiento con Marta"
+    assert await subjects(clerk, day="el lunes", past=True) == week[:1]
+    assert await subjects(clerk, day="tomorrow", time="after 3pm") == week[2:]
+    assert await subjects(clerk, day="tomorrow morning") == await subjects(clerk, day="Saturday") == []
+
+
+async def test_the_next_one_to_one_is_found_whatever_its_title(clerk):
+    assert await subjects(clerk, about="1:1", people=["Marta"], next=True) == ["24 Mar Seguimiento con Marta"]
+    assert await subjects(clerk, about="one-on-one", people=["Itzel"], next=True) == ["25 Mar Cuentas de México"]
 
 
 @pytest.mark.parametrize("tool", ["agenda", "read_mail"])
-@pytest.mark.parametrize("text", ["What's for lunch today?", "¿Va a llover hoy?"])
-async def test_a_question_that_only_names_a_day_is_handed_on(clerk, tool, text):
-    assert isinstance(await clerk.ask(tool, text), Foreign)
+async def test_a_search_for_a_subject_that_finds_nothing_is_no_answer(clerk, tool):
+    outcome = await clerk.ask(tool, {"about": "doctors note", "day": "today"})
+    assert isinstance(outcome, Nothing) and not outcome.final
 
 
 async def test_free_time_is_shown_in_each_zone_and_says_whom_it_leaves_out(clerk):
-    [free] = (await clerk.ask("free_slots", "When are Itzel and bob@example.org free on Monday?")).findings
+    draft = {"people": ["Itzel", "bob@example.org"], "day": "Monday"}
+    [free] = (await clerk.ask("free_slots", draft, "bob@example.org")).findings
     assert free.table.rows == (("Mon 29 Mar 2027, 17:00–18:00", "Mon 29 Mar 2027, 09:00–10:00"),)
     assert "cannot see the calendar of bob@example.org" in free.statement
-    assert "Gonzalo" in (await clerk.ask("free_slots", "Is Gonzalo free tomorrow?")).text
+    assert "Gonzalo" in (await clerk.ask("free_slots", {"people": ["Gonzalo"]})).text
+    assert (await clerk.ask("free_slots", {"day": "tomorrow", "time": "at 4"})).findings[0].table is None
 
 
 async def test_exports_read_back_and_text_stays_text(local_office):
@@ -70,31 +91,8 @@ async def test_exports_read_back_and_text_stays_text(local_office):
     assert entry["attendee"] == "mailto:itzel.montiel@example.com"
 
 
-async def test_a_weak_model_is_asked_only_when_there_is_a_choice(clerk):
-    async def begin(text, **fields):
-        async def call(name, draft):
-            return Nothing(reason=name)
-
-        return await clerk.plugin.begin(job(text, **fields), call)
-
-    unsure = {"likely": ("create_event", "send_mail", "agenda"), "writes": ("create_event", "send_mail")}
-    for text in ("Email Rosa that Monday suits me", "and tell my manager"):
-        assert (await begin(text, **unsure)).reason == "send_mail"
-    changes = ("create_event", "move_event", "cancel_event")
-    assert (await begin("The demo: no, please move it to 5", likely=changes, writes=changes)).reason == "move_event"
-    assert (await begin("Book a call about the office move", likely=changes, writes=changes)).offers
-    assert set((await begin("Rosa, Monday", **unsure)).offers) == set(unsure["likely"])
-    assert set((await begin("What is the hotel limit?")).offers) == {*BUILT_IN["office"].reads, "decline"}
-
-
-@pytest.mark.parametrize(
-    ("text", "count"), [("mail since Monday", 5), ("mail before yesterday", 1), ("mail from the last 3 days", 5)]
-)
-async def test_a_day_can_be_one_end_of_a_search(clerk, text, count):
-    assert len((await clerk.ask("read_mail", text)).findings) == count
-
-
-async def test_the_agenda_follows_the_tense_and_the_hours(clerk):
-    assert "22 Mar" in (await clerk.ask("agenda", "¿Qué tuve el lunes?")).findings[0].statement
-    assert (await clerk.ask("agenda", "What do I have tomorrow after 3pm?")).findings[0].table
-    assert not (await clerk.ask("agenda", "What do I have tomorrow before 3pm?")).findings[0].table
+async def test_a_strong_model_is_offered_only_what_its_task_needs(clerk):
+    assert set((await clerk.plugin.begin(job("?"), None)).offers) == {*BUILT_IN["office"].reads, "report", "decline"}
+    offers = (await clerk.plugin.begin(job("?", writes=("create_event",)), None)).offers
+    assert set(offers) == {"create_event", "decline"}
+    assert {"picked", "remove"}.isdisjoint(offers["create_event"]["properties"])

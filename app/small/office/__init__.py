@@ -1,8 +1,10 @@
 """Mail and meetings for a weak model: it fills a short form, from which code makes the tool's draft."""
 
+from dataclasses import replace
+
 from app.small.office import mail, meetings, reads
-from app.small.office.forms import OfficeWork
-from plugins.base import Outcome, Question, Retry
+from app.small.office.forms import Fields, OfficeWork
+from plugins.base import Action, Asked, Outcome, Question, Retry
 from plugins.language.phrases import Phrase
 
 UNCLEAR = Phrase(
@@ -24,10 +26,29 @@ async def begin(work: OfficeWork) -> Outcome | None:
     tool = next((name for name in wanted if name and name in work.tools), None)
     if tool not in _WRITES:
         outcome = await reads.read(work, tool)
-    elif (fields := await _WRITES[tool](work)) is None:
+    elif (fields := await _fields(work, tool)) is None:
         outcome = Question(text=UNCLEAR(job.language))
     else:
-        given = {name: value for name, value in fields.items() if value not in (None, "", [])}
-        outcome = await work.call(tool, work.tools[tool].arguments.model_validate(given))
+        outcome = await work.call(tool, work.tools[tool].arguments.model_validate(fields))
     # This model writes the same again when it is told why it was wrong, so the employee is asked at once.
     return (outcome.otherwise or Question(text=UNCLEAR(job.language))) if isinstance(outcome, Retry) else outcome
+
+
+async def _fields(work: OfficeWork, tool: str) -> Fields | None:
+    if work.job.asked and not work.job.asked.tool:
+        return await _resumed(work, tool, work.job.asked)
+    fields = await _WRITES[tool](work)
+    return fields and {name: value for name, value in fields.items() if value not in (None, "", [])}
+
+
+async def _resumed(work: OfficeWork, tool: str, asked: Asked) -> Fields | None:
+    """A question that was stored without its draft: the request is read again, and then the reply."""
+    action, fresh = work.tools[tool], replace(work.job, asked=None)
+    fields = await _fields(replace(work, job=fresh, text=asked.request, earlier=""), tool)
+    if fields is None or not isinstance(action, Action):
+        return fields
+    outcome = await action.prepare(action.arguments.model_validate(fields), work.job)
+    if not isinstance(outcome, Question) or outcome.options:
+        return fields
+    known = asked.model_copy(update={"tool": tool, "draft": fields, "question": outcome.text})
+    return fields | (await _fields(replace(work, job=replace(work.job, asked=known)), tool) or {})

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import date
 from difflib import SequenceMatcher
+from itertools import islice
 from typing import Any
 
 from app.small import drafts
@@ -12,8 +13,10 @@ from app.small.lessons import lessons
 from app.small.work import Work
 from plugins.base import Schema
 from plugins.language.lengths import blank, plain, scan_minutes
-from plugins.language.words import FUNCTION_WORDS, words
+from plugins.language.words import FUNCTION_WORDS, fold, words
+from plugins.office.people import MANAGER, TEAM
 from plugins.office.plugin import OfficePlugin
+from plugins.office.records import Person
 from plugins.office.timing import Span, find_spans
 
 OfficeWork = Work[OfficePlugin]
@@ -22,15 +25,16 @@ Fields = dict[str, Any]
 FLAG: Schema = {"type": "boolean"}
 POSITION: Schema = {"type": "integer", "enum": [1, 2, 3, 4, 5, 6, 7, 8, 9, -1]}
 PHRASE_LENGTH = 200
+# Each word that might be a name costs a search of the directory.
+MAX_LOOKUPS = 40
 
+ROLE = re.compile(rf"\b(?=(?:my|mi|our|nuestro) )(?:{MANAGER.pattern}|{TEAM.pattern})\b")
+WORD = re.compile(r"[^\W_]+(?:[.@-][^\W_]+)*")
 _TOKEN = re.compile(r"[^\W_]+")
 
 
 def text_of(work: OfficeWork) -> str:
-    """A question that an earlier release left open has no draft, so its request is read again with the reply."""
-    asked = work.job.asked
-    text = f"{asked.request} {work.text}" if asked and not asked.tool else work.text
-    return unicodedata.normalize("NFC", text[: drafts.REQUEST_LENGTH])
+    return unicodedata.normalize("NFC", work.text[: drafts.REQUEST_LENGTH])
 
 
 def phrase(work: OfficeWork) -> Schema:
@@ -51,7 +55,7 @@ async def fill(
 ) -> Fields | None:
     taught = lessons("office")[lesson]
     examples = [(example.request, example.arguments) for example in taught.examples]
-    corrects = work.job.revises or (work.job.asked and work.job.asked.tool)
+    corrects = work.job.revises or work.job.asked
     request = f"Correction: {text_of(work)}" if corrects else drafts.request(work)
     schema = {"type": "object", "properties": fields, "required": [*required], "additionalProperties": False}
     reply = await work.ask(taught.instructions, examples, request, schema, max_tokens)
@@ -76,6 +80,23 @@ def names(work: OfficeWork, copied: Iterable[str]) -> list[str]:
         taken = more and (more[0] == "I" or any(find_spans(more[0], work.job.now.date()).days))
         whole.append(f"{name} {more[0]}" if more and more[0].istitle() and name.istitle() and not taken else name)
     return whole
+
+
+async def named(work: OfficeWork) -> list[str]:
+    """Whoever the message may name, in any role: an address, "my manager", a capitalised word, or a first name."""
+    text, office, caller = text_of(work), work.plugin.office, work.job.caller
+    spans = [role.span() for role in ROLE.finditer(plain(text))]
+    rest = blank(text, spans + find_spans(text, work.job.now.date()).days)
+    candidates = (word for word in WORD.finditer(rest) if len(word[0]) > 2 and fold(word[0]) not in FUNCTION_WORDS)
+    for word in islice(candidates, MAX_LOOKUPS):
+        start, end = word.span()
+        proper = word[0].istitle() and text[:start].rstrip()[-1:] not in '.:!?¿¡"'
+        follows = bool(spans) and text[spans[-1][1] : start] == " " and "@" not in word[0]
+        if follows and (proper or await office.people(caller, text[spans[-1][0] : end])):
+            spans[-1] = spans[-1][0], end
+        elif proper or "@" in word[0] or _is_first_name(word[0], await office.people(caller, word[0])):
+            spans.append((start, end))
+    return list(dict.fromkeys(text[slice(*span)] for span in sorted(spans)))
 
 
 def answered(work: OfficeWork, fields: Sequence[str], given: list[str]) -> Fields:
@@ -116,6 +137,10 @@ def when(text: str, copied: str, today: date, *, besides: Iterable[str] = (), st
     if not (dated or clocks) and len(lengths) == 1 and lengths[0] in distances:
         found = {"day": f"in {found['length']}"}  # "in two hours" says when, and not how long
     return {name: value[:PHRASE_LENGTH] for name, value in found.items() if value}
+
+
+def _is_first_name(word: str, people: Iterable[Person]) -> bool:
+    return any(words(person.name)[:1] == words(word) for person in people)
 
 
 def _touching(spans: Iterable[Span], others: Sequence[Span]) -> list[Span]:

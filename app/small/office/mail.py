@@ -4,7 +4,7 @@ import re
 
 from app.small.office import forms
 from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
-from plugins.base import Schema
+from plugins.base import Schema, one_of
 from plugins.language.phrases import Phrase
 from plugins.language.words import words
 from plugins.office import habits, wording
@@ -28,11 +28,9 @@ async def new_mail(work: OfficeWork) -> Fields | None:
         return dictated
     if work.job.revises:
         return await _correction(work)
-    who, phrase = forms.people(work), forms.phrase(work)
-    fields = {"to": who, "cc": who, "bcc": who, "send_at": phrase, "subject": phrase, "body": _BODY}
-    if (form := await forms.fill(work, "mail", fields, ["to", "body"], REPLY_TOKENS)) is None:
+    if (form := await _fill(work, {"subject": forms.phrase(work)})) is None:
         return None
-    to = forms.answered(work, ["to", "cc", "bcc"], forms.names(work, form["to"]))
+    to = forms.answered(work, ["to", "cc", "bcc"], form["to"])
     return _letter(work, form) | to | {"subject": wording.capital(form.get("subject", ""))}
 
 
@@ -41,14 +39,27 @@ async def reply(work: OfficeWork) -> Fields | None:
         return dictated
     if work.job.revises:
         return await _correction(work, reply=True)
-    who = forms.people(work)
     which = {"about": forms.phrase(work), "position": POSITION, "latest": FLAG, "reply_all": FLAG}
-    fields = {"to": who, "cc": who, "bcc": who, **which, "body": _BODY}
-    if (form := await forms.fill(work, "mail", fields, ["to", "body"], REPLY_TOKENS)) is None:
+    if (form := await _fill(work, which)) is None:
         return None
-    sender, *others = forms.names(work, form["to"]) or [""]
-    letter = _letter(work, form)
-    return letter | {name: form.get(name) for name in which} | {"sender": sender, "add": others}
+    sender, *others = form["to"] or [""]
+    return _letter(work, form) | {name: form.get(name) for name in which} | {"sender": sender, "add": others}
+
+
+async def _fill(work: OfficeWork, more: dict[str, Schema]) -> Fields | None:
+    """This model skips an optional "cc", so where several people are named it must say what each one is."""
+    named, fields = await forms.named(work), {"to": forms.people(work)}
+    if len(named) > 1:
+        roles = dict.fromkeys(named, one_of(["to", "cc", "bcc", "mentioned"]))
+        fields["roles"] = {"type": "object", "properties": roles, "required": named, "additionalProperties": False}
+    required = [*fields, "body"]
+    fields |= {"send_at": forms.phrase(work), **more, "body": _BODY}
+    if (form := await forms.fill(work, "mail", fields, required, REPLY_TOKENS)) is None:
+        return None
+    given = {role: [name for name in named if form.get("roles", {}).get(name) == role] for role in ("to", "cc", "bcc")}
+    to = forms.names(work, form["to"])
+    to += [name for name in given["to"] if not any(set(words(name)) & set(words(one)) for one in to)]
+    return form | given | {"to": to}
 
 
 def _dictated(work: OfficeWork) -> Fields | None:
@@ -65,7 +76,7 @@ def _letter(work: OfficeWork, form: Fields) -> Fields:
     # An hour that is nowhere in the mail may be when to send it, and must not vanish.
     clocks = [text[slice(*span)] for span in find_spans(text, work.job.now.date()).clocks]
     lost = [clock for clock in clocks if not set(_NUMBER.findall(clock)) <= set(_NUMBER.findall(body))]
-    copies = {name: forms.names(work, form.get(name, ())) for name in ("cc", "bcc")}
+    copies = {name: form[name] for name in ("cc", "bcc")}
     return copies | {"body": body, "send_at": send_at or (lost[0] if lost and body else "")}
 
 

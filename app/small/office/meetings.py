@@ -40,7 +40,7 @@ async def meeting(work: OfficeWork) -> Fields | None:
 
 async def move(work: OfficeWork) -> Fields | None:
     text, today = forms.text_of(work), work.job.now.date()
-    if work.job.asked and work.job.asked.draft and (reply := _only_a_time(work, "new_day")) is not None:
+    if work.job.asked and (reply := _only_a_time(work, "new_day")) is not None:
         return {f"new_{name}": value for name, value in reply.items()}
     phrase = forms.phrase(work)
     fields = {"about": phrase, "who": forms.people(work), "when": phrase, "to": phrase, "later": phrase}
@@ -101,7 +101,7 @@ def _shift(phrase: str) -> str:
 def _only_a_time(work: OfficeWork, day_field: str) -> Fields | None:
     """A reply or a correction that is a day or a time and nothing else needs no model."""
     asked, text = work.job.asked, forms.text_of(work).strip(" .")
-    if not ((asked and asked.tool) or work.job.revises):
+    if not (asked or work.job.revises):
         return None
     if asked and text.isdigit():
         return {"time" if asked.draft.get(day_field) and asked.question not in WHAT_DAY else "day": text}

@@ -9,7 +9,7 @@ from plugins.base import Finding, Foreign, Nothing, Outcome, Seen, Stated, one_o
 from plugins.language.dates import looks_back
 from plugins.language.lengths import blank, plain
 from plugins.language.words import FUNCTION_WORDS, words
-from plugins.office.people import MANAGER, TEAM
+from plugins.office.people import MANAGER
 from plugins.office.reads import MORE_MAIL, stated
 from plugins.office.records import MailQuery
 from plugins.office.timing import find_spans
@@ -18,8 +18,6 @@ from plugins.office.timing import find_spans
 NAME_WORDS = 5
 
 _TOOLS = {"meetings": "agenda", "mail": "read_mail", "free time": "free_slots", "colleague": "find_person"}
-_ROLE = re.compile(rf"\b(?=(?:my|mi|our|nuestro) )(?:{MANAGER.pattern}|{TEAM.pattern})\b")
-_WORD = re.compile(r"[^\W_]+(?:[.@-][^\W_]+)*")
 _BEFORE_A_DAY = re.compile(r"\b(?:since|desde|before|antes del?|after|despues del?) (?:the |el |la )?$")
 
 
@@ -41,11 +39,11 @@ async def read(work: OfficeWork, tool: str | None) -> Outcome | None:
 
 async def _plain(work: OfficeWork, text: str, tools: list[str]) -> tuple[str, Fields] | None:
     """The draft of a question whose every word is a date, a colleague's name, or in the worked wordings."""
-    spans, roles = find_spans(text, work.job.now.date()), list(_ROLE.finditer(plain(text)))
+    spans, roles = find_spans(text, work.job.now.date()), list(forms.ROLE.finditer(plain(text)))
     rest = blank(text, [*spans.days, *spans.clocks, *spans.lengths, *spans.zones, *spans.hours])
     rest = blank(rest, [role.span() for role in roles])
     for tool in tools:
-        strange = [word for word in _WORD.finditer(rest) if not set(words(word[0])) <= _vocabulary(tool)]
+        strange = [word for word in forms.WORD.finditer(rest) if not set(words(word[0])) <= _vocabulary(tool)]
         if len(strange) > NAME_WORDS:
             continue
         wording = blank(rest, [word.span() for word in strange])
@@ -81,7 +79,10 @@ async def _asked(work: OfficeWork, text: str, tool: str | None) -> tuple[str, Fi
     if work.job.handles:
         fields["position"] = POSITION
     form = await forms.fill(work, "question", fields, ["topic", "who", "when", "about"])
-    if form is None or form["topic"] == "other" or (tool := tool or _TOOLS[form["topic"]]) not in work.tools:
+    if form is None or form["topic"] == "other":
+        return None
+    tool = tool or _TOOLS[form["topic"]]
+    if tool not in work.tools:
         return None
     # "Meetings" or "new" is how one asks, and not what to search for.
     about = " ".join(word for word in form["about"].split() if not set(words(word)) <= _vocabulary(tool))
