@@ -30,8 +30,8 @@ async def test_a_citation_opens_its_source_at_the_quote(visit, model):
 async def test_a_sums_working_opens_under_its_sentence(visit, model):
     visitor = await visit()
     model.says("judge", SUPPORTED)
-    exchange = await visitor.ask(hotels(model, citing(HOTEL, "Two nights come to €{2 * 120}.")))
-    await expect(exchange.locator(".answer")).to_contain_text("Two nights come to €240.")
+    exchange = await visitor.ask(hotels(model, citing(HOTEL, "Double that is €{2 * 120}.")))
+    await expect(exchange.locator(".answer")).to_contain_text("Double that is €240.")
     await expect(exchange.get_by_text("2 × €120 = €240")).to_be_hidden()
     await exchange.get_by_text("How it was worked out").click()
     await expect(exchange.get_by_text("2 × €120 = €240")).to_be_visible()

@@ -8,6 +8,7 @@ from decimal import Decimal
 from babel.units import format_unit
 
 from app.team.answering.arithmetic import MAX_VALUE, amount, rounded
+from app.team.blackboard import Blackboard
 from app.team.quotes import sentences
 from plugins.base import Finding
 from plugins.language.phrases import Language
@@ -72,8 +73,9 @@ def figures(findings: Sequence[Finding], language: Language) -> list[Amount]:
     return list(found.values())[:MAX_AMOUNTS]
 
 
-def rules(findings: Sequence[Finding]) -> list[Amount]:
-    quoted = (finding for finding in findings if finding.author == "quote")
+def rules(findings: Sequence[Finding], board: Blackboard) -> list[Amount]:
+    """Only a document sets a rule: an amount in a mail is no limit."""
+    quoted = (f for f in findings if f.author == "quote" and board.evidence(f.evidence[0]).kind == "document")
     found = (each for finding in quoted for part in sentences(finding.statement) for each in in_text(part, finding))
     return [each for each in found if each.unit][: 2 * MAX_AMOUNTS]
 

@@ -39,7 +39,7 @@ class ChoosingWriter:
         new, earlier = usable(turn, findings), usable(turn, previous)
         if turn.proposals or not (new or earlier):
             return []
-        if worked := await self._sum(turn, [*new, *earlier], asked=asked and bool(new)):
+        if (new or in_text(turn.text)) and (worked := await self._sum(turn, [*new, *earlier], asked=asked)):
             return _stated(turn, worked)
         return [] if findings else await self._again(turn, earlier)
 
@@ -70,7 +70,7 @@ class ChoosingWriter:
     async def _sum(self, turn: Turn, premises: Sequence[Finding], *, asked: bool) -> Sum | None:
         tables = [(f, lacks_rows(turn.board.evidence(f.evidence[0]), f.table)) for f in premises if f.table]
         own = in_text(turn.text)
-        sums = Sums(turn.language, own, figures(premises, turn.language), rules(premises), tables, asked)
+        sums = Sums(turn.language, own, figures(premises, turn.language), rules(premises, turn.board), tables, asked)
         try:
             possible = sums.possible() if len(own) <= MAX_AMOUNTS else {}
         except BadSum:
@@ -108,11 +108,11 @@ class ChoosingWriter:
     ) -> Condition | None:
         """The model sees what each figure is, and not its value: it words the test, and cannot guess its result."""
         if own:
-            others = [*own, *(() if measured else rules(premises))]
+            others = [*own, *(() if measured else rules(premises, turn.board))]
         else:
             # "If I have days left" names no number. Money is never just compared with nothing.
             zero = [] if any(each.money for each in measured) else [Amount(Decimal(0), "", "0")]
-            others = [rule for rule in rules(premises) if any(map(rule.comparable, measured))] or zero
+            others = [rule for rule in rules(premises, turn.board) if any(map(rule.comparable, measured))] or zero
         names = dict(zip(ascii_uppercase, [*measured, *others][:MAX_AMOUNTS], strict=False))
         tests = {
             f"{first} {sign} {second}": (left, test, right)
