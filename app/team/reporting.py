@@ -47,7 +47,7 @@ class Support(Record):
 
 class Claim(Record):
     statement: Text = Field(
-        description="Never calculate or count: put the sum in braces and code fills it in, as in €{3 * 80 + 15} or "
+        description="Never calculate or count: put the sum in braces and code fills it in, as in €{(1 + 2) * 80} or "
         "{900 * 5%} €. Other numbers are copied from the quotes or the employee."
     )
     status: Status = Field(

@@ -2,13 +2,17 @@
 
 import pytest
 
-from plugins.base import Evidence, Finding, Handle, Plugin, Seen, Stated, Table, Tool
+from plugins.base import Draft, Evidence, Finding, Handle, Nothing, Plugin, Seen, Stated, Table, Tool
 from tests.support.team import call, claim, plan, task
-from tests.team.miniature import Query, Shelf
+from tests.team.miniature import Shelf
 from tests.team.scripts import CAP, HOTEL, MAIL, METRIC, QUOTE_HOTEL, report
 
 HOTELS, SPEND = task("documents", "hotels limit"), task("data", "spend in Sales")
 REFUSED = {"rulings": [{"supported": False, "reason": "It is another limit."}]}
+
+
+class Wish(Draft):
+    query: str
 
 
 class Fixed(Plugin):
@@ -18,7 +22,7 @@ class Fixed(Plugin):
         async def run(arguments, job):
             return outcome
 
-        self._tools = [Tool(name, "A result.", Query, run) for name in names]
+        self._tools = [Tool(name, "A result.", Wish, run) for name in names]
 
     async def tools(self):
         return self._tools
@@ -185,3 +189,24 @@ async def test_a_documents_table_is_shown_as_one_and_says_if_rows_are_missing(ma
     answer = await team.ask("What are the bands?")
     assert answer.findings[0].table.rows == rows and answer.answer.count("45.000 €") == 1
     assert ("Only 3 of this table's rows" in answer.answer) == truncated
+
+
+async def test_what_could_not_be_taken_into_account_is_said(make):
+    team = make(data=breakdown(("Sales", "700")))
+    team.model.says("supervisor", plan(SPEND)).says("data", call("metric", query="spend", unsupported=["without VAT"]))
+    answer = await team.ask("Spend without VAT?")
+    assert answer.status == "partial" and "I couldn't take “without VAT” into account." in answer.answer
+
+
+async def test_a_near_miss_is_shown_and_is_no_finding(make):
+    near = Nothing(closest=(Evidence(kind="document", source="hotels.md", text=HOTEL),))
+    team = make(documents=Fixed(near, ["search"]))
+    team.model.says("supervisor", plan(HOTELS)).says("documents", call("search", query="hostels"))
+    answer = await team.ask("Hostel limit?")
+    assert (answer.status, answer.findings) == ("not_found", ()) and "closest" in answer.answer
+    assert answer.citations[0].quote == HOTEL
+
+
+async def test_a_warm_reply_takes_the_place_of_the_fixed_one_as_plain_text(team):
+    team.model.says("supervisor", plan(reply="thanks", say="*Merry* Christmas!"))
+    assert (await team.ask("Merry Christmas, and thanks!")).answer == r"\*Merry\* Christmas!"

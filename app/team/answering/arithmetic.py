@@ -200,7 +200,10 @@ class Calculator:
         value = readings[0].value
         if not readings[0].unit and (value in (0, 1) or (factor and value in FACTORS)):
             return _Term(value, frozenset({""}), amount(value, "", self.language), sourced=False)
-        raise BadSum(f"The number {literal[0].strip()} is not in the quoted evidence or the employee's words.")
+        raise BadSum(
+            f"The number {literal[0].strip()} is not in the quoted evidence or the employee's words. "
+            "Build it from those that are, and count a person or a thing that was named as 1."
+        )
 
     def _sourced(self, reading: Quantity, factor: bool) -> _Term | None:
         value = reading.value
