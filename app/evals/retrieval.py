@@ -9,12 +9,12 @@ from statistics import fmean
 
 from pydantic import BaseModel, ValidationError
 
+from app.small.documents.candidates import Candidate, is_sure, ranked
 from app.wiring.documents import library_apart
 from app.wiring.resources import Resources
 from plugins.base import Caller, new_id
 from plugins.base.errors import InvalidInput
 from plugins.documents.library import Library, Match
-from plugins.documents.reading import Reading, Selection
 from plugins.language.encoding import decode
 
 LANGUAGES = ("es", "en")
@@ -112,29 +112,32 @@ async def recall(library: Library, cases: Sequence[Case]) -> Figures:
 
 
 async def quoting(library: Library, cases: Sequence[Case], folder: Path) -> Figures:
-    """What is cited, and without the question's article refused, whatever a model that may only quote replies."""
-    reading = Reading(library, READER, whole_passages=False)
+    """Whether the first candidate holds the answer, and whether none is sure once the question's article is gone."""
     quoted, refused = [], []
     for done, case in enumerate(cases):
         library.progress("Answering", done, len(cases))
-        quotes = (await reading.select(case.question)).sure
+        quotes = [each.quote for each in (await _candidates(library, case))[:1]]
         quoted.append(any(case.is_answered_by(quote.stored.document.source, quote.text) for quote in quotes))
     for article in sorted({case.doc for case in cases}):
         await library.remove(article)
-        refused += [await reading.select(case.question) == Selection() for case in cases if case.doc == article]
+        for case in (case for case in cases if case.doc == article):
+            refused.append(not (library.ranker and is_sure(await _candidates(library, case))))
         await library.ingest([folder])
-    return {"answered": len(cases), "answer quoted": _percent(quoted), "not found without it": _percent(refused)}
+    return {"answered": len(cases), "answer quoted": _percent(quoted), "unsure without it": _percent(refused)}
 
 
 async def by_pages(library: Library, cases: Sequence[Case]) -> Figures:
-    reading = Reading(library, READER, whole_passages=False)
     found, cited = [], []
     for case, matches in await _searched(library, cases, top=3):
         found.append(any(case.pages_among([(match.source, match.page) for match in matches])))
-        quotes = (await reading.select(case.question)).sure
+        quotes = [each.quote for each in (await _candidates(library, case))[:1]]
         pages = case.pages_among([(quote.stored.document.source, quote.stored.passage.page) for quote in quotes])
         cited.append(fmean(pages or [0]))
     return {"questions": len(cases), "page in top 3": _percent(found), "citation match": round(fmean(cited), 2)}
+
+
+async def _candidates(library: Library, case: Case) -> list[Candidate]:
+    return await ranked(await library.find(READER, case.question), library.ranker)
 
 
 def _percent(outcomes: Sequence[bool]) -> float:

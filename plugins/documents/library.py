@@ -124,7 +124,7 @@ class Library:
         return document if document and document.readers & readers else None
 
     def _is_related(self, hit: Hit) -> bool:
-        """A low bar for a list that a person reads. Only the embedded model, which has the ranker, has a known scale."""
+        """A low bar, for a list that a person reads. Only the embedded model has a ranker, and a known scale."""
         floor = MIN_EMBEDDED_CLOSENESS if self.ranker else MIN_CLOSENESS
         return hit.closeness >= floor or hit.coverage >= MIN_COVERAGE or hit.verdict > 0
 

@@ -63,7 +63,7 @@ class Documents(Plugin):
         if job.each and job.focus is None and len(parts := await reading.sources(search.query)) > 1:
             return Split(parts=tuple(parts))
         if search.table and (table := await reading.table(search.query)):
-            count = f"It has {len(table.rows)} rows, of which {table.missing} are missing here: say so. "
+            count = f"These are {len(table.shown)} of its {len(table.rows)} rows: say so. "
             note = "If this table is the answer, cite it in one short statement, and it is shown to the employee."
             return Seen(evidence=(table.evidence(),), note=(count if table.missing else "") + note)
         if search.overview:

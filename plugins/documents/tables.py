@@ -36,7 +36,9 @@ class DocumentTable:
         columns, rows = self.grid()
         text = "\n".join(row.text for row in self.shown)
         whole = {"text": text, "excerpt": "", "columns": columns, "rows": rows, "truncated": self.missing > 0}
-        return self.rows[0].evidence().model_copy(update=whole)
+        first = self.rows[0].evidence()
+        count = f" ({len(rows)}/{len(self.rows)})" if self.missing else ""
+        return first.model_copy(update=whole | {"section": f"{first.section or ''}{count}".strip() or None})
 
 
 def cells(row: str) -> dict[tuple[str, int], str]:

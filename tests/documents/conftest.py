@@ -7,6 +7,7 @@ from tests.support.search_service import KEY, search_service
 
 EMPLOYEE = employee().caller
 HR = employee("hr@example.com").caller
+LISBON = "Ciudad: Lisboa | Límite de hotel por noche: 140 € | Dieta diaria de comidas: 50 €"
 
 
 @pytest.fixture
@@ -24,6 +25,11 @@ async def library(resources):
 
 
 @pytest.fixture
+async def sample(resources):
+    return await documents.build(resources)
+
+
+@pytest.fixture
 def folder(tmp_path):
     (tmp_path / "docs").mkdir()
     return tmp_path / "docs"
@@ -37,3 +43,9 @@ def write(folder, files):
 
 async def sources(library, text, caller=EMPLOYEE):
     return [match.source for match in await library.search(caller, text)]
+
+
+def price_list(rows):
+    return (
+        "# Prices\n\n| Item | Price |\n|---|---|\n" + "".join(f"| item{n} | {n} € |\n" for n in range(rows))
+    ).encode()

@@ -1,102 +1,131 @@
-"""The specialist's own steps, and the daily tasks as whole runs. The embedder and the models are stand-ins."""
+"""The specialist with a strong model. The embedder and the models are stand-ins."""
 
-import shutil
 from datetime import date
-from pathlib import Path
 
+import numpy as np
 import pytest
 
-import app.team
 from app.wiring import documents
-from plugins.base import Briefing, Nothing, Seen, Split
+from plugins.base import Briefing, Nothing, Split
 from plugins.base.errors import NotFound
-from plugins.documents.followups import question_of
-from tests.documents.conftest import EMPLOYEE, HR, write
+from plugins.documents.plugin import Search
+from plugins.documents.reading import ROOM
+from tests.documents.conftest import EMPLOYEE, HR, LISBON, price_list, write
+from tests.support.embedder import WordEmbedder
 from tests.support.jobs import job
 from tests.support.team import Harness, call, claim, plan, task
-
-LISBON = "Ciudad: Lisboa | Límite de hotel por noche: 140 € | Dieta diaria de comidas: 50 €"
 
 
 async def begin(plugin, goal, **fields):
     """What `begin` returns, and what its search came to."""
-    task, outcomes = job(goal, **fields), []
+    work, outcomes = job(goal, **fields), []
     [tool] = await plugin.tools()
 
     async def call(name, arguments):
-        outcomes.append(await tool.run(arguments, task))
+        outcomes.append(await tool.run(arguments, work))
         return outcomes[-1]
 
-    return await plugin.begin(task, call), outcomes[0]
+    return await plugin.begin(work, call), outcomes[0]
 
 
-def quotes(seen):
-    return [evidence.quote for evidence in seen.evidence if evidence.id in seen.essential]
+async def search(plugin, query, user="employee@example.com", **fields):
+    [tool] = await plugin.tools()
+    return await tool.run(Search(query=query, **fields), job(query, user))
+
+
+def texts(seen):
+    return " ".join(evidence.text for evidence in seen.evidence)
 
 
 @pytest.fixture
-async def sample(resources):
-    return await documents.build(resources)
+def ask(resources):
+    harness = Harness(resources)
+    harness.model.always("judge", {"rulings": [{"supported": True, "reason": ""}]})
 
-
-@pytest.fixture
-def ask(resources, tmp_path):
-    """Asks a team of this specialist alone, so that no test here depends on routing."""
-    shipped = Path(app.team.__file__).parent
-    team = (shipped / "team.toml").read_text("utf-8").partition("[specialists.data]")[0]
-    for folder in ("prompts", "examples"):
-        shutil.copytree(shipped / folder, tmp_path / folder)
-    (tmp_path / "team.toml").write_text(team, "utf-8")
-    harness = Harness(resources, "small", team=tmp_path / "team.toml")
-    harness.model.always("documents", call("report", evidence=[]))
-
-    async def ask(*arguments, **options):
-        return await harness.ask(*arguments, **options)
+    async def ask(question, *replies, **options):
+        harness.model.says("supervisor", plan(task("documents", question))).says("documents", *replies)
+        return await harness.ask(question, **options)
 
     ask.harness = harness
     return ask
 
 
-async def test_a_row_is_found_without_accents_and_quoted_with_its_header_and_page(ask):
-    [citation] = (await ask("cual es el limite de hotel en lisboa")).citations
-    assert (citation.source, citation.page, citation.quote) == ("viajes-internacionales.pdf", 2, LISBON)
+async def test_an_english_question_is_answered_in_english_and_the_quote_stays_spanish(ask):
+    report = call("report", findings=[claim("The limit in Lisboa is 140 €.", quote=LISBON)])
+    answer = await ask("What is the hotel limit in Lisboa?", report)
+    assert "The limit in Lisboa is 140 €." in answer.answer and "Londres" not in answer.answer
+    assert [(each.page, each.quote) for each in answer.citations] == [(2, LISBON)]
 
 
-async def test_an_english_question_is_answered_in_english_and_the_quote_stays_spanish(resources):
-    harness = Harness(resources)
-    harness.model.says("supervisor", plan(task("documents", "What is the hotel limit in Lisboa?")))
-    harness.model.says("documents", call("report", findings=[claim("The limit in Lisboa is 140 €.", quote=LISBON)]))
-    harness.model.always("judge", {"rulings": [{"supported": True, "reason": ""}]})
-    answer = await harness.ask("What is the hotel limit in Lisboa?")
-    assert "The limit in Lisboa is 140 €." in answer.answer
-    assert [citation.quote for citation in answer.citations] == [LISBON]
+async def test_the_model_sees_the_best_passages_however_weak_and_may_search_again(library, resources):
+    await library.upload("a.md", b"The hotel limit is 100 euros.")
+    briefing, seen = await begin(await documents.build(resources), "Zebras graze westward?")
+    assert isinstance(briefing, Briefing) and "search" in briefing.offers
+    assert texts(seen) == "The hotel limit is 100 euros."
 
 
-async def test_a_replaced_or_deleted_policy_stops_answering(ask, library, folder):
-    question = "What is the policy limit for a hotel night?"
-    for amount in ("100", "150"):
-        write(folder, {"travel.md": f"The limit for a hotel night is {amount} euros."})
-        await library.ingest([folder])
-    assert [each.quote for each in (await ask(question)).citations] == ["The limit for a hotel night is 150 euros."]
-    (folder / "travel.md").unlink()
-    await library.ingest([folder])
-    assert (await ask(question)).status == "not_found"
+async def test_an_embedder_with_low_cosines_still_finds(resources):
+    class Distant(WordEmbedder):
+        async def embed(self, texts):
+            vectors = np.zeros((len(texts), self.size), dtype=np.float32)
+            for row, text in enumerate(texts):
+                vectors[row, :2] = (0.2, 0.96**0.5) if text == "somewhere to sleep" else (1, 0)
+            return vectors
+
+    resources.embedder = Distant("distant")
+    await documents.leave_out_sample(resources)
+    library = await documents.library(resources)
+    await library.upload("a.md", b"The hotel limit is 100 euros.")
+    assert [match.source for match in await library.search(EMPLOYEE, "somewhere to sleep")] == ["a.md"]
 
 
-async def test_documents_that_disagree_are_both_shown_with_their_dates(ask, library):
-    await library.upload("old.md", b"---\ndate: 2023-05-01\n---\nThe limit for a hotel night is 100 euros.")
-    await library.upload("new.txt", b"Effective 2 June 2025\n\nThe limit for a hotel night is now 150 euros.")
-    answer = await ask("What is the policy limit for a hotel night?")
-    assert {citation.source for citation in answer.citations} == {"old.md", "new.txt"}
-    assert all(part in answer.answer for part in ("100", "150", "2023", "2025"))
+async def test_an_empty_library_costs_no_model_call(library, resources):
+    assert (await begin(await documents.build(resources), "hotel limit"))[0] == Nothing()
 
 
-async def test_a_restricted_document_is_absent_for_everyone_else(ask):
-    question = "¿Qué dice la política de bandas salariales?"
-    assert "22.000" in (await ask(question, user="hr@example.com")).answer
-    answer = await ask(question)
-    everything = f"{answer} {await ask.harness.trace(answer)}"
-    assert "22.000" not in everything and "bandas-salariales" not in everything
+async def test_the_goal_and_the_employees_words_are_both_searched_for_within_the_room(sample):
+    _, seen = await begin(sample, "límite de hotel por noche", words=("passwords characters",))
+    assert "130 €" in texts(seen) and "14 characters" in texts(seen)
+    assert len({each.text for each in seen.evidence}) == len(seen.evidence) > 2
+    assert sum(len(each.text) for each in seen.evidence) <= ROOM
+
+
+async def test_an_overview_covers_one_document(sample):
+    seen = await search(sample, "política de gastos", overview=True)
+    assert all(limit in texts(seen) for limit in ("45 €", "130 €", "40 €", "30 días", "40.000 €"))
+    assert {(each.source, each.dated) for each in seen.evidence} == {("gastos.md", date(2026, 1, 15))}
+
+
+async def test_a_table_that_is_the_answer_is_shown_whole(ask):
+    def report(request):
+        number = int(request.body["messages"][-1]["content"].partition("]")[0].strip("["))
+        return call("report", findings=[claim("These are the bands.", number, quote="Nivel: Junior")])
+
+    table = call("search", query="bandas por nivel", table=True)
+    answer = await ask("What are the salary bands?", table, report, user="hr@example.com")
+    assert "| Junior | 22.000 € | 34.000 € |" in answer.answer and "| Dirección | 85.000 € |" in answer.answer
+
+
+async def test_a_long_table_is_joined_across_passages_and_says_what_is_missing(library, resources):
+    await library.upload("prices.md", price_list(55))
+    seen = await search(await documents.build(resources), "price of item30", table=True)
+    [table] = seen.evidence
+    assert (table.columns, table.rows[0], table.rows[-1]) == (("Item", "Price"), ("item0", "0 €"), ("item39", "39 €"))
+    assert table.truncated and table.section.endswith("(40/55)") and "40 of its 55 rows" in seen.note
+
+
+async def test_empty_cells_keep_their_columns_and_the_next_table_stays_apart(library, resources):
+    first = "| City | Hotel | Meals |\n|---|---|---|\n| Oslo | | 9 |\n| Rome | 7 | 8 |\n| Bern | | |"
+    await library.upload("a.md", f"{first}\n\nAlso:\n\n| Grade | Pay |\n|---|---|\n| One | 5 |".encode())
+    [table] = (await search(await documents.build(resources), "hotel in Rome", table=True)).evidence
+    assert table.rows == (("Oslo", "", "9"), ("Rome", "7", "8"), ("Bern", "", "")) and not table.truncated
+
+
+@pytest.mark.parametrize("fields", [{}, {"overview": True}, {"table": True}])
+async def test_a_restricted_document_is_absent_for_everyone_else(sample, fields):
+    query = "bandas salariales por nivel"
+    assert "22.000" in texts(await search(sample, query, "hr@example.com", **fields))
+    assert "bandas-salariales" not in str(await search(sample, query, **fields))
 
 
 async def test_a_stored_citation_follows_todays_readers(library, resources):
@@ -111,59 +140,11 @@ async def test_a_stored_citation_follows_todays_readers(library, resources):
         await library.open(EMPLOYEE, evidence.ref)
 
 
-async def test_a_summary_quotes_the_main_limits(sample):
-    for goal in ("Hazme un resumen de la política de gastos.", "¿Qué dice la política de gastos?"):
-        _, seen = await begin(sample, goal)
-        assert all(limit in " ".join(quotes(seen)) for limit in ("45 €", "130 €", "40 €", "30 días", "40.000 €"))
-        assert {(each.source, each.dated) for each in seen.evidence} == {("gastos.md", date(2026, 1, 15))}
-        assert all(each.excerpt in each.text for each in seen.evidence)
-
-
-async def test_a_summary_of_a_section_keeps_to_it(sample):
-    _, seen = await begin(sample, "Summarise the pension plan")
-    assert {each.section.rpartition(" › ")[2] for each in seen.evidence} == {"Plan de pensiones"}
-
-
-async def test_the_rule_is_found_in_a_question_that_compares_a_figure_with_it(sample):
-    _, seen = await begin(sample, "Did Soporte stay under the travel cap in the policy last quarter?")
-    assert "40.000 €" in quotes(seen)[0]
-
-
-async def test_a_narrow_question_about_a_policy_is_not_a_summary(sample):
-    _, seen = await begin(sample, "¿Qué dice la política de gastos sobre los taxis?")
-    assert seen.evidence[0].quote.startswith("Los taxis") and sum(len(each.quote) for each in seen.evidence) <= 400
-
-
-async def test_nothing_relevant_costs_no_model_call(library, resources):
-    await library.upload("a.md", b"The hotel limit is 100 euros.")
-    plugin = await documents.build(resources)
-    for profile in ("small", "large"):
-        assert (await begin(plugin, "Zebras graze westward?", profile=profile))[0] == Nothing()
-
-
-async def test_a_strong_model_gets_whole_passages_and_may_search_again(sample):
-    briefing, seen = await begin(sample, "límite de hotel en viajes", profile="large")
-    assert isinstance(briefing, Briefing) and "search" in briefing.offers
-    assert len({each.text for each in seen.evidence}) == len(seen.evidence) > 2
-
-
-async def test_a_follow_up_keeps_the_subject(sample):
-    words = ("¿Cuál es el límite de hotel en París?", "¿y en Londres?", "¿y en Lisboa?")
-    _, seen = await begin(sample, words[-1], words=words, follows=True)
-    assert quotes(seen) == [LISBON]
-
-
-@pytest.mark.parametrize(
-    ("before", "now", "expected"),
-    [
-        ("What is the hotel limit in Paris?", "And London?", "What is the hotel limit in London?"),
-        ("cual es el limite de hotel en paris", "y en lisboa", "cual es el limite de hotel en lisboa?"),
-        ("What is the daily meal limit?", "what about with clients?", "What is the daily meal limit with clients?"),
-        ("What is the meal limit?", "And how many remote days are allowed weekly?", None),
-    ],
-)
-def test_follow_ups_become_questions(before, now, expected):
-    assert question_of(job(now, words=(before, now), follows=True)) == (expected or now)
+async def test_documents_that_disagree_are_both_shown_with_their_dates(ask, library):
+    await library.upload("old.md", b"---\ndate: 2023-05-01\n---\nThe limit for a hotel night is 100 euros.")
+    await library.upload("new.txt", b"Effective 2 June 2025\n\nThe limit for a hotel night is now 150 euros.")
+    answer = await ask("What is the limit for a hotel night?", call("report", findings=[], contradictions=[[1, 2]]))
+    assert all(part in answer.answer for part in ("100", "150", "2023", "2025"))
 
 
 async def test_each_document_gets_a_part_of_its_own(sample):
@@ -171,49 +152,9 @@ async def test_each_document_gets_a_part_of_its_own(sample):
     split, _ = await begin(sample, goal, each=True)
     assert isinstance(split, Split) and {"viajes-nacionales.md", "viajes-internacionales.pdf"} <= set(split.parts)
     _, seen = await begin(sample, goal, each=True, focus="viajes-internacionales.pdf")
-    assert "21 días" in quotes(seen)[0] and {each.source for each in seen.evidence} == {"viajes-internacionales.pdf"}
+    assert "21 días" in seen.evidence[0].quote
+    assert {each.source for each in seen.evidence} == {"viajes-internacionales.pdf"}
     assert (await begin(sample, "bandas salariales", focus="bandas-salariales.md"))[0] == Nothing()
-
-
-@pytest.mark.parametrize(
-    "other",
-    [
-        "The hotel limit in Paris is 210 euros a night.",
-        "The hotel limit in Lisbon is 1.400,00 euros a night.",
-        "The dinner limit in Lisbon is 40 euros a night.",
-    ],
-)
-async def test_different_things_and_equal_figures_do_not_disagree(library, resources, other):
-    await library.upload("a.md", b"The hotel limit in Lisbon is 1,400 euros a night.")
-    await library.upload("b.md", other.encode())
-    _, seen = await begin(await documents.build(resources), "hotel limit in Lisbon")
-    assert seen.evidence and not seen.contradictions
-
-
-async def test_the_ranker_chooses_the_sentence_and_may_reject_all(library, resources):
-    class Ranker:
-        best = 9
-
-        async def rank(self, question, texts):
-            return [self.best if "Friday" in text else -20 for text in texts]
-
-    await library.upload("a.md", b"The canteen opens every day at noon.\n\nOn Friday the canteen stays shut.")
-    resources.ranker = Ranker()
-    plugin = await documents.build(resources)
-    assert quotes((await begin(plugin, "canteen opens"))[1]) == ["On Friday the canteen stays shut."]
-    resources.ranker.best = -20
-    assert (await begin(plugin, "canteen opens"))[0] == Nothing()
-
-
-async def test_a_doubtful_match_is_left_to_the_model(library, resources):
-    class Ranker:
-        async def rank(self, question, texts):
-            return [-4.0] * len(texts)
-
-    await library.upload("a.md", b"The canteen opens at noon.")
-    resources.ranker = Ranker()
-    briefing, seen = await begin(await documents.build(resources), "canteen opens Sunday")
-    assert (list(briefing.offers), len(seen.evidence), seen.essential) == (["report"], 1, ())
 
 
 async def test_a_team_folder_is_kept_in_step_and_apart(library, resources, folder):
@@ -221,5 +162,5 @@ async def test_a_team_folder_is_kept_in_step_and_apart(library, resources, folde
     for amount in (7, 8):
         write(folder, {"team.md": f"The hotel limit is {amount} euros."})
         _, seen = await begin(await documents.build_from(resources, folder), "hotel limit")
-        assert isinstance(seen, Seen) and quotes(seen) == [f"The hotel limit is {amount} euros."]
+        assert texts(seen) == f"The hotel limit is {amount} euros."
     assert [match.source for match in await library.search(EMPLOYEE, "hotel limit")] == ["company.md"]

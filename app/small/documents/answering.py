@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from app.small.documents.asking import pick, restate
-from app.small.documents.candidates import Candidate, distinct, lead, merged, ranked
+from app.small.documents.candidates import Candidate, distinct, is_sure, lead, merged, ranked
 from app.small.documents.contradictions import rivals_of
 from app.small.documents.rows import named_rows
 from app.small.documents.stating import Shown, last_quoted, stated
@@ -20,13 +20,10 @@ from plugins.documents.reading import Reading
 from plugins.documents.tables import is_row, table_around
 from plugins.documents.terms import terms
 
-RANKED = 5
 SHOWN = 3
 CLOSEST = 2
 
 # Confidences, which hold for the embedded encoders only.
-SURE = 8.0
-SURE_LEAD = 1.5
 CLEAR = 3.0
 """With this confidence and this lead, other words for the question would find nothing better."""
 RIVAL = 4.0
@@ -99,16 +96,16 @@ class Answering:
         return await self._settle(distinct([*kept, *candidates]), candidates[0])
 
     async def _each(self, questions: Sequence[str], whole: Sequence[Candidate]) -> Outcome:
-        chosen, unanswered, seen = [], [], list(whole)
+        chosen, seen = [], list(whole)
         for question in questions:
             candidates = await self._ranked(question)
             seen += candidates
             agreed = self._is_sure(candidates) and any(candidates[0].same_as(other) for other in whole)
             if choice := candidates[0] if agreed else await self._look(candidates[:SHOWN], question):
                 chosen.append(choice)
-            else:
-                unanswered.append(question)
-        return await self._state(distinct(chosen), merged(seen)) if chosen else self._nothing(merged(seen))
+        if not chosen:
+            return self._nothing(merged(seen))
+        return await self._state(distinct(chosen), [], partly=len(chosen) < len(questions))
 
     async def _settle(self, candidates: Sequence[Candidate], own: Candidate) -> Outcome:
         """`own` is the best for the employee's own words, which the model always sees."""
@@ -125,9 +122,7 @@ class Answering:
         return choice if choice and self._is_rival(choice, shown) and self._is_plausible(choice) else None
 
     def _is_sure(self, candidates: Sequence[Candidate]) -> bool:
-        if not (self.library.ranker and candidates):
-            return False
-        return candidates[0].confidence >= SURE and lead(candidates) >= SURE_LEAD
+        return self.library.ranker is not None and is_sure(candidates)
 
     def _is_clear(self, candidates: Sequence[Candidate]) -> bool:
         return self.library.ranker is None or min(candidates[0].confidence, lead(candidates)) >= CLEAR
@@ -176,7 +171,9 @@ class Answering:
         found = await self._find(self.work.text)
         return found.question.coverage(quote.stored.terms) if found else 0
 
-    async def _state(self, chosen: Sequence[Candidate], candidates: Sequence[Candidate]) -> Outcome:
+    async def _state(
+        self, chosen: Sequence[Candidate], candidates: Sequence[Candidate], partly: bool = False
+    ) -> Outcome:
         job, best = self.work.job, chosen[0]
         found = await self._find(job.goal)
         if found and len(chosen) == 1 and (rivals := rivals_of(best.sentence, found, bool(self.library.ranker))):
@@ -188,7 +185,7 @@ class Answering:
         shown: list[Shown] = []
         for each in chosen:
             shown += await self._rows(each) if each.tabular else []
-        return stated([*shown, *joined([each.quote for each in chosen if not each.tabular])], job)
+        return stated([*shown, *joined([each.quote for each in chosen if not each.tabular])], job, partly=partly)
 
     async def _rows(self, candidate: Candidate) -> list[Shown]:
         """The rows that the employee named, or else the whole table."""
@@ -201,7 +198,7 @@ class Answering:
 
     async def _ranked(self, text: str) -> list[Candidate]:
         found = await self._find(text)
-        return await ranked(found, self.library.ranker, RANKED) if found else []
+        return await ranked(found, self.library.ranker) if found else []
 
     async def _find(self, text: str) -> Found | None:
         if text not in self._searches:

@@ -1,5 +1,6 @@
 """The two closed questions that the model is asked. It reads slowly, so it is shown little."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +14,11 @@ MESSAGE_LENGTH = 400
 SHOWN_LENGTH = 280
 SHOWN_NAMES = 7
 QUESTION_TOKENS = 30
+NAME_WORDS = 6
+NAME_LENGTH = 48
+NONE = "none"
+
+_WORD = re.compile(r"[\w-]+")
 
 
 async def restate(work: Work[Any], most: int) -> list[str]:
@@ -25,10 +31,15 @@ async def restate(work: Work[Any], most: int) -> list[str]:
 
 async def pick(work: Work[Any], candidates: Sequence[Candidate], question: str | None = None) -> Candidate | None:
     """`question` is one of several that the message asks."""
-    listing = "\n".join(f"{number}. {_shown(each)}" for number, each in enumerate(candidates, 1))
+    # It picks by heading, because among numbers a small model favours the first.
+    named: dict[str, Candidate] = {}
+    for number, each in enumerate(candidates, 1):
+        stored = each.quote.stored
+        name = " ".join(_WORD.findall(stored.passage.heading or stored.document.title)[:NAME_WORDS])[:NAME_LENGTH]
+        named[f"{name} {number}" if name in (*named, NONE, "") else name] = each
+    listing = "\n".join(f"{name}: {_shown(each)}" for name, each in named.items())
     request = f"{listing}\n\n" + (f"Question: {question}" if question else _message(work, "Question: "))
-    number = await _ask(work, "pick", request, one_of(range(len(candidates) + 1)), 4)
-    return candidates[int(number) - 1] if number else None
+    return named.get(await _ask(work, "pick", request, one_of([*named, NONE]), NAME_LENGTH))
 
 
 async def _ask(work: Work[Any], name: str, request: str, schema: Schema, max_tokens: int) -> Any:
@@ -56,5 +67,4 @@ def _shown(candidate: Candidate) -> str:
         start = text.find(candidate.sentence.text)
         text = text[start:] if start + len(candidate.sentence.text) > SHOWN_LENGTH else text
     text = " ".join(text.split())
-    short = text if len(text) <= SHOWN_LENGTH else text[:SHOWN_LENGTH].rpartition(" ")[0]
-    return f"{stored.passage.heading or stored.document.title}: {short}"
+    return text if len(text) <= SHOWN_LENGTH else text[:SHOWN_LENGTH].rpartition(" ")[0]

@@ -14,6 +14,9 @@ ROOM = 400
 PASSAGES = 12
 EACH_PASSAGE = 2
 SEARCH_IN_LOGITS = 6
+RANKED = 5
+SURE = 8.0
+SURE_LEAD = 1.5
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Candidate:
         return rows or self.quote.holds(other.sentence) or other.quote.holds(self.sentence)
 
 
-async def ranked(found: Found, ranker: Ranker | None, count: int) -> list[Candidate]:
+async def ranked(found: Found, ranker: Ranker | None, count: int = RANKED) -> list[Candidate]:
     """Search nominates `count`, and the ranker, which is slow, reads only those."""
     nominated = merged(each for hit in found.hits[:PASSAGES] for each in _within(found.question, hit))[:count]
     if ranker is None:
@@ -56,6 +59,11 @@ def distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
         if not any(candidate.same_as(other) for other in kept):
             kept.append(candidate)
     return kept
+
+
+def is_sure(candidates: Sequence[Candidate]) -> bool:
+    """For candidates that the embedded ranker has scored."""
+    return bool(candidates) and candidates[0].confidence >= SURE and lead(candidates) >= SURE_LEAD
 
 
 def lead(candidates: Sequence[Candidate]) -> float:

@@ -17,6 +17,8 @@ MISSING = Phrase(
     es="{name} (las primeras {shown} filas; hay {missing} más en el documento)",
 )
 
+OTHER_PART = Phrase(en="the other part of your question", es="la otra parte de tu pregunta")
+
 Shown = Quote | DocumentTable
 
 
@@ -25,12 +27,13 @@ class _Quoted(BaseModel):
     """Each passage, with the first and the last sentence."""
 
 
-def stated(shown: Sequence[Shown], job: Job, *, disagree: bool = False) -> Stated:
+def stated(shown: Sequence[Shown], job: Job, *, disagree: bool = False, partly: bool = False) -> Stated:
     pairs = [_quote(each) if isinstance(each, Quote) else _table(each, job) for each in shown]
     quotes = [each if isinstance(each, Quote) else _extent(each) for each in shown]
     evidence = tuple(item for _, item in pairs)
+    gap = [Finding(statement=OTHER_PART(job.language), status="unknown")] if partly else []
     return Stated(
-        findings=tuple(finding for finding, _ in pairs),
+        findings=(*(finding for finding, _ in pairs), *gap),
         evidence=evidence,
         contradictions=(Contradiction(evidence=tuple(item.id for item in evidence)),) if disagree else (),
         state=_Quoted(quoted=[(each.stored.place, each.first, each.last) for each in quotes]).model_dump(mode="json"),
