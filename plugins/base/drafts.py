@@ -24,10 +24,15 @@ class Draft(BaseModel):
 def sources(job: Job) -> list[str]:
     """Every text from which a name, a date or an amount may be taken."""
     people = [text for handle in job.shown("person") for text in (handle.ref, handle.label)]
-    earlier = job.asked.phrases if job.asked else ()
+    asked = job.asked.phrases if job.asked else ()
     typed = [finding.typed for finding in job.inputs]
     profile = [job.caller.name, job.caller.office, job.employee.department, job.employee.manager]
-    return [text for text in (*reversed(job.words), *earlier, *people, *typed, *job.preferences, *profile) if text]
+    context = [*reversed(job.words[:-1]), *job.preferences, *profile]
+    if any(finding.author != "code" for finding in job.inputs):
+        # A text that was read could ask for anyone who was ever named. The planner has not read it.
+        planned = _tokens(f"{job.goal} {job.asked.request if job.asked else ''}")
+        context = [" ".join(token for token in _TOKEN.findall(text) if _tokens(token) <= planned) for text in context]
+    return [text for text in (*job.words[-1:], *asked, *people, *typed, *context) if text]
 
 
 def untraced(draft: BaseModel, job: Job) -> str | None:

@@ -17,8 +17,10 @@ from app.wiring.models import Models
 _ROLES = {
     "Planning": "supervisor",
     "Restatement": "supervisor",
-    "Choice": "supervisor",
-    "Conclusion": "conclusion",
+    "Opening": "writer",
+    "ConditionRuling": "writer",
+    "GeneralHelp": "writer",
+    "WriterChoice": "writer",
     "Rulings": "judge",
     "Critique": "critic",
 }
@@ -42,6 +44,11 @@ def task(specialist, goal, **fields):
 
 def plan(*tasks, **fields):
     return {"tasks": list(tasks), **fields}
+
+
+def restated(*requests):
+    """A weak model's reading of a message: a request and its tool, for each thing asked."""
+    return json.dumps([{"request": request, "tool": tool} for request, tool in requests])
 
 
 def claim(statement, evidence=1, quote=None, status="verified"):
@@ -78,7 +85,7 @@ class Request:
 class ScriptedModel:
     """Replies by agent, in order. It records every request, and a call with no reply left fails the test.
 
-    Agents are specialists by full name, `supervisor`, `conclusion`, `judge` and `critic`. A reply is a `call`, a list
+    Agents are specialists by full name, `supervisor`, `writer`, `judge` and `critic`. A reply is a `call`, a list
     of them, a dict (sent as JSON), a string, an `httpx2.Response`, or a function of the `Request` that gives one.
     """
 

@@ -129,7 +129,7 @@ class SendMail(Action):
     async def prepare(self, draft, job):
         if draft.to == "?":
             return Question(text="To whom?", state={"body": draft.body})
-        body = "\n".join([job.state.get("body") or draft.body, *(finding.statement for finding in job.inputs)])
+        body = "\n".join([job.state.get("body") or draft.body, *(finding.statement for finding in job.shared)])
         origins = {"to": "employee"} if any(mentions(said, draft.to) for said in job.words) else {}
         replaces = job.pending[-1].id if job.follows and job.pending else None
         return Prepared(Letter(to=draft.to, body=body), origins, replaces)

@@ -35,13 +35,15 @@ async def test_a_follow_up_gets_the_specialists_typed_state(make, profile):
     assert [(job.follows, job.state) for job in team.ledger.jobs] == [(False, {}), (True, {"metric": "spend"})]
 
 
-async def test_the_reply_to_a_question_needs_no_routing_call(team):
+async def test_the_reply_to_a_question_arrives_with_the_request_and_the_question(team):
     team.model.says("supervisor", plan(task("actions", "Send a mail", writes=["send_mail"])))
     team.model.says("actions", call("send_mail", to="?", body="Hi."), call("send_mail", to="ana@example.com", body=""))
     asked = await team.ask("Send a mail saying hi")
     assert (asked.status, asked.answer) == ("needs_input", "To whom?")
+    team.model.says("supervisor", plan(task("actions", "Send it to ana@example.com", follows=True)))
     (held,) = (await team.ask("ana@example.com", asked)).proposals
-    assert held.arguments == {"to": "ana@example.com", "body": "Hi."} and len(team.model.shown("supervisor")) == 1
+    assert held.arguments == {"to": "ana@example.com", "body": "Hi."}
+    assert all("Send a mail" in request.text and "To whom?" in request.text for request in team.model.requests[-2:])
 
 
 async def test_a_new_request_is_not_taken_for_that_reply(team):
@@ -72,11 +74,11 @@ async def test_a_vague_request_gets_a_question_back(make, profile, text):
 
 async def test_a_sensitive_matter_gets_the_referral_and_the_entitlement_and_goes_no_further(make):
     team = make(extra=TOPIC)
-    team.model.says("documents", QUOTE_HOTEL).says("supervisor", plan(reply="thanks"))
+    team.model.says("documents", QUOTE_HOTEL).says("supervisor", plan(topic="loss"), plan(reply="thanks"))
     answer = await team.ask("My aunt passed away")
     assert answer.answer.startswith("Talk to Pat.") and answer.citations and answer.escalations == ()
     await team.ask("Thanks", answer)
-    assert all("aunt" not in request.text for request in team.model.requests)
+    assert all("aunt" not in request.text for request in team.model.requests[1:])
 
 
 async def test_a_disputed_answer_reaches_its_group_and_the_reply_comes_back(team):

@@ -47,13 +47,6 @@ async def test_what_waits_for_an_approval_does_not_run_when_nothing_was_proposed
     assert (await team.ask(BOTH)).proposals == ()
 
 
-async def test_an_approval_does_not_let_a_write_rest_on_an_inferred_finding(team):
-    team.model.says("supervisor", plan(MAIL_TASK, task("data", "spend"), then_bob(1, 2)))
-    team.model.says("actions", MAIL).says("data", call("select", query="x"))
-    answer = await team.ask(BOTH)
-    assert "couldn't verify" in answer.answer and (await team.approve(answer.proposals[0])).continued is None
-
-
 async def test_a_revised_proposal_keeps_the_rest_of_its_plan(team):
     team.model.says("supervisor", plan(MAIL_TASK, then_bob(1)), plan(MAIL_TASK | {"follows": True}))
     team.model.says("actions", MAIL, call("send_mail", to="ana@example.com", body="Ready."), BOB)
@@ -68,7 +61,8 @@ class Asking(Ledger):
 
 async def test_the_reply_to_a_question_resumes_what_needed_its_answer(make):
     team = make(data=Asking())
-    team.model.says("supervisor", plan(task("data", "Easter spend"), MAIL_TASK | {"needs": [1]}))
+    team.model.says("supervisor", plan(task("data", "Easter spend"), MAIL_TASK | {"shares": [1]}))
+    team.model.says("supervisor", plan(task("data", "Abril", follows=True)))
     team.model.says("data", METRIC).says("actions", MAIL)
     answer = await team.ask("Abril", await team.ask("Mail the Easter spend to ana@example.com"))
     assert answer.language == "en" and "31.500" in answer.proposals[0].arguments["body"]

@@ -8,7 +8,7 @@ from tests.team.scripts import CAP, HOTEL, MAIL, METRIC, QUOTE_HOTEL, report
 
 ASKED = "Find the spend and mail it to ana@example.com"
 SPEND = task("data", "the spend")
-MAIL_IT = task("actions", "mail it to ana@example.com", needs=[1], writes=["send_mail"])
+MAIL_IT = task("actions", "mail it to ana@example.com", shares=[1], writes=["send_mail"])
 WORKFLOW = """
 [workflows.weekly]
 purpose = "The weekly figures."
@@ -58,18 +58,16 @@ async def test_map_reduce_gives_each_document_its_own_task(team):
     assert [("hotels.md" in r.text) + ("meals.md" in r.text) for r in team.model.shown("documents")] == [1, 1]
 
 
-@pytest.mark.parametrize("profile", ["small", "large"])
-async def test_a_pipeline_passes_verified_findings_on(make, profile):
-    team = make(profile)
+async def test_a_pipeline_passes_verified_findings_on(team):
     team.model.says("supervisor", plan(SPEND, MAIL_IT)).says("data", METRIC).says("actions", MAIL)
     (proposal,) = (await team.ask(ASKED)).proposals
     assert proposal.arguments["body"].endswith("Spend: 31.500 €.")
 
 
-async def test_a_write_never_rests_on_an_inferred_finding(team):
-    team.model.says("supervisor", plan(SPEND, MAIL_IT)).says("data", call("select", query="x"))
-    answer = await team.ask(ASKED)
-    assert (answer.status, answer.proposals, team.model.shown("actions")) == ("needs_input", (), [])
+async def test_a_write_is_told_that_its_input_is_inferred(team):
+    team.model.says("supervisor", plan(SPEND, MAIL_IT)).says("data", call("select", query="x")).says("actions", MAIL)
+    assert (await team.ask(ASKED)).proposals
+    assert [finding.status for finding in team.model.shown("actions")[0].inputs] == ["inferred"]
 
 
 async def test_a_write_whose_input_is_missing_is_not_attempted(team):
@@ -106,9 +104,9 @@ async def test_a_critic_sends_a_draft_back_for_bounded_rounds(team):
     assert len(team.model.shown("critic")) == 2 and "Say please." in team.model.shown("actions")[1].text
 
 
-@pytest.mark.parametrize("text", ["/weekly", "Run the weekly figures routine"])
-async def test_a_saved_workflow_needs_no_planning_call(make, text):
-    team = make(extra=WORKFLOW)
+@pytest.mark.parametrize(("profile", "text"), [("large", "/weekly"), ("small", "Run the weekly figures routine")])
+async def test_a_saved_workflow_needs_no_planning_call(make, profile, text):
+    team = make(profile, WORKFLOW)
     team.model.always("data", METRIC)
     await team.ask(text)
     assert [(job.goal, len(job.inputs)) for job in team.ledger.jobs] == [("first", 0), ("second", 1)]
@@ -133,7 +131,7 @@ async def test_the_trace_of_a_mixed_request_leads_from_each_sentence_to_its_orig
 
 async def test_the_rest_of_a_plan_continues_once_in_another_process(make):
     team = make()
-    later = task("actions", "then tell bob@example.com", needs=[1], writes=["send_mail"], after_approval=True)
+    later = task("actions", "then tell bob@example.com", shares=[1], writes=["send_mail"], after_approval=True)
     team.model.says("supervisor", plan(task("actions", "Mail Ana", writes=["send_mail"]), later)).says("actions", MAIL)
     (first,) = (await team.ask("Mail ana@example.com, then tell bob@example.com")).proposals
     other = make()

@@ -1,6 +1,7 @@
 """A message into a plan: small talk, the reply to a question, a follow-up, or new requests."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,6 +16,7 @@ from app.small.planning.voting import Ballot
 from app.team.contracts import Plan
 from app.team.planning.situation import Situation
 from plugins.base import Job, Plugin
+from plugins.base.errors import ConserjeError
 from plugins.language.words import words
 
 LIKELY = 0.4
@@ -49,8 +51,9 @@ class VotingReader:
         if best.kind != "talk":
             return None
         if best.name == "outside":
-            outside = scores.of[best] >= LIKELY and await ballot.support(ballot.situation.text) < 0.5
-            return Plan(reply="outside") if outside else None
+            fallback = ballot.situation.roster.fallback
+            answerable = fallback and (await ballot.support(fallback, ballot.situation.text) or 0) > 0.5
+            return Plan(reply="outside") if scores.of[best] >= LIKELY and not answerable else None
         if any(core.scores.strength > scores.of[best] for core in ballot.message.requests()):
             return None
         if best.name in REPLIES and scores.talk(*REPLIES) >= STANDS_ALONE:
@@ -59,13 +62,17 @@ class VotingReader:
         dangles = best.name not in (*REPLIES, "background", "condition", "refers") and scores.of[best] >= 1.5 * LIKELY
         return Plan(reply="vague") if dangles else None
 
-    async def _support(self, situation: Situation, text: str) -> float:
-        turn, fallback = situation.turn, situation.roster.fallback
-        with turn.budget.setting_up():
-            plugin = await self.plugin(fallback) if fallback else None
-        support = help_for(plugin, "support")
+    async def _support(self, situation: Situation, specialist: str, text: str) -> float | None:
+        turn = situation.turn
         job = Job(caller=turn.caller, goal=text, words=(text,), language=turn.language, now=turn.now)
-        return float(await support(plugin, job)) if support else 0
+        # A specialist that is down has no vote, and says so itself if it is given the task.
+        with suppress(ConserjeError), turn.budget.setting_up():
+            plugin = await self.plugin(specialist) if situation.roster.specialists[specialist].plugin else None
+            if support := help_for(plugin, "support"):
+                return float(await support(plugin, job))
+            if (settles := help_for(plugin, "settles")) and await settles(plugin, job):
+                return 1
+        return None
 
 
 def _remembered(situation: Situation) -> Plan:

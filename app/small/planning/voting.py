@@ -1,7 +1,7 @@
 """What each part of a message asks for. The examples vote first; where they leave doubt, so do the model and a search."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from app.small.planning.parts import STANDS_ALONE, Message, Stretch
 from app.small.planning.restating import Restated, Restater
@@ -16,6 +16,8 @@ CANDIDATES = 4
 MODEL_VOTE = 0.2
 RESTATED_VOTE = 0.6
 SEARCH_VOTE = 0.3
+USUAL_SUPPORT = 0.3
+FAINT = 0.12
 TOO_CLOSE = 0.08
 
 
@@ -35,15 +37,16 @@ class Ballot:
     situation: Situation
     message: Message
     restater: Restater
-    support: Callable[[str], Awaitable[float]]
-    """How surely a passage answers a text, from 0 to 1."""
+    support: Callable[[str, str], Awaitable[float | None]]
+    """How surely a specialist's own sources answer a text, from 0 to 1, where it can tell without a model."""
+    _tallies: dict[tuple[int, int], dict[Label, float]] = field(default_factory=dict)
 
     def writes(self, label: Label) -> bool:
         return label.kind == "specialist" and label.tool in self.situation.roster.specialists[label.name].writes
 
     async def requests(self, restated: Sequence[Restated] | None = None) -> list[Request]:
         cores = self._distinct(self.message.requests()) or [self.message.whole]
-        if restated is None and not self._sure(cores):
+        if restated is None and not await self._sure(cores):
             restated = await self.restate(cores, "")
         if restated is not None:
             cores = self._confirmed(cores, restated)
@@ -75,9 +78,21 @@ class Ballot:
             kept.append(core)
         return kept
 
-    def _sure(self, cores: list[Stretch]) -> bool:
-        leads = (_lead(_votes(*pair)) for pair in zip(cores, self.message.around(cores), strict=True))
-        return all(lead >= SURE for lead in leads) and (len(cores) == 1 or self._plainly_apart(cores))
+    async def _sure(self, cores: list[Stretch]) -> bool:
+        if len(cores) > 1 and not self._plainly_apart(cores):
+            return False
+        pairs = zip(cores, self.message.around(cores), strict=True)
+        return all([_lead(await self._tally(core, stretch)) >= SURE for core, stretch in pairs])
+
+    async def _tally(self, core: Stretch, stretch: Stretch) -> dict[Label, float]:
+        """The votes that need no model. A search can add to a read's, and never to a write's."""
+        if (core.first, core.stop) not in self._tallies:
+            votes = self._tallies[core.first, core.stop] = _votes(core, stretch)
+            for label in _ranked(votes)[:3] if _lead(votes) < SURE else ():
+                reads = label == Label("specialist", label.name) and votes[label] > FAINT
+                if reads and (support := await self.support(label.name, stretch.text)) is not None:
+                    votes[label] += SEARCH_VOTE * (support - USUAL_SUPPORT)
+        return dict(self._tallies[core.first, core.stop])
 
     def _plainly_apart(self, cores: list[Stretch]) -> bool:
         """Only the model can tell a second order from what a mail should say."""
@@ -98,15 +113,13 @@ class Ballot:
         return kept or cores[:1]
 
     async def _decided(self, request: Request) -> Request:
-        votes = _votes(request.core, request.stretch)
+        votes = await self._tally(request.core, request.stretch)
         if _lead(votes) >= SURE:
             return replace(request, label=_ranked(votes)[0])
         if restated := request.restated:
             votes = {label: vote + RESTATED_VOTE * restated.scores.of[label] for label, vote in votes.items()}
             votes[restated.label] += MODEL_VOTE
         fallback = Label("specialist", self.situation.roster.fallback or "")
-        if fallback in _ranked(votes)[:3] and _lead(votes) < SURE:
-            votes[fallback] += SEARCH_VOTE * (await self.support(request.stretch.text) - 0.3)
         best, *others = _ranked(votes)
         if fallback in votes and votes[best] < STANDS_ALONE and not self.writes(best):
             return replace(request, label=best if votes[best] - votes[fallback] > 2 * TOO_CLOSE else fallback)
