@@ -4,7 +4,6 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from string import ascii_uppercase
 
 from app.models.service import ChatService
 from app.small.lessons import lessons
@@ -22,7 +21,8 @@ from plugins.language.phrases import Phrase
 NONE = "none"
 TEXT_LENGTH = 500
 PASSAGE_LENGTH = 1200
-REPLY_TOKENS = 48
+LABEL_LENGTH = 70
+REPLY_TOKENS = 72
 
 _TESTS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}
 _MET = Phrase("I read this as meeting your condition.", "Entiendo que con esto se cumple tu condición.")
@@ -113,7 +113,7 @@ class ChoosingWriter:
             # "If I have days left" names no number. Money is never just compared with nothing.
             zero = [] if any(each.money for each in measured) else [Amount(Decimal(0), "", "0")]
             others = [rule for rule in rules(premises, turn.board) if any(map(rule.comparable, measured))] or zero
-        names = dict(zip(ascii_uppercase, [*measured, *others][:MAX_AMOUNTS], strict=False))
+        names = _named(measured, others)
         tests = {
             f"{first} {sign} {second}": (left, test, right)
             for first, left in names.items()
@@ -123,7 +123,8 @@ class ChoosingWriter:
         }
         if not tests:
             return None
-        lines = [f"{name}: {_described(each, each in measured)}" for name, each in names.items()]
+        quoted = dict.fromkeys(f"Rule: {each.context[:TEXT_LENGTH]}" for each in others if each.finding)
+        lines = [*quoted, f"Terms: {' | '.join(names)}"]
         choice = await self._choose("condition", "\n".join([*lines, f"Condition: {condition}"]), [NONE, *tests])
         if choice not in tests:
             return None
@@ -164,10 +165,14 @@ def _deciding(measured: Sequence[Amount], own: Sequence[Amount]) -> list[Amount]
     return money or list(reversed(headlines.values()))
 
 
-def _described(amount: Amount, measured: bool) -> str:
-    if amount.finding is None:
-        return amount.text
-    return amount.context[:TEXT_LENGTH] if measured else f"{amount.text}, in “{amount.context[:TEXT_LENGTH]}”"
+def _named(measured: Sequence[Amount], others: Sequence[Amount]) -> dict[str, Amount]:
+    """With letters in place of words, the model turns "under budget" the wrong way round."""
+    labels = [each.context[:LABEL_LENGTH] for each in measured]
+    short = [label.partition(",")[0] for label in labels]
+    names = short if len(set(short)) == len(short) else labels
+    named = [*zip(names, measured, strict=True), *((each.text, each) for each in others)]
+    # Two figures of one name cannot be told apart.
+    return dict(named[:MAX_AMOUNTS]) if len(set(names)) == len(names) else {}
 
 
 def _stated(turn: Turn, worked: Sum) -> list[Finding]:
