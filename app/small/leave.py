@@ -8,7 +8,7 @@ from app.small.lessons import Lesson, lessons
 from app.small.work import Work
 from plugins.base import DECLINE, Briefing, Job, Outcome, Retry, Schema, State, one_of, schema_of
 from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, find_days, find_length, read_list
-from plugins.language.lengths import plain
+from plugins.language.lengths import NUMBERS, find_minutes, plain
 from plugins.language.mentions import MONTHS
 from plugins.language.words import FUNCTION_WORDS, words
 from plugins.leave import lookup
@@ -16,6 +16,7 @@ from plugins.leave.checking import remembered
 from plugins.leave.contract import MAX_WORDS, People, PeopleQuery
 from plugins.leave.plugin import LeavePlugin
 from plugins.leave.system import Denied, Stop
+from plugins.leave.wishes import read_length
 
 MESSAGE_LENGTH = 600
 QUOTE_WORDS = 14
@@ -32,6 +33,7 @@ FORMS = {
     "cancel_leave": ("which", "person number when position"),
     "decide_leave": ("decision", "decision person number when position comment"),
 }
+DATE_FIELDS = ("when", "first", "last", "back", "without")
 _TOKEN = re.compile(r"([ ,./:'’–-]{0,3})([^\W_]{1,40})|([;!?()\n])")
 
 
@@ -107,6 +109,13 @@ async def _filled(work: Work[LeavePlugin], tool: str) -> State | None:
     quote = _quote(f"{earlier}\n{text}")
     own = schema_of(work.tools[tool].arguments)["properties"]
     fields = {field: _closed(own["request" if field == "number" else field], quote) for field in listed.split()}
+    # Asked for a date where there is none, this model quotes something else, so only what can be read is on offer.
+    dates = _date_choices(f"{earlier}\n{text}", job)
+    for field, choices in (dict.fromkeys(DATE_FIELDS, dates) | {"length": _length_choices(text, job)}).items():
+        if field in fields and choices:
+            fields[field] = one_of(choices)
+        else:
+            fields.pop(field, None)
     if not (job.shown("leave") or job.state.get("offers")):
         fields.pop("position", None)
     if not any(word.isdecimal() and len(word) > 2 for word in words(text)) and not job.asked:
@@ -169,7 +178,7 @@ async def _is_colleague(work: Work[LeavePlugin], name: str) -> bool:
 
 def _unaccounted(text: str, draft: State, job: Job) -> bool:
     """Whether the readers of dates and lengths find something in the message that the draft does not hold."""
-    held = " ".join(str(draft.get(field) or "") for field in ("when", "first", "last", "back", "length", "without"))
+    held = " ".join(str(draft.get(field) or "") for field in (*DATE_FIELDS, "length"))
     held_words, dates = set(words(held)), _dates(text, job)
     try:
         find_days(text, job.now.date(), language=job.language, strict=True)
@@ -180,7 +189,9 @@ def _unaccounted(text: str, draft: State, job: Job) -> bool:
         return True
     halved = draft.get("half") not in (None, "whole")
     length = find_length(text)
-    return bool(length and length != find_length(held) and not (halved and length.count % 1))
+    return bool(
+        length and length.working_days != 1 and length != find_length(held) and not (halved and length.count % 1)
+    )
 
 
 def _dates(text: str, job: Job, *, join: bool = False) -> list[DayRange]:
@@ -196,6 +207,53 @@ async def _ask(
     examples = [(example.request, example.arguments) for example in lesson.examples]
     reply: Any = await work.ask(lesson.instructions, examples, request, schema, REPLY_TOKENS)
     return reply if isinstance(reply, dict) else None
+
+
+def _runs(text: str) -> list[tuple[int, int]]:
+    """Where each run of a few words stands. None ends on an article or a preposition."""
+    found = list(re.finditer(r"[^\W_]+", text))
+    return [
+        (first.start(), last.end())
+        for at, first in enumerate(found)
+        for last in found[at : at + QUOTE_WORDS]
+        if plain(last[0]) not in FUNCTION_WORDS and "\n" not in text[first.start() : last.end()]
+    ]
+
+
+def _date_choices(text: str, job: Job) -> list[str]:
+    """The runs that read as days, and those such as "Easter" that the plugin will ask about."""
+    today, near, choices = job.now.date(), remembered(job).near if job.follows else None, []
+    for start, end in _runs(text):
+        run = text[start:end]
+        # Alone, "then" and "one" read as days too, and seldom are.
+        if run.isalpha() and (plain(run) in NUMBERS or plain(run) in ("then", "entonces")):
+            continue
+        with suppress(Unreadable):
+            with suppress(ImpossibleDate):
+                read_list(run, today, language=job.language, near=near)
+            choices.append(run)
+    try:
+        find_days(text, today, language=job.language, strict=True)
+    except ImpossibleDate as doubt:
+        choices.append(doubt.words)
+    return list(dict.fromkeys(choice for choice in choices if len(choice) <= 200))
+
+
+def _length_choices(text: str, job: Job) -> list[str]:
+    """Only the longest runs, so that "the last two days" keeps its "last"."""
+    dates, found = [days.span for days in _dates(text, job)], []
+    for start, end in _runs(text):
+        in_a_date = any(a < end and start < b and (a < start or end < b) for a, b in dates)
+        run = text[start:end]
+        said = set(words(run)) - FUNCTION_WORDS
+        # A number with no unit is a length only in reply to a question.
+        uncounted = len(said) > 1 and not any(word.isdecimal() or word in NUMBERS for word in said)
+        if not in_a_date and (job.asked or uncounted or find_length(run) or find_minutes(run)):
+            with suppress(Unreadable):
+                read_length(run)
+                found.append((start, end))
+    longest = [(a, b) for a, b in found if not any(c <= a and b <= d and (c, d) != (a, b) for c, d in found)]
+    return list(dict.fromkeys(text[start:end] for start, end in longest if end - start <= 200))
 
 
 def _closed(schema: Schema, quote: Schema) -> Schema:

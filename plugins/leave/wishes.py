@@ -214,7 +214,7 @@ class _Reader:
                 raise ImpossibleDate(BACKWARDS, phrase)
 
     def length(self, wish: Wish, phrase: str) -> Iterator[Wish]:
-        length, weeks, edge = _read_length(phrase)
+        length, weeks, edge = read_length(phrase)
         new = wish.but(length=length, weeks=weeks, half=wish.half if length <= 1 or self.draft.when else None)
         dated_now = self.draft.when or self.draft.last or self.draft.back
         if not (wish.first and wish.last):
@@ -297,7 +297,7 @@ def _shared(wish: Wish, share: Share) -> Wish:
     return wish.but(half=None, halves=wish.halves | ends)
 
 
-def _read_length(phrase: str) -> tuple[Decimal, bool, Literal["start", "end"] | None]:
+def read_length(phrase: str) -> tuple[Decimal, bool, Literal["start", "end"] | None]:
     """Working days, whether they were given as weeks, and from which end of the dates under discussion."""
     text = plain(phrase)
     edge = _EDGE.search(text)

@@ -138,8 +138,9 @@ async def test_book_block_and_tell_are_three_cards_decided_one_by_one(team, pool
         ),
     )
     mail = call("send_mail", to=["my manager"], subject="Leave", body="I have asked for some days off.")
+    block = call("create_event", day="1 March to 3 March 2027", all_day=True)
     team.model.says("leave", call("request_leave"))
-    team.model.always("actions", lambda request: mail if "send_mail" in request.tools else call("create_event"))
+    team.model.always("actions", lambda request: mail if "send_mail" in request.tools else block)
     answer = await team.ask("Book it, block my calendar and tell my manager", checked)
     cards = {card.tool: card for card in answer.proposals}
     assert "2027-03-01" in str(cards["create_event"].arguments)

@@ -66,11 +66,15 @@ async def test_a_word_that_is_not_plain_goes_to_the_model(begin):
         assert len((await begin(tool, text, {"kind": "other"}))[2]) == 1
 
 
-async def test_the_model_can_only_quote(begin):
-    _, _, (schema,) = await begin("request_leave", "libro el 3, 4 y 5 de marzo (porfa)", {"kind": "holiday"})
-    pattern = schema["properties"]["when"]["pattern"]
-    assert re.search(pattern, "el 3, 4 y 5 de marzo")
-    assert not any(re.search(pattern, phrase) for phrase in ("el 5 de marzo", "5 de mayo", "marzo porfa"))
+async def test_the_model_can_only_quote_what_can_be_read(begin):
+    async def form(text):
+        return (await begin("request_leave", text, {"kind": "holiday"}))[2][0]["properties"]
+
+    fields = await form("libro el 3, 4 y 5 de marzo (porfa)")
+    assert "el 3, 4 y 5 de marzo" in fields["when"]["enum"] and "length" not in fields
+    assert re.search(fields["note"]["pattern"], "5 de marzo") and not re.search(fields["note"]["pattern"], "marzo 5")
+    assert not {"when", "last", "length"} & (await form("great, book it")).keys()
+    assert (await form("make it the last two days"))["length"]["enum"] == ["the last two days"]
 
 
 async def test_what_the_model_left_out_makes_a_question_of_the_card(begin):

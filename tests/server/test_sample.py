@@ -93,7 +93,7 @@ async def test_queries_and_exports_are_the_callers_own(site):
 async def test_a_manager_decides_leave_from_a_notification(site):
     manager, day = site.client_for("manager@example.com"), "2 to 5 June 2027"
     site.model.says("supervisor", plan(task("leave", f"Book {day}", writes=["request_leave"])))
-    site.model.says("leave", call("request_leave")).always("documents", call("report", findings=[]))
+    site.model.says("leave", call("request_leave", when=day)).always("documents", call("report", findings=[]))
     (request,) = (await ask(site.client, f"Book {day}"))["proposals"]
     assert ok(await site.client.post(f"/api/approvals/{request['id']}/approve"))["state"] == "done"
 

@@ -23,7 +23,9 @@ async def test_a_leave_request_reaches_the_manager_and_the_decision_comes_back(u
     company, wish = unstarted, "quiero el 15 y el 16 de diciembre"
     company.resources.clock, company.plugins = lambda: FRIDAY, {}
     company.model.says("supervisor", plan(task("leave", wish, writes=["request_leave"])))
-    company.model.says("leave", call("request_leave")).always("documents", call("report", findings=[]))
+    company.model.says("leave", call("request_leave", when="el 15 y el 16 de diciembre")).always(
+        "documents", call("report", findings=[])
+    )
     await company.replica()
     await installed(marta, pool)
 
