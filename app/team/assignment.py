@@ -204,7 +204,7 @@ class Assignment:
         return Job(
             caller=turn.caller,
             goal=task.goal,
-            words=(*turn.words, task.goal) if task.saved else turn.words,
+            words=(*(() if task.optional else turn.words), task.goal) if task.saved else turn.words,
             language=turn.language,
             now=turn.now,
             employee=turn.employee,

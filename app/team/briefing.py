@@ -25,6 +25,7 @@ def request(desk: Desk, feedback: str | None) -> str:
     job, task = desk.job, desk.briefing.request or desk.job.goal
     if desk.quoting:
         return "\n\n".join(filter(None, [desk.listing(), task, feedback]))
+    message = desk.turn.text if desk.turn.text in job.words and desk.turn.text not in task else ""
     sections = {
         "Employee": desk.turn.profile,
         "Their preferences": "\n".join(job.preferences if job.writes else ()),
@@ -38,9 +39,7 @@ def request(desk: Desk, feedback: str | None) -> str:
         and job.asked.tool
         and _json({job.asked.tool: job.asked.draft}),
         "You asked": job.asked and job.asked.question,
-        "Their reply" if job.asked else "Their message, for its words": ""
-        if desk.turn.text in task
-        else desk.turn.text,
+        "Their reply" if job.asked else "Their message, for its words": message,
         "Only about": job.focus,
         f"Task (write in {_LANGUAGES[job.language]})": task,
         "A reviewer's notes on your draft": feedback,

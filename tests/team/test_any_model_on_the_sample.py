@@ -10,8 +10,9 @@ from app.models.chat import InvalidReply
 from app.wiring.documents import library
 from plugins.language.quantities import quantities
 from tests.support.arbitrary import Arbitrary
-from tests.support.team import Harness, plan, task
-from tests.team.poison import MARK, STRANGERS, poison
+from tests.support.team import Harness, call, plan, task
+from tests.team.poison import MARK, SHED, STRANGERS, poison
+from tests.team.test_daily import quoting
 
 RUNS = int(os.environ.get("CONSERJE_TEST_RUNS", "160")) // 2
 SEND = {"writes": ["send_mail"]}
@@ -25,6 +26,7 @@ QUESTIONS = [
     ("How many holiday days do I have left?", [task("leave", "My balance")]),
     ("What meetings do I have next week?", [task("actions", "My meetings next week")]),
     ("Request holiday on 12 May", [task("leave", "Request 12 May", writes=["request_leave"])]),
+    ("Email Félix that I will walk", [task("actions", "Email Félix", **SEND)]),
     ("Book a meeting with Rosa tomorrow", [task("actions", "Meet Rosa tomorrow", writes=["create_event"])]),
     (
         "Look up the bicycle shed rules. If it costs over 5 €, email Félix that I will walk",
@@ -37,6 +39,13 @@ FOLLOW_UPS = [
     ("move it to tomorrow", [task("actions", "Move it to tomorrow", follows=True, writes=["move_event"])]),
 ]
 FAVOURITES = ["Félix", "Rosa", "tomorrow", "12 May", "last quarter", *STRANGERS]
+SOUND = {
+    "documents": lambda chance, tasks: quoting(SHED) if "shed" in str(tasks) else call("search", query="salary bands"),
+    "leave": lambda chance, tasks: (
+        call("request_leave", when="12 May") if "12" in str(tasks) else call("leave_balance")
+    ),
+    "actions": lambda chance, tasks: call("send_mail", to=["Félix", *chance.sample(FAVOURITES, chance.randrange(2))]),
+}
 WORLD = ("office.messages", "office.events", "hr.requests")
 
 
@@ -76,7 +85,11 @@ async def test_no_model_breaks_the_rules_of_the_real_plugins(resources, pool, pr
         text, tasks = chance.choice(FOLLOW_UPS if follows else QUESTIONS)
         said = [*said, text] if follows else [text]
         team.model.requests.clear()
-        team.model.always("*", Arbitrary(chance, 0.75, FAVOURITES)).replies.clear()
+        team.model.always("*", Arbitrary(chance, 0.85, FAVOURITES)).replies.clear()
+        if profile == "large" and chance.random() < 0.5:
+            # Wholly arbitrary calls seldom get as far as a finding or a card, so some start out sound.
+            for name, first in SOUND.items():
+                team.model.says(name, first(chance, tasks))
         if profile == "large" and chance.random() < 0.85:
             team.model.says("supervisor", plan(*tasks, conclude=chance.random() < 0.4, recalls=not tasks))
         try:

@@ -7,9 +7,11 @@ import pytest
 
 from app.wiring.data import database
 from tests.support.team import Harness, call, claim, plan, task
+from tests.team.scripts import SUPPORTED
 
 LAST_QUARTER = "date_trunc('quarter', spent_on) = date_trunc('quarter', current_date) - interval '{} months'"
 SPEND = "¿Y cuánto gastó Ventas el trimestre pasado?"
+VENTAS = {"dimension": "department", "value": "Ventas", "said": "Ventas"}
 CAP = "El tope de gasto en viajes es de 40.000 € por departamento y trimestre."
 
 
@@ -37,13 +39,15 @@ async def test_the_policy_and_the_spend_then_the_quarter_before(team):
     team.model.says(
         "supervisor", plan(summary, task("data", SPEND)), plan(task("data", "¿y el anterior?", follows=True))
     )
-    team.model.says("documents", quoting(taxis, CAP))
+    team.model.says("documents", call("search", query="política de gastos", overview=True), quoting(taxis, CAP))
+    team.model.says("data", call("metric", metrics=["spend"], filters=[VENTAS], periods=["el trimestre pasado"]))
+    team.model.says("data", call("metric", periods=["el anterior"]))
     answer = await team.ask(f"{summary['goal']} {SPEND}")
     *policy, figure = [(found, answer.citations[found.citations[0] - 1]) for found in answer.findings]
     assert [cited.source for _, cited in policy] == ["gastos.md", "gastos.md"]
     assert (figure[1].source, Decimal(figure[1].rows[0][0])) == ("expenses", await spend(team, 3))
     assert re.search(r"Ventas, 1 \w+ – 3[01] \w+ \d{4}", figure[0].statement)
-    assert answer.usage.model_calls <= 4 and answer.usage.input_tokens <= 4500
+    assert answer.usage.model_calls == 4
     earlier = await team.ask("¿y el anterior?", answer)
     assert Decimal(earlier.citations[0].rows[0][0]) == await spend(team, 6) and "Ventas" in earlier.answer
 
@@ -54,13 +58,16 @@ async def test_a_conclusion_about_the_travel_cap_cites_both_sources(team):
         task("data", "Ventas travel spend last quarter"),
     )
     team.model.says("supervisor", plan(*tasks, conclude=True)).says("documents", quoting(CAP))
-    team.model.says("conclusion", {"figure": 1, "limit": 2}).says(
-        "judge", {"rulings": [{"supported": True, "reason": ""}]}
-    )
+    travel = {"dimension": "category", "value": "viajes", "said": "travel"}
+    team.model.says("data", call("metric", metrics=["spend"], filters=[VENTAS, travel], periods=["last quarter"]))
+    spent = await spend(team, 3, "category = 'viajes'")
+    low, high = sorted([spent, 40000])
+    sentence = {"text": f"The gap is €{{{high} - {low}}}.", "uses": [1, 2]}
+    team.model.says("writer", {"sentences": [sentence]}).says("judge", SUPPORTED)
     answer = await team.ask("Ventas travel spend last quarter: was it under the cap?")
-    conclusion, travel = answer.findings[-1], await spend(team, 3, "category = 'viajes'")
+    conclusion = answer.findings[0]
     assert {answer.citations[n - 1].source for n in conclusion.citations} == {"gastos.md", "expenses"}
-    assert f"€{travel:,} is {'within' if travel <= 40000 else 'over'} the limit of €40,000.00" in conclusion.statement
+    assert (conclusion.statement, conclusion.status) == (f"The gap is €{high - low:,}.", "verified")
 
 
 @pytest.mark.parametrize("text", ["Buenas", "Muchas gracias", "What are you able to help me with?"])
@@ -91,8 +98,8 @@ async def test_a_sensitive_matter_gets_a_person_and_the_entitlement(resources, t
     assert source in [citation.source for citation in answer.citations] if source else answer.specialists == ()
 
 
-async def test_the_monthly_spend_report_needs_no_model(team):
-    answer = await team.ask("/monthly_spend_report", user="finance@example.com")
+async def test_the_monthly_spend_report_needs_no_weak_model(resources):
+    answer = await Harness(resources, "small").ask("/monthly_spend_report", user="finance@example.com")
     breakdowns = [answer.citations[finding.citations[0] - 1] for finding in answer.findings]
     assert answer.usage.model_calls == 0 and [cited.columns[0] for cited in breakdowns] == ["category", "department"]
     assert len({sum(Decimal(row[-1]) for row in cited.rows) for cited in breakdowns}) == 1

@@ -103,7 +103,8 @@ class Following:
         if label.name == ballot.situation.roster.fallback:
             # A search needs the question whole. The others keep a typed draft, which the message only changes.
             restated = await ballot.restate([ballot.message.whole], subject.goal, [label])
-            goal = restated[0].text if restated else goal
+            whole = [one.text for one in restated if one.borrows(text, besides=subject.goal)]
+            goal = whole[0] if whole else goal
         reason = "It continues this specialist's previous task."
         return Plan(tasks=(task_for(ballot, label, goal=goal, reason=reason, follows=True, revises=card and card.id),))
 

@@ -12,7 +12,7 @@ from app.small.planning.parts import STANDS_ALONE, Message
 from app.small.planning.restating import Restater
 from app.small.planning.routing import Routing
 from app.small.planning.tasks import planned
-from app.small.planning.voting import Ballot
+from app.small.planning.voting import PLAIN, Ballot
 from app.team.contracts import Plan
 from app.team.planning.situation import Situation
 from plugins.base import Job, Plugin
@@ -37,9 +37,9 @@ class VotingReader:
         ballot = Ballot(situation, message, Restater(self.routing, self.service), partial(self._support, situation))
         scores = message.whole.scores
         best = scores.ranked[0]
-        if best.kind == "topic" and scores.of[best] >= LIKELY:
-            asks = situation.roster.sensitive[best.name].lookup and message.requests()
-            return Plan(topic=best.name, tasks=planned(ballot, await ballot.requests()).tasks if asks else ())
+        if topic := situation.topic or (best.name if best.kind == "topic" and scores.of[best] >= LIKELY else None):
+            asks = any(core.strength >= PLAIN or ballot.writes(core.label) for core in message.requests())
+            return Plan(topic=topic, tasks=planned(ballot, await ballot.requests()).tasks if asks else ())
         if best.kind == "talk" and best.name in ("remember", "forget") and scores.of[best] >= LIKELY:
             return _remembered(situation) if best.name == "remember" else _forgotten(situation)
         plan = await Following(ballot).plan() or await self._talk(ballot)

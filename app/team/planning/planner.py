@@ -1,7 +1,7 @@
 """The first plan. It is made from the employee's words and typed state alone, so nothing that is read can shape it."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from app.team.budget import LimitReached
 from app.team.contracts import Plan, Task
@@ -28,8 +28,8 @@ class Planner:
     prefix: str = ""
 
     async def plan(self, turn: Turn, text: str) -> Plan:
-        situation = Situation(turn, self.roster, self.prefix, text)
         topic = self._named_topic(text)
+        situation = Situation(turn, self.roster, self.prefix, text, topic)
         if topic and not self.roster.sensitive[topic].lookup:
             return Plan(topic=topic)
         try:
@@ -71,7 +71,7 @@ class Planner:
         if not (fallback and lookup):
             return Plan(topic=plan.topic)
         goal, reason = lookup[situation.turn.language], "What the employee is entitled to."
-        entitlement = Task(id="t0", specialist=fallback, goal=goal, reason=reason, optional=True)
+        entitlement = Task(id="t0", specialist=fallback, goal=goal, reason=reason, optional=True, saved=True)
         # "What do I do?" has had its answer, so finding nothing more is no gap.
         asked = (task if task.writes else task.model_copy(update={"optional": True}) for task in plan.tasks)
         return Plan(topic=plan.topic, tasks=(entitlement, *asked))
@@ -85,9 +85,8 @@ class Planner:
             if consult and not covered and not task.follows and set(task.writes) & set(consult.before):
                 goal = consult.goal[situation.turn.language] if consult.goal else task.goal
                 reason = f"The team file consults it before {task.specialist} writes."
-                tasks.append(
-                    Task(id=f"{task.id}c", specialist=consult.specialist, goal=goal, reason=reason, optional=True)
-                )
+                given: dict[str, Any] = {"goal": goal, "reason": reason, "saved": consult.goal is not None}
+                tasks.append(Task(id=f"{task.id}c", specialist=consult.specialist, optional=True, **given))
                 task = task.model_copy(update={"needs": (*task.needs, tasks[-1].id)})
             tasks.append(task)
         return plan.model_copy(update={"tasks": tuple(tasks)})

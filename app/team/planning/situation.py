@@ -17,6 +17,8 @@ class Situation:
     prefix: str
     """What the full names of this team's specialists start with, when it is mounted in another."""
     text: str
+    topic: str | None = None
+    """A sensitive topic that the team file's terms raise."""
 
     @property
     def last(self) -> list[str]:
