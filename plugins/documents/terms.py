@@ -13,7 +13,7 @@ MAX_LENGTH = 40
 _ENGLISH = frozenset(
     """a about after all also am an and any are as at be been being but by can could did do does each every
     for from get had has have he her here him his how i if in into is it its many me much must my no not of on
-    or our please s shall she should so some such t tell than that the their them then there these they this
+    or our per please s shall she should so some such t tell than that the their them then there these they this
     those to us was we were what when where which while who whom whose why will with would you your""".split()
 )
 _SPANISH = frozenset(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from app.small.documents.asking import pick, restate
-from app.small.documents.candidates import Candidate, distinct, is_sure, lead, merged, ranked
+from app.small.documents.candidates import SURE, Candidate, distinct, is_sure, merged, ranked
 from app.small.documents.contradictions import rivals_of
 from app.small.documents.rows import named_rows
 from app.small.documents.stating import Shown, last_quoted, stated
@@ -24,8 +24,6 @@ SHOWN = 3
 CLOSEST = 2
 
 # Confidences, which hold for the embedded encoders only.
-CLEAR = 3.0
-"""With this confidence and this lead, other words for the question would find nothing better."""
 RIVAL = 4.0
 """How far behind the best a candidate may be for the model's choice of it to count."""
 PLAUSIBLE = 0.0
@@ -62,20 +60,25 @@ class Answering:
         if single and self._is_sure(candidates):
             return await self._state(candidates[:1], candidates)
         own = candidates[0]
+
+        def confirmed() -> bool:
+            """A restatement can change the meaning, so it only confirms what the employee's words found."""
+            return self._is_sure(candidates) and own.same_as(candidates[0])
+
         if terms(work.job.goal) != terms(work.text):
             candidates = merged([*candidates, *await self._ranked(work.job.goal)])
-            # A restatement can change the meaning, so it only confirms what the employee's words found.
-            if single and self._is_sure(candidates) and own.same_as(candidates[0]):
-                return await self._state(candidates[:1], candidates)
+        if confirmed() and (single or work.optional):
+            return await self._state(candidates[:1], candidates)
         if work.optional:
-            return await self._state(candidates[:1], candidates) if self._is_sure(candidates) else Nothing()
-        if not (single and self._is_clear(candidates)):
-            questions = await restate(work, 1 if single else 2)
-            if len(questions) > 1:
-                return await self._each(questions, candidates)
-            for question in questions:
-                candidates = merged([*candidates, *await self._ranked(question)])
-        return await self._settle(candidates, own)
+            return Nothing()
+        # Words that already find a strong passage are only spoilt by restating them.
+        weak = self.library.ranker is not None and own.confidence < SURE
+        questions = await restate(work, 1 if single else 2) if weak or not single else []
+        if len(questions) > 1:
+            return await self._each(questions, candidates)
+        for question in questions:
+            candidates = merged([*candidates, *await self._ranked(question)])
+        return await (self._state(candidates[:1], candidates) if confirmed() else self._settle(candidates, own))
 
     async def _follow_up(self, before: Sequence[Quote]) -> Outcome:
         """The two messages together find the old answer again, so they never make the ranker sure."""
@@ -124,9 +127,6 @@ class Answering:
     def _is_sure(self, candidates: Sequence[Candidate]) -> bool:
         return self.library.ranker is not None and is_sure(candidates)
 
-    def _is_clear(self, candidates: Sequence[Candidate]) -> bool:
-        return self.library.ranker is None or min(candidates[0].confidence, lead(candidates)) >= CLEAR
-
     def _is_rival(self, one: Candidate, candidates: Sequence[Candidate]) -> bool:
         return self.library.ranker is None or one.confidence >= max(each.confidence for each in candidates) - RIVAL
 
@@ -157,7 +157,7 @@ class Answering:
                 named = await named_rows(self.library, table, found.question)
                 if named and not rest.difference(*named.values()):
                     return [table.rows[at] for at in named]
-            if said and not rest:
+            if not rest:
                 return await self._rows_again(before) if is_row(quote.text) else [quote]
         return []
 

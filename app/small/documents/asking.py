@@ -44,10 +44,8 @@ async def pick(work: Work[Any], candidates: Sequence[Candidate], question: str |
 
 async def _ask(work: Work[Any], name: str, request: str, schema: Schema, max_tokens: int) -> Any:
     lesson = lessons("documents")[name]
-    examples = [(example.request, *example.arguments.values()) for example in lesson.examples]
-    return await work.ask(
-        lesson.instructions, [(asked, reply) for asked, reply in examples], request, schema, max_tokens
-    )
+    examples = [(example.request, example.arguments["reply"]) for example in lesson.examples]
+    return await work.ask(lesson.instructions, examples, request, schema, max_tokens)
 
 
 def _message(work: Work[Any], label: str = "") -> str:

@@ -11,8 +11,10 @@ from plugins.documents.terms import terms
 from plugins.documents.vectors import Vectors
 
 MAX_OTHER_TERMS = 5
-ALIKE = 0.55
+ALIKE = 0.7
 """The cosine to an example from which a wording counts as the same request."""
+ALIKE_OF_A_DOCUMENT = 0.5
+"""When it also speaks of a policy, a handbook or the like."""
 
 _vectors: dict[str, Vectors] = {}
 
@@ -37,16 +39,14 @@ async def _asks_for_one(library: Library, rest: str, found: Found) -> bool:
     examples = lessons("documents")["summary"].plain
     wanted = [example.arguments["overview"] is True for example in examples]
     known = {term for example, yes in zip(examples, wanted, strict=True) if yes for term in terms(example.request)}
-    if said := set(terms(rest)):
-        if said <= known:
-            return True
-    elif ASIDES & found.question.weights.keys():
-        return True  # it is only a document's name
+    said, of_a_document = set(terms(rest)), bool(ASIDES & found.question.weights.keys())
+    if said <= known and (said or of_a_document):
+        return True
     if library.ranker is None or not said:
         return False  # another embedder's cosines have no known scale
     [vector] = await library.shelf.embedder.embed([rest])
     cosines = await _embedded(library.shelf.embedder, [example.request for example in examples]) @ vector
-    return wanted[int(cosines.argmax())] and float(cosines.max()) >= ALIKE
+    return wanted[int(cosines.argmax())] and float(cosines.max()) >= (ALIKE_OF_A_DOCUMENT if of_a_document else ALIKE)
 
 
 async def _embedded(embedder: Embedder, texts: list[str]) -> Vectors:
