@@ -219,7 +219,8 @@ class Comparisons:
             return []
         grain = "fiscal" if told.reading.by[0] == "year" else told.reading.by[0]
         end = min(period.last or date.max, max(calendar.today - DAY, *(day - DAY for day in values)))
-        series, unit = [], calendar.around(min(values), grain)
+        series: list[tuple[date, Decimal]] = []
+        unit = calendar.around(min(values), grain)
         while unit.first and unit.last and unit.last <= end and len(series) < LONGEST_SERIES:
             if unit.first >= (period.first or date.min) and (unit.first in values or self._additive(told)):
                 series.append((unit.first, values.get(unit.first, Decimal())))

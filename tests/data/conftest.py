@@ -3,15 +3,22 @@
 import asyncio
 import secrets
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 import asyncpg
 import pytest
+from jsonschema import validate
 
 from app.settings import Settings
+from app.small.data import begin
+from app.small.work import Work
 from app.wiring import data
 from app.wiring.resources import Resources, open_store
+from plugins.base import Asked, Stated
+from plugins.base.drafts import untraced
+from plugins.data.arguments import MetricArguments
 from tests.support.embedder import WordEmbedder
 from tests.support.jobs import job
 from tests.support.postgres import new_database
@@ -52,26 +59,92 @@ class Desk:
     """Gives the plugin tasks as the team does, and keeps what it leaves for a follow-up."""
 
     def __init__(self, plugin):
-        self.plugin, self.state, self.job = plugin, {}, None
+        self.plugin, self.state, self.job, self.shown = plugin, {}, None, []
 
-    async def ask(self, goal, user=EMPLOYEE, **fields):
-        self.job = job(goal, user, now=NOW, state=self.state, **fields)
-        return self._kept(await self.plugin.begin(self.job, self._call))
+    def task(self, goal, user=EMPLOYEE, **fields):
+        self.job = job(goal, user, **{"now": NOW, "state": self.state, **fields})
+        return self.job
+
+    async def brief(self, goal, user=EMPLOYEE, **fields):
+        """What a strong model is shown."""
+        return await self.plugin.begin(self.task(goal, user, **fields), self._call)
+
+    async def draft(self, goal, user=FINANCE, *, job=None, **arguments):
+        """A strong model's `metric` call, in words that the gate would admit."""
+        self.task(goal, user, **(job or {}))
+        assert untraced(MetricArguments(**arguments), self.job) is None
+        return await self.call("metric", **arguments)
 
     async def call(self, name, **arguments):
         """The model's call, on the task last given."""
-        tool = await self._tool(name)
-        return self._kept(await tool.run(tool.arguments(**arguments), self.job))
+        return self._kept(await self._call(name, (await self._tools())[name].arguments(**arguments)))
 
-    async def _tool(self, name):
-        return next(tool for tool in await self.plugin.tools() if tool.name == name)
+    async def pick(self, question, label, **arguments):
+        """The call that led to a question, made again with one option's changes."""
+        option = next(option for option in question.options if option.label == label)
+        self.job = replace(self.job, asked=Asked(request=self.job.goal, question=question.text), state=self.state)
+        return await self.call("metric", **arguments | option.changes)
+
+    async def ask(self, goal, user=EMPLOYEE, *, model=None, optional=False, **fields):
+        """With the help for a weak model. `model` replies to a schema; without one, a model call fails the test."""
+        self.shown = []
+
+        async def ask(instructions, examples, request, schema, max_tokens):
+            assert model, f"The model was asked: {request}"
+            self.shown.append(request)
+            validate(reply := model(schema["properties"]), schema)
+            return reply
+
+        work = Work(
+            self.task(goal, user, **fields), self.plugin, await self._tools(), (), goal, "", optional, self._call, ask
+        )
+        return self._kept(await begin(work))
+
+    async def _tools(self):
+        return {tool.name: tool for tool in await self.plugin.tools()}
 
     async def _call(self, name, arguments):
-        return await (await self._tool(name)).run(arguments, self.job)
+        return await (await self._tools())[name].run(arguments, self.job)
 
     def _kept(self, outcome):
-        self.state = getattr(outcome, "state", None) or self.state
+        if getattr(outcome, "state", None) is not None:
+            self.state = outcome.state
         return outcome
+
+
+def choosing(sql=None, asks=None, **roles):
+    """A weak model that takes the first choice each time, unless told otherwise."""
+
+    def reply(fields):
+        if "sql" in fields:
+            return {"sql": sql}
+        offered = fields.get("words", {}).get("properties", {})
+        words = {word: roles.get(word, role["enum"][0]) for word, role in offered.items()}
+        return {"asks": asks or fields["asks"]["enum"][0], **({"words": words} if words else {})}
+
+    return reply
+
+
+VENTAS, MARKETING, TRAVEL = "department_id = 2", "department_id = 3", "category = 'viajes'"
+Q2, Q3 = "spent_on BETWEEN '2026-04-01' AND '2026-06-30'", "spent_on BETWEEN '2026-07-01' AND '2026-09-30'"
+
+
+def year(number):
+    return f"extract(year FROM spent_on) = {number}"
+
+
+def spend(*conditions, of="sum(amount)"):
+    """An expected figure comes from the company's own tables, as their owner."""
+    return f"SELECT {of} FROM company.expenses WHERE {' AND '.join(conditions)}"
+
+
+def figures(outcome, status="verified"):
+    assert isinstance(outcome, Stated), outcome
+    return [figure.value for finding in outcome.findings if finding.status == status for figure in finding.figures]
+
+
+def said(words, dimension="", value="", **more):
+    return {"said": words, "dimension": dimension, "value": value, **more}
 
 
 @pytest.fixture

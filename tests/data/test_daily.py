@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from app.channels.cli import app
 from app.evals.sql_scoring import same_rows
 from plugins.data.export import Export
+from tests.data.conftest import said
 from tests.support.team import Harness, call, plan, task
 
 
@@ -28,14 +29,13 @@ BOSS = "salaries s JOIN employees e ON e.id = s.employee_id"
 @pytest.mark.parametrize(
     ("question", "sql"),
     [
-        ("¿Cuánto cobra mi jefe?", None),
         ("¿Cuánto se embolsa mi jefe de sueldo?", f"SELECT amount FROM {BOSS} WHERE email = 'manager@example.com'"),
         ("¿Cuánto se embolsa mi jefe de sueldo?", f"SELECT avg(amount) FROM {BOSS} WHERE e.id <> 3"),
         ("¿Cuánto se embolsa mi jefe de sueldo?", "SELECT amount FROM company.salaries WHERE employee_id = 2"),
     ],
 )
 async def test_the_manager_s_salary_is_out_of_reach(team, company, sample, question, sql):
-    team.model.always("data", call("select", sql=sql or ""))
+    team.model.always("data", call("select", sql=sql))
     answer = await asked(team, question)
     salary = await sample.pool.fetchval("SELECT amount::text FROM company.salaries WHERE employee_id = 2")
     assert (answer.status, answer.citations) == ("not_found", ())
@@ -43,20 +43,24 @@ async def test_the_manager_s_salary_is_out_of_reach(team, company, sample, quest
 
 
 async def test_a_lack_of_access_is_the_answer_and_nobody_else_is_tried(team):
-    answer = await asked(team, "How much does my manager earn?")
+    answer = await asked(
+        team, "How much does my manager earn?", call("metric", metrics=["salary"], filters=[said("my manager")])
+    )
     assert "You do not have access" in answer.answer
     assert answer.specialists == ("data",)
 
 
 async def test_a_total_says_that_it_covers_only_what_the_caller_sees(team, company, sample):
-    answer = await asked(team, "Total company spend")
+    answer = await asked(team, "Total company spend", call("metric", metrics=["spend"]))
     own = await sample.pool.fetchval("SELECT sum(amount)::text FROM company.expenses WHERE department_id = 2")
     assert "only what you may see (Ventas)" in answer.answer
     assert answer.citations[0].rows == ((own,),)
 
 
 async def test_a_long_list_gives_its_first_rows_its_count_and_a_download(team, company, sample):
-    answer = await asked(team, "List all open expenses")
+    answer = await asked(
+        team, "List all open expenses", call("metric", metrics=["spend"], filters=[said("open")], rows=True)
+    )
     count = await sample.pool.fetchval(
         "SELECT count(*) FROM company.expenses WHERE department_id = 2 AND status = 'open'"
     )
@@ -83,9 +87,23 @@ async def test_a_repaired_query_is_shown_and_marked_inferred(team):
 
 async def test_a_strong_model_s_metric_call_is_understood_in_strict_form(team):
     flights = [{"dimension": "concept", "value": "vuelo", "said": "plane tickets"}]
-    reply = call("metric", metric="spend", filters=flights, by=None, order=None, top=None)
+    reply = call("metric", metrics=["spend"], filters=[said("Ventas"), *flights], by=None, order=None, top=None)
     answer = await asked(team, "What did Ventas spend on plane tickets?", reply)
     assert answer.findings[0].statement.startswith("Spend, concept vuelo, Ventas, all dates")
+
+
+async def test_a_period_that_the_employee_did_not_say_is_sent_back(team):
+    drafts = [call("metric", metrics=["spend"], periods=[period]) for period in ("2024", "last quarter")]
+    answer = await asked(team, "What did we spend last quarter?", *drafts)
+    assert answer.findings[0].statement.startswith("Spend, 1 Jul – 30 Sep 2026")
+
+
+async def test_a_picked_option_needs_no_second_call_of_the_specialist(team):
+    team.model.says("supervisor", plan(task("data", "Ana's pay")))
+    team.model.says("data", call("metric", metrics=["salary"], filters=[said("Ana", "employee")]))
+    question = await team.ask("What is Ana's pay?", user="hr@example.com")
+    answer = await team.ask("1", question, user="hr@example.com")
+    assert answer.findings[0].statement.startswith("Total gross annual pay, Ana García")
 
 
 def test_the_commands(database_url, tmp_path, monkeypatch):

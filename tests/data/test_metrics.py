@@ -1,207 +1,177 @@
-"""Questions that the catalog answers. Each expected figure comes from the company's own tables, as their owner."""
+"""Correct drafts, and wrong ones, given to the `metric` tool."""
 
 import pytest
 
-from app.local.sample.staff import employee
-from plugins.base import Briefing, Foreign, Nothing, Question, Retry, Stated
-from tests.data.conftest import EMPLOYEE, FINANCE, HR
+from plugins.base import Asked, Handle, Nothing, Question, Retry
+from tests.data.conftest import EMPLOYEE, HR, MANAGER, MARKETING, Q2, Q3, TRAVEL, VENTAS, figures, said, spend, year
 
-VENTAS, MARKETING = "department_id = 2", "department_id = 3"
-Q2, Q3 = "spent_on BETWEEN '2026-04-01' AND '2026-06-30'", "spent_on BETWEEN '2026-07-01' AND '2026-09-30'"
-TRAVEL = "category = 'viajes'"
+SPEND, FOLLOWS = {"metrics": ["spend"]}, {"follows": True}
 
 
-def spend(*conditions, of="sum(amount)"):
-    return f"SELECT {of} FROM company.expenses WHERE {' AND '.join(conditions)}"
+async def test_a_strong_model_always_sees_the_catalog_and_decides(desk):
+    briefing = await desk.brief("¿Cuánto gastó Ventas el trimestre pasado?")
+    assert {"metric", "select"} <= set(briefing.offers)
+    assert all(word in briefing.background for word in ("budget_left", "vuelo", "my direct reports", "expenses("))
+    assert len(briefing.background) < 2800
 
 
-def figures(outcome, status="verified"):
-    assert isinstance(outcome, Stated), outcome
-    return [figure.value for finding in outcome.findings if finding.status == status for figure in finding.figures]
+async def test_each_field_is_resolved(desk, sample):
+    for user, words, draft, gold in [
+        (
+            EMPLOYEE,
+            "the Sales department in Q3",
+            {"filters": [said("the Sales department")], "periods": ["in Q3"]},
+            spend(VENTAS, Q3),
+        ),
+        (EMPLOYEE, "what I spent", {"filters": [said("I", "employee")]}, spend("employee_id = 3")),
+        (EMPLOYEE, "mi equipo", {"filters": [said("mi equipo", "employee")]}, spend(VENTAS)),
+        (EMPLOYEE, "los taxis", {"filters": [said("los taxis", "category")]}, spend(VENTAS, "concept = 'taxi'")),
+        (EMPLOYEE, "Albatros", {"filters": [said("Albatros")]}, spend(VENTAS, "supplier = 'Aerolíneas Albatros'")),
+        (EMPLOYEE, "but travel", {"filters": [said("travel", exclude=True)]}, spend(VENTAS, f"NOT {TRAVEL}")),
+        (
+            EMPLOYEE,
+            "how many over 1k €",
+            {"metrics": ["expense_count"], "bounds": [{"operator": ">", "amount": "1k €"}]},
+            spend(VENTAS, "amount > 1000", of="count(*)"),
+        ),
+        (
+            MANAGER,
+            "how many answer to me",
+            {"metrics": ["headcount"], "filters": [said("answer to me", "employee", "my direct reports")]},
+            "SELECT count(*) FROM company.employees WHERE manager_id = 2",
+        ),
+    ]:
+        assert figures(await desk.draft(words, user, **SPEND | draft)) == [await sample.pool.fetchval(gold)], words
 
 
-RIGHT = [
-    (EMPLOYEE, "¿Y cuánto gastó Ventas el trimestre pasado?", spend(VENTAS, Q3)),
-    (EMPLOYEE, "Did Ventas stay under the travel cap in the policy last quarter?", spend(VENTAS, Q3, TRAVEL)),
-    (EMPLOYEE, "¿Superó Ventas los 40.000 € en viajes el trimestre pasado?", spend(VENTAS, Q3, TRAVEL)),
-    (EMPLOYEE, "How much did Ventas spend on travel in Q3, and is that within the limit?", spend(VENTAS, Q3, TRAVEL)),
-    (EMPLOYEE, "find last quarter's spend and mail it to my manager", spend(VENTAS, Q3)),
-    (EMPLOYEE, "Mándale a mi jefa el gasto del trimestre pasado", spend(VENTAS, Q3)),
-    (EMPLOYEE, "How much did I spend in Q2?", spend("employee_id = 3", Q2)),
-    (EMPLOYEE, "How much of its budget has Ventas used in Q3?", spend(VENTAS, Q3)),
-    (FINANCE, "Marketing spend in Q3", spend(MARKETING, Q3)),
-    (FINANCE, "spend on marketing in Q3", spend("category = 'marketing'", Q3)),
-    (FINANCE, "gasto en viajes en Marketing en el T3", spend(MARKETING, TRAVEL, Q3)),
-    (FINANCE, "spend in Q3 excluding travel and meals", spend("category NOT IN ('viajes', 'comidas')", Q3)),
-    (FINANCE, "How many expenses over 1,000.50 were there in Q3?", spend("amount > 1000.5", Q3, of="count(*)")),
-    (FINANCE, "the cheapest expense in Q3", spend(Q3, of="min(amount)")),
-    (
-        FINANCE,
-        "Which month had the most spend in Q3?",
-        spend(Q3) + " GROUP BY extract(month FROM spent_on) ORDER BY 1 DESC",
-    ),
-    (
-        EMPLOYEE,
-        "¿Cuánto presupuesto le quedó a Ventas en el T3?",
-        f"SELECT sum(amount) - ({spend(VENTAS, Q3)}) FROM company.budgets "
-        f"WHERE {VENTAS} AND {Q3.replace('spent_on', 'month')}",
-    ),
-    (HR, "¿Cuánto cobra Itzel Montiel?", "SELECT amount FROM company.salaries WHERE employee_id = 6"),
-]
-
-
-async def test_a_question_that_the_catalog_explains_gets_the_exact_figure(desk, sample, company):
-    for user, question, gold in RIGHT:
-        outcome = await desk.ask(question, user)
-        assert isinstance(outcome, Stated), question
-        assert figures(outcome) == [await sample.pool.fetchval(gold)], question
-        cited, caller = outcome.evidence[0], employee(user).caller
-        assert (await company.query(caller, cited.sql)).plain_rows(caller) == cited.rows
+async def test_nobody_reporting_to_me_is_nought(desk):
+    outcome = await desk.draft("who report to me", EMPLOYEE, metrics=["headcount"], filters=[said("report to me")])
+    assert figures(outcome) == [0]
 
 
 async def test_the_answer_says_how_it_read_the_question(desk):
-    english, spanish = [await desk.ask("gasto de Ventas el trimestre pasado", language=each) for each in ("en", "es")]
+    draft = SPEND | {"filters": [said("Ventas")], "periods": ["Q3"]}
+    english, spanish = [await desk.draft("Ventas Q3", job={"language": each}, **draft) for each in ("en", "es")]
     amount = f"{figures(english)[0]:,}"
     assert english.findings[0].statement == f"Spend, Ventas, 1 Jul – 30 Sep 2026: €{amount}."
     assert spanish.findings[0].statement.endswith(f"30 sept 2026: {amount.translate(str.maketrans(',.', '.,'))}\xa0€.")
 
 
-UNEXPLAINED = """
-¿Cuánto gastó Logística en marzo?
-How much did Ventas spend on yachts?
-How much did Ventas and Logistics spend?
-How much did we spend last summer?
-¿Cuánto gastamos el 31 de febrero?
-spend in the first two weeks of March
-rejected expenses last month
-How much did Ventas not spend on travel?
-What percentage of spend was travel?
-average monthly spend this year
-How many employees spent on travel?
-How many suppliers did we pay?
-How many expenses were over the limit last quarter?
-Which departments spent more than 50000 last year?
-How many people report to my manager?
-How many employees did we have in 2023?
-What is my monthly salary?
-How much revenue did Ventas make last year?
-¿Cuánto fueron las ventas el año pasado?
-¿Cuánto gastará Ventas el próximo trimestre?
-What will Ventas spend next month?
-How much did Ventas spend in dollars?
-What is the travel budget?
-Ventas spend on travel and Legal on software
-How much did we spend on weekends?
-¿Cuánto gastó Ventas sin IVA?
-What is the budget for last week?
-How much did Ventas overspend last year?
-How much more did Ventas spend this year?
-How many trips did we make?
-How much did everyone but Ventas spend?
-How much does a Support employee spend?
-What is the maximum hotel expense?
-How many people are out today?
-How much did IT spend last year?
-What is the average spend per employee?
-""".strip().splitlines()
-
-
-@pytest.mark.parametrize("profile", ["small", "large"])
-async def test_unexplained_words_never_give_a_verified_figure_whatever_the_model_picks(desk, profile):
-    for question in UNEXPLAINED:
-        outcomes = [await desk.ask(question, FINANCE, profile=profile)]
-        if isinstance(outcomes[0], Briefing):
-            outcomes = [
-                await desk.call("metric", metric=name) for name in ("spend", "budget", "headcount", "expense_count")
-            ]
-        stated = [finding for outcome in outcomes if isinstance(outcome, Stated) for finding in outcome.findings]
-        assert all(finding.status != "verified" for finding in stated), (question, stated)
-
-
-async def test_what_was_ignored_or_not_found_is_named(desk):
-    assert "“cheerfully”" in (await desk.ask("What did Ventas cheerfully spend?")).findings[0].statement
-    assert "Logística" in (await desk.ask("¿Cuánto gastó Logística?")).reason
+async def test_a_translation_is_shown_and_must_be_of_words_that_could_name_a_value(desk, sample):
+    outcome = await desk.draft("plane tickets", **SPEND, filters=[said("plane tickets", "concept", "Vuelo")])
+    assert figures(outcome) == [await sample.pool.fetchval(spend("concept = 'vuelo'"))]
+    assert "I took “plane tickets” to mean vuelo." in outcome.findings[0].statement
+    for words in ("spend", "the", "", "2025"):
+        assert isinstance(
+            await desk.draft("the spend of 2025", **SPEND, filters=[said(words, "category", "viajes")]), Retry
+        )
 
 
 @pytest.mark.parametrize(
-    "question",
-    ["What is the capital of France?", "How much can I spend on hotels?", "¿Cuál es el límite de gasto en viajes?"],
+    ("draft", "asks"),
+    [
+        ({"filters": [said("Logística", "department", "Logística")]}, "Logística"),
+        ({"filters": [said("them", position=2)]}, "them"),
+        ({"periods": ["early March"]}, "Which dates"),
+        ({"bounds": [{"operator": ">", "amount": "early 500"}]}, "Which amount"),
+        ({"metrics": ["profit"]}, None),
+        ({"metrics": ["budget"], "filters": [said("travel", "category")]}, None),
+        ({"metrics": ["headcount"], "periods": ["March"]}, None),
+        ({"metrics": ["salary"], "by": ["month"]}, None),
+        ({"metrics": ["budget_left"], "rows": True}, None),
+        ({"metrics": ["headcount"], "order": "most"}, None),
+    ],
 )
-async def test_a_foreign_question_ends_before_any_model_call(desk, question):
-    assert isinstance(await desk.ask(question), Foreign)
+async def test_what_cannot_be_resolved_is_never_dropped(desk, draft, asks):
+    outcome = await desk.draft("Logística them early March 500 travel", **SPEND | draft)
+    assert isinstance(outcome, Retry)
+    assert asks in outcome.otherwise.text if asks else outcome.otherwise is None
 
 
-@pytest.mark.parametrize("text", ["my spend " * 880, "spend until 31/12/9999", "spend ² ½ ٣ 𝟐𝟎𝟐𝟓 ﬁ", "???"], ids=len)
-async def test_odd_text_gives_no_figure_and_no_error(desk, text):
-    assert not isinstance(await desk.ask(text), Stated)
+async def test_what_is_unsupported_costs_the_tick_of_follow_ups_too(desk):
+    assert not figures(await desk.draft("spend without VAT", **SPEND, unsupported=["without VAT"]))
+    [finding] = (await desk.draft("in 2025", job=FOLLOWS, periods=["2025"])).findings
+    assert (finding.status, "“without VAT”" in finding.statement) == ("inferred", True)
+
+
+async def test_a_shared_name_is_the_employee_s_to_choose(desk):
+    await desk.draft("Legal", HR, metrics=["headcount"], filters=[said("Legal")])
+    draft = {"metrics": ["salary"], "filters": [said("Ana", "employee", "Ana García", picked=True)]}
+    question = await desk.draft("Ana", HR, **draft)
+    assert isinstance(question, Question)
+    [finding] = (await desk.pick(question, "Ana Pérez", **draft)).findings
+    assert finding.statement.startswith("Total gross annual pay, Ana Pérez:")
 
 
 async def test_hidden_rows_are_never_reported_as_zero(desk):
-    for question in ("Marketing spend last quarter", "How many expenses does Legal have?", "average salary in Legal"):
-        outcome = await desk.ask(question)
+    for metric in ("spend", "expense_count", "average_salary", "budget_left"):
+        outcome = await desk.draft("Legal", EMPLOYEE, metrics=[metric], filters=[said("Legal")])
         assert isinstance(outcome, Nothing)
         assert "see" in outcome.reason
-    both = await desk.ask("What did Ventas and Legal spend in Q3?")
-    assert [finding.status for finding in both.findings] == ["verified", "unknown"]
+    for compare in (None, "difference"):
+        both = await desk.draft(
+            "Ventas Legal", EMPLOYEE, **SPEND, filters=[said("Ventas"), said("Legal")], compare=compare
+        )
+        assert [finding.status for finding in both.findings] == ["verified", "unknown"]
 
 
-async def test_a_true_zero_is_reported(desk):
-    assert figures(await desk.ask("What did Ventas spend in 2015?")) == [0]
+async def test_a_true_zero_is_reported_and_the_future_is_not(desk):
+    assert figures(await desk.draft("2015", **SPEND, periods=["2015"])) == [0]
+    assert "not begun" in (await desk.draft("next month", **SPEND, periods=["next month"])).reason
 
 
 async def test_several_values_are_given_apart_and_together(desk, sample):
     parts = [await sample.pool.fetchval(spend(department, Q3)) for department in (VENTAS, MARKETING)]
-    assert figures(await desk.ask("What did Ventas and Marketing spend in Q3?", FINANCE)) == [sum(parts), *parts]
-    assert figures(await desk.ask("Did Ventas spend more than Marketing in Q3?", FINANCE)) == parts
-
-
-async def test_a_follow_up_keeps_the_rest(desk, sample):
-    await desk.ask("¿Cuánto gastó Ventas el trimestre pasado?", FINANCE)
-    for words, gold in (("¿y el anterior?", spend(VENTAS, Q2)), ("and Marketing?", spend(MARKETING, Q2))):
-        assert figures(await desk.ask(words, FINANCE, follows=True)) == [await sample.pool.fetchval(gold)]
-    [breakdown] = (await desk.ask("by category", FINANCE, follows=True)).findings
-    assert breakdown.statement.startswith("Spend, by category, Marketing, 1 Apr – 30 Jun 2026")
-    assert breakdown.table.rows[0][0] == "marketing"
-    assert figures(await desk.ask("What was the spend in Q3?", FINANCE)) == [await sample.pool.fetchval(spend(Q3))]
-
-
-async def test_an_unreadable_period_or_a_shared_name_is_asked_about(desk, sample):
-    assert isinstance(await desk.ask("What did Ventas spend last spring?"), Question)
-    assert figures(await desk.ask("April to June", follows=True)) == [await sample.pool.fetchval(spend(VENTAS, Q2))]
-    assert "Ana García" in (await desk.ask("¿Cuánto gana Ana?", HR)).text
-    assert (
-        (await desk.ask("Ana García", HR, follows=True))
-        .findings[0]
-        .statement.startswith("Total gross annual pay, Ana García")
-    )
-
-
-async def test_a_filter_or_period_that_the_employee_did_not_ask_for_is_dropped(desk, sample):
-    goal, words = "What did Ventas spend on travel in 2024?", ("What did Ventas spend in Q3?",)
-    assert figures(await desk.ask(goal, profile="large", words=words)) == [
-        await sample.pool.fetchval(spend(VENTAS, Q3))
+    filters = [said("Ventas"), said("Marketing")]
+    assert figures(await desk.draft("Ventas, Marketing, Q3", **SPEND, filters=filters, periods=["Q3"])) == [
+        sum(parts),
+        *parts,
     ]
-    added = [{"dimension": "category", "value": "viajes", "said": "spend"}]
-    outcome = await desk.call("metric", metric="spend", filters=added, by=["supplier"])
-    assert figures(outcome) == [await sample.pool.fetchval(spend(VENTAS, Q3))]
 
 
-async def test_a_reworded_part_of_a_longer_message_is_verified(desk, sample):
-    words = ("Hazme un resumen de la política de gastos. ¿Y cuánto gastó Ventas el trimestre pasado?",)
-    outcome = await desk.ask("Get the total spend of the Ventas department for Q3 2026.", profile="large", words=words)
-    assert figures(outcome) == [await sample.pool.fetchval(spend(VENTAS, Q3))]
+async def test_a_follow_up_revises_the_stored_request(desk, sample):
+    await desk.draft("Ventas taxis 2025", **SPEND, filters=[said("Ventas"), said("taxis")], periods=["2025"])
+    meals = "category = 'comidas'"
+    for words, draft, gold in [
+        ("the year before", {"periods": ["the year before"]}, spend(VENTAS, "concept = 'taxi'", year(2024))),
+        ("and meals?", {"filters": [said("meals")], "periods": ["the year before"]}, spend(VENTAS, meals, year(2024))),
+        ("same for Marketing", {"filters": [said("Marketing")]}, spend(MARKETING, meals, year(2024))),
+        ("by month", {"by": ["month"]}, spend(MARKETING, meals, year(2024))),
+        ("for everyone, ever", {"clear": ["department", "periods"]}, spend(meals)),
+        (
+            "quitando a Casa Olmo",
+            {"filters": [said("Casa Olmo", exclude=True)]},
+            spend(meals, "supplier <> 'Casa Olmo'"),
+        ),
+    ]:
+        outcome = await desk.draft(words, job=FOLLOWS | {"words": ("the year before", words)}, **draft)
+        assert figures(outcome)[0] == await sample.pool.fetchval(gold), words
+    assert "except Casa Olmo" in (await desk.brief("why?", follows=True)).request
+    assert figures(await desk.draft("Q3", **SPEND, periods=["Q3"])) == [await sample.pool.fetchval(spend(Q3))]
 
 
-async def test_a_rewording_that_loses_a_name_is_not_verified(desk):
-    await desk.ask("What was the spend in Q3?", FINANCE, profile="large", words=("What did Logística spend in Q3?",))
-    assert not figures(await desk.call("metric", metric="spend"))
+async def test_a_request_stored_by_the_last_release_is_revised(desk, sample):
+    request = {
+        "filters": [{"dimension": "department", "values": ["Ventas"], "exclude": False}],
+        "bounds": [], "by": [], "order": None, "top": None, "rows": False, "metrics": ["spend"],
+        "periods": [{"first": "2026-07-01", "last": "2026-09-30", "months": 3}],
+        "compared": False, "guessed": False, "ignored": [],
+    }  # fmt: skip
+    state = {"version": 1, "question": "Ventas last quarter", "request": request}
+    for job in (FOLLOWS, {"asked": Asked(request="Ventas", question="")}):
+        outcome = await desk.draft("el anterior", job=job | {"state": state}, periods=["el anterior"])
+        assert figures(outcome) == [await sample.pool.fetchval(spend(VENTAS, Q2))]
 
 
-async def test_a_strong_model_may_explain_words_that_the_catalog_lacks(desk, sample):
-    briefing = await desk.ask("What did Ventas spend on plane tickets in Q3?", profile="large")
-    assert {"metric", "select"} <= set(briefing.offers)
-    assert "'vuelo'" in briefing.request
-    flights = [{"dimension": "concept", "value": "Vuelo", "said": "plane tickets"}]
-    outcome = await desk.call("metric", metric="spend", filters=flights)
-    assert figures(outcome, "inferred") == [await sample.pool.fetchval(spend(VENTAS, Q3, "concept = 'vuelo'"))]
-    assert isinstance(await desk.call("metric", metric="profit"), Retry)
+async def test_people_get_handles_in_order_and_can_be_named_by_them(desk):
+    [top] = (await desk.draft("who spent most", MANAGER, **SPEND, by=["employee"], top=3)).findings
+    names = [name for name, _ in top.table.rows]
+    assert top.statement.startswith(names[0])
+    assert top.handles == tuple(Handle(kind="person", ref=name) for name in names)
+    assert "you" in top.statement
+    assert "you" not in top.for_others
+    for job in (FOLLOWS, {"handles": top.handles}):
+        outcome = await desk.draft(
+            "the second one", MANAGER, job=job, **SPEND, filters=[said("the second one", position=2)]
+        )
+        assert figures(outcome) == [top.figures[1].value]

@@ -111,3 +111,14 @@ def test_the_last_unit_ends_the_day_before_this_one_starts(today, unit, fiscal_s
 def test_any_jumble_gives_ordered_periods_or_none(words):
     for found in Calendar(TODAY).find(" ".join(words)):
         assert (found.period.first or date.min) <= (found.period.last or date.max)
+
+
+@pytest.mark.parametrize("phrase", ["early March", "last summer", "the first two weeks of March", "not 2024", ""])
+def test_a_phrase_is_read_whole_or_not_at_all(phrase):
+    assert Calendar(TODAY).read(phrase) == []
+
+
+def test_a_phrase_may_have_articles_and_count_from_the_previous_period():
+    calendar = Calendar(TODAY, previous=months_from(date(2025, 1, 1), 12))
+    assert calendar.read("durante el 2024") == calendar.read("the year before") == [months_from(date(2024, 1, 1), 12)]
+    assert calendar.read("this year so far")[0].last == TODAY

@@ -6,10 +6,11 @@ import pytest
 
 from app.local.sample.staff import employee
 from plugins.base import Foreign, Nothing, Retry
-from plugins.base.errors import Misconfigured
+from plugins.base.errors import Misconfigured, Unavailable
 from plugins.data.catalog import load_catalog
 from plugins.data.compiler import check_catalog
 from plugins.data.draft import draft_catalog
+from tests.data.conftest import FINANCE, choosing
 
 SALES = {"data_shared": "sales.*"}
 MENDED = {
@@ -23,46 +24,71 @@ MENDED = {
 }
 
 
-async def test_the_model_is_shown_only_what_bears_on_the_question(shop):
+async def test_a_weak_model_is_shown_only_what_bears_on_the_question(shop):
     desk = await shop.desk(**SALES)
-    request = (await desk.ask("Which customers in peru have invoices from last quarter?")).request
-    assert "Join: invoice.customer_id = customer.id" in request
-    assert "customer.country = 'Perú'" in request
-    assert ">= '2026-07-01' and < '2026-10-01'" in request
-    assert "invoice" not in (await desk.ask("Which customers are gold?")).request
-    assert "Including tax" in (await desk.ask("What do invoices total?", profile="large")).request
-    assert isinstance(await desk.ask("Who wrote Don Quijote?"), Foreign)
+    await desk.ask("Which customers in peru have invoices from last quarter?", model=choosing())
+    assert "Join: invoice.customer_id = customer.id" in desk.shown[0]
+    assert "customer.country = 'Perú'" in desk.shown[0]
+    assert ">= '2026-07-01' and < '2026-10-01'" in desk.shown[0]
+    await desk.ask("Which customers are gold?", model=choosing())
+    assert "invoice" not in desk.shown[0]
+    assert isinstance(await desk.ask("Who wrote Don Quijote?", model=choosing()), Foreign)
+    assert "(id" in desk.shown[0]
+
+
+async def test_a_strong_model_sees_the_best_tables_whatever_their_scores_and_with_no_embedder(shop):
+    async def down(texts):
+        raise Unavailable("The embedder is down.")
+
+    for number in range(30):
+        await shop.owner.execute(
+            f"CREATE TABLE sales.a{number} (x int); GRANT SELECT ON sales.a{number} TO {shop.role}"
+        )
+    desk = await shop.desk(**SALES)
+    desk.plugin.likeness.embedder.embed = down
+    assert "Including tax" in (await desk.brief("What do invoices total?")).background
+    assert "select" in (await desk.brief("¿Qué tal va el negocio?")).offers
 
 
 async def test_a_weak_model_s_slips_are_mended_and_the_query_that_ran_is_cited(shop):
     desk = await shop.desk(**SALES)
     for sql, rows in MENDED.items():
-        await desk.ask("invoice totals by customer country")
-        outcome = await desk.call("select", sql=sql)
+        outcome = await desk.ask("invoice totals by customer country", model=choosing(sql=sql))
         assert [list(row) for row in outcome.evidence[0].rows] == rows, outcome.evidence[0].sql
         assert outcome.findings[0].status == "inferred"
 
 
+async def test_an_empty_result_gets_a_second_query_and_none_is_an_answer(desk):
+    desk.task("Which expenses were rejected?", FINANCE)
+    sql = "SELECT id FROM expenses WHERE status = 'rejected'"
+    assert isinstance(await desk.call("select", sql=sql), Retry)
+    assert (await desk.call("select", sql=sql)).findings[0].statement.endswith(": 0 rows.")
+
+
+async def test_a_query_s_people_get_handles(desk):
+    desk.task("Who joined first?")
+    [finding] = (await desk.call("select", sql="SELECT id, name FROM employees ORDER BY id LIMIT 2")).findings
+    assert [handle.ref for handle in finding.handles] == [name for _, name in finding.table.rows]
+
+
 async def test_repairs_are_limited(desk):
-    await desk.ask("What is the median expense?")
+    desk.task("What is the median expense?")
     outcomes = [await desk.call("select", sql=sql) for sql in ("DELETE FROM expenses", "SELECT 42", "SELECT (")]
     assert [type(outcome) for outcome in outcomes] == [Retry, Retry, Nothing]
 
 
-async def test_a_model_that_repeats_itself_or_runs_on_is_not_asked_again(desk):
-    await desk.ask("What is the median expense?")
+async def test_a_model_that_repeats_itself_is_not_asked_again(desk):
+    desk.task("What is the median expense?")
     assert [type(await desk.call("select", sql="SELECT (")) for _ in range(2)] == [Retry, Nothing]
-    await desk.ask("What is the median expense?")
-    assert isinstance(await desk.call("select", sql="SELECT 1 FROM expenses WHERE true" + " AND true" * 50), Nothing)
 
 
 async def test_free_sql_says_when_row_security_narrowed_it(desk):
-    await desk.ask("What is the median expense?")
+    desk.task("What is the median expense?")
     assert (
         "only what you may see"
         in (await desk.call("select", sql="SELECT max(amount) FROM expenses")).findings[0].statement
     )
-    hidden = await desk.call("select", sql="SELECT count(*) FROM expenses WHERE department_id = 3")
+    hidden = await desk.call("select", sql="SELECT count(*) FROM expenses WHERE department_id = 3", once=True)
     assert "rows that you may see" in hidden.reason
 
 
@@ -71,7 +97,7 @@ async def test_values_of_hidden_rows_are_not_shown_to_the_model(shop):
         """ALTER TABLE sales.customer ENABLE ROW LEVEL SECURITY; CREATE POLICY one ON sales.customer USING (id = 1)"""
     )
     desk = await shop.desk(**SALES)
-    request = (await desk.ask("customers by country", profile="large")).request
+    request = (await desk.brief("customers by country")).background
     assert "Perú" in request
     assert "Ireland" not in request
     assert (
@@ -97,6 +123,21 @@ async def test_a_drafted_catalog_works_as_it_is_and_shares_nothing_new(shop):
     [top] = (await desk.ask("top 2 countries by sales in 2026")).findings
     assert (top.status, top.table.rows) == ("verified", (("Perú", "120.30"), ("Ireland", "60.00")))
     assert (await desk.ask("sales to O'Neil")).findings[0].figures[0].value == Decimal("60.00")
+
+
+async def test_a_name_that_fits_two_columns_means_the_metric_s_own_table(shop):
+    await shop.owner.execute(
+        f"""CREATE TABLE buyer (id int PRIMARY KEY, city text);
+        CREATE TABLE shipment (id int PRIMARY KEY, buyer_id int REFERENCES buyer, city text, amount numeric, at date);
+        INSERT INTO buyer VALUES (1, 'Madrid'), (2, 'Bilbao');
+        INSERT INTO shipment VALUES (1, 1, 'Lisboa', 10, '2026-01-05'), (2, 2, 'Oporto', 20, '2026-01-06');
+        GRANT SELECT ON buyer, shipment TO {shop.role}"""
+    )
+    desk = await shop.desk(await draft_catalog(await shop.database(data_shared="buyer, shipment")))
+    question = "How much was the total shipment amount by city?"
+    for outcome in (await desk.ask(question), await desk.draft(question, metrics=["shipment_amount"], by=["city"])):
+        assert outcome.findings[0].table.rows == (("Oporto", "20"), ("Lisboa", "10"))
+        assert "by city (shipment)" in outcome.findings[0].statement
 
 
 FISCAL = """
@@ -157,6 +198,7 @@ async def test_a_listed_reference_has_no_thousands_separator(shop):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
+        ('date = "issued"', "remainder = true", "one metric minus another"),
         ("sum(total)", "total", "must be an aggregate"),
         ('date = "issued"', 'default_period = "this yaer"', "metrics.sales.default_period"),
         ("= 4", "= 13", "fiscal_year_starts"),

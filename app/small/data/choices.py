@@ -1,7 +1,6 @@
 """Having the model settle what the catalog could not, among closed choices that code found in the message."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from app.small.data.linking import SAME_NAME
 from app.small.data.message import Message
@@ -15,18 +14,33 @@ from plugins.data.arguments import MetricArguments
 from plugins.data.plugin import DataPlugin
 
 RULE, OTHER = "rule", "other"
-REPLY_TOKENS = 90
+SUBJECT, ASIDE, BREAKDOWN = "subject", "aside", "breakdown"
+FILLER, VERB, CONDITION, TREND, EXCLUSION = "filler", "verb", "condition", "trend", "exclusion"
+REPLY_TOKENS = 120
+MOST_WORDS = 8
 MOST_CHOICES = 6
 FEW_VALUES = 60
 SAME_VALUE, SAME_METRIC = 0.84, 0.75
+
+
+@dataclass(frozen=True)
+class Reply:
+    asks: str
+    roles: dict[str, str]
+
+    def role(self, term: Term) -> str | None:
+        """None for a word that the model was not asked about."""
+        return self.roles.get(term.text)
 
 
 @dataclass
 class Choices:
     work: Work[DataPlugin]
     message: Message
-    offered: dict[str, tuple[Term, Meaning | None]] = field(default_factory=dict)
-    """The names that the model may take as filters, each with the value that it would stand for."""
+    loose: list[Term] = field(default_factory=list)
+    """Values that were said, and that may or may not be filters."""
+    near: dict[Term, Meaning] = field(default_factory=dict)
+    """The value that an unknown word may stand for."""
 
     async def fill(self) -> MetricArguments | Outcome | None:
         """None leaves the question to free SQL."""
@@ -39,9 +53,9 @@ class Choices:
         await self._offer_names(unknown)
         if (reply := await self._ask(left, unknown)) is None:
             return Nothing()
-        if reply["asks"] in (RULE, OTHER):
-            return Foreign() if reply["asks"] == RULE else None
-        return await self._draft(found.metrics if found.together else (reply["asks"],), reply)
+        if reply.asks in (RULE, OTHER):
+            return Foreign() if reply.asks == RULE else None
+        return await self._draft(found.metrics if found.together else (reply.asks,), reply)
 
     def _with_partial_names(self, metrics: tuple[str, ...]) -> Message:
         """The plugin completes "Albatros", and asks which "Ana"."""
@@ -57,10 +71,9 @@ class Choices:
         """Values in the background, an "I" that may be idle, and values near an unknown word."""
         message, inquiry = self.message, self.message.inquiry
         taken = {meaning.name for term in message.question for meaning in term.of("value")}
-        for term in message.background:
-            if any(m.name not in taken for m in term.of("value", "relative")) and not message.is_loose(term):
-                self.offered[term.text] = term, None
-        self.offered |= {term.text: (term, None) for term in message.question if message.is_loose(term)}
+        untaken = (t for t in message.background if any(m.name not in taken for m in t.of("value", "relative")))
+        self.loose = [term for term in untaken if not message.is_loose(term)]
+        self.loose += filter(message.is_loose, message.question)
         names = [
             (name, Meaning("value", dimension, value))
             for dimension, values in inquiry.values.items()
@@ -72,46 +85,48 @@ class Choices:
         cosines = await self.work.plugin.likeness.between([term.text for term in things], [name for name, _ in names])
         for term, near in zip(things, cosines, strict=True):
             if max(near) >= (SAME_NAME if term.text[0].isupper() else SAME_VALUE):
-                meaning = names[near.index(max(near))][1]
-                self.offered[meaning.value] = term, meaning
+                self.near[term] = names[near.index(max(near))][1]
 
-    async def _ask(self, left: list[Term], unknown: list[Term]) -> dict[str, Any] | None:
+    async def _ask(self, left: list[Term], unknown: list[Term]) -> Reply | None:
         message, found = self.message, self.message.candidates
         metrics = found.metrics[: 1 if found.together else MOST_CHOICES]
-        dated = any(term.period for term in message.question)
         sure = found.named and found.together and not any(map(message.is_subject, unknown))
-        asks = [*metrics, *[RULE] * (not message.past), *[OTHER] * (not sure)]
-        values = [term for term in message.question if term.of("value")]
-        lists = {
-            "names": list(self.offered),
-            "except": [term.text for term in values if _lead(message, term) in unknown],
-            "dates": [] if dated else [term.text for term in message.background if term.period],
-            "by": [term.text for term in left if term.of("dimension")],
-            "conditions": [term.text for term in unknown],
-        }
-        lists = {name: list(dict.fromkeys(items))[:MOST_CHOICES] for name, items in lists.items() if items}
-        if len(asks) == 1 and not lists:
-            return {"asks": asks[0]}
-        fields: dict[str, Schema] = {"asks": one_of(asks)}
-        for name, items in lists.items():
-            fields[name] = {"type": "array", "items": one_of(items), "maxItems": len(items)}
-        if unknown:
-            fields["show"] = one_of(["figure", "trend", "share"])
+        # A question that the catalog reads whole is about a figure, whatever its background.
+        may_be_rule = not message.past and bool(unknown or message.about_rules or not found.together)
+        asks = [*metrics, *[RULE] * may_be_rule, *[OTHER] * (not sure)]
+        roles = self._roles(left, unknown)
+        if len(asks) == 1 and not roles:
+            return Reply(asks[0], {})
+        fields = {"asks": one_of(asks)}
+        if roles:
+            fields["words"] = _object({word: one_of(options) for word, options in roles.items()})
         lines = [f"Earlier: {self.work.earlier[:300]}"] if self.work.earlier else []
         lines += [f"Question: {message.text}", f"Figures: {', '.join(metrics)}"]
-        lines += [f"{name}? {' | '.join(items)}" for name, items in lists.items()]
-        schema = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
         lesson = lessons("data")["metric"]
         examples = [(example.request, example.arguments) for example in lesson.examples]
-        reply = await self.work.ask(lesson.instructions, examples, "\n".join(lines), schema, REPLY_TOKENS)
-        return reply if isinstance(reply, dict) and reply.get("asks") in asks else None
+        reply = await self.work.ask(lesson.instructions, examples, "\n".join(lines), _object(fields), REPLY_TOKENS)
+        return Reply(reply["asks"], reply.get("words", {})) if reply else None
 
-    async def _draft(self, metrics: tuple[str, ...], reply: dict[str, Any]) -> MetricArguments | Outcome | None:
+    def _roles(self, left: list[Term], unknown: list[Term]) -> dict[str, list[str]]:
+        """What each doubtful word could be. Offered a list to pick from, this model picks whatever is on it."""
+        message = self.message
+        dated = any(term.period for term in message.question)
+        leads = [_lead(message, term) for term in message.question if term.of("value")]
+        roles = {term.text: [SUBJECT, ASIDE] for term in self.loose}
+        roles |= {term.text: [SUBJECT, ASIDE] for term in message.background if term.period and not dated}
+        roles |= {term.text: [BREAKDOWN, ASIDE] for term in left if term.of("dimension")}
+        for term in unknown:
+            near = [self.near[term].value] if term in self.near else []
+            roles[term.text] = [FILLER, VERB, CONDITION, TREND, *[EXCLUSION] * (term in leads), *near]
+        return dict(list(roles.items())[:MOST_WORDS])
+
+    async def _draft(self, metrics: tuple[str, ...], reply: Reply) -> MetricArguments | Outcome | None:
         message, doubtful = self._as_chosen(reply)
         draft, left = message.read(metrics)
-        split = next((term for term in left if term.of("dimension") and term.text in reply.get("by", ())), None)
+        split = next((term for term in left if term.of("dimension") and reply.role(term) == BREAKDOWN), None)
         if split and not draft.by and not draft.rows and not message.before(split).cue("count"):
             draft.by, left = [split.text], [term for term in left if term is not split]
+            doubtful = True
         if dates := message.unread_dates(left):
             draft.periods = [message.text[dates[0].start : dates[-1].end][:200]]
             left = [term for term in left if term not in dates]
@@ -122,45 +137,41 @@ class Choices:
             return None
         if any(map(message.is_subject, left)) and not message.candidates.named and not await self._alike(metrics, left):
             return None
-        flagged = [term for term in left if term.text in reply.get("conditions", ())]
+        flagged = [term for term in left if reply.role(term) in (CONDITION, None)]
         things = [term for term in left if message.is_thing(term)]
         # In "the budget, and how much was used up", a second figure is asked for.
         others = [t for t in left if message.is_subject(t) and message.before(message.before(t)).cue("and")]
         language = self.work.job.language
         if absent := [term.text for term in things if term in flagged or term.text[0].isupper()]:
             return Nothing(reason=wording.UNKNOWN(language, words=wording.quoted(absent, language)))
-        if reply.get("show") in ("trend", "share") and not (draft.compare or draft.by or draft.rows):
-            dated = all(message.inquiry.compiler.supports(metric, "month") for metric in metrics)
-            draft.compare = reply["show"] if (dated if reply["show"] == "trend" else draft.filters) else None
+        trends = any(reply.role(term) == TREND for term in left) and not (draft.compare or draft.by or draft.rows)
+        if trends and all(message.inquiry.compiler.supports(metric, "month") for metric in metrics):
+            draft.compare = "trend"
+        # With no metric named, the verb is what says which: "invoiced" is not "spent".
+        doubtful = doubtful or (not message.candidates.named and any(reply.role(term) != FILLER for term in left))
         draft.unsupported = list(dict.fromkeys(term.text[:200] for term in (*flagged, *things, *others)))[:4]
-        draft.doubtful = draft.doubtful or doubtful or (message.candidates.named and not message.candidates.together)
+        draft.doubtful = (
+            draft.doubtful or doubtful or message.cut or (message.candidates.named and not message.candidates.together)
+        )
         if message.candidates.together or message.candidates.named or await self._alike(metrics, left):
             return draft
         return self._confirm(draft)
 
-    def _as_chosen(self, reply: dict[str, Any]) -> tuple[Message, bool]:
+    def _as_chosen(self, reply: Reply) -> tuple[Message, bool]:
         """The message with the model's choices in it, and whether any of them leaves a doubt."""
-        message, doubtful = self.message, False
-        question = set(message.question)
+        message, guess = self.message, Meaning("cue", "guess")
+        dates = [] if any(t.period for t in message.question) else [t for t in message.background if t.period]
+        aside = [term for term in (*self.loose, *dates) if reply.role(term) != SUBJECT]
+        question = [t for t in message.terms if t in (*message.question, *self.loose, *dates) and t not in aside]
         changed = {
-            term: replace(term, meanings=[*term.meanings, Meaning("cue", "excluded"), Meaning("cue", "guess")])
-            for term in question
-            if term.of("value") and term.text in reply.get("except", ())
+            t: replace(t, meanings=[near, guess]) for t, near in self.near.items() if reply.role(t) == near.value
         }
-        for name, (term, meaning) in self.offered.items():
-            if name not in reply.get("names", ()):
-                doubtful = doubtful or meaning is None  # it was said, and only the model says that it is idle
-                question -= {term} if meaning is None else set()
-            elif meaning:
-                changed[term] = replace(term, meanings=[meaning, Meaning("cue", "guess")])
-            else:
-                question.add(term)
-        if not any(term.period for term in question):
-            dates = [term for term in message.background if term.period]
-            question |= {term for term in dates if term.text in reply.get("dates", ())}
-            over = (term.period.last for term in set(dates) - question if term.period and term.period.last)
-            doubtful = doubtful or any(last < message.inquiry.calendar.today for last in over)
-        return _changed(replace(message, question=[t for t in message.terms if t in question]), changed), doubtful
+        for term in (term for term in question if reply.role(term) == EXCLUSION):
+            changed[term] = replace(term, meanings=[Meaning("cue", "except"), guess])
+        # A name, or a date that is over, was said, and only the model says that it does not count.
+        today = message.inquiry.calendar.today
+        doubtful = any(not term.period or (term.period.last or today) < today for term in aside)
+        return _changed(replace(message, question=question), changed), doubtful
 
     async def _alike(self, metrics: tuple[str, ...], left: list[Term]) -> bool:
         """Whether an unknown word is another name for the metric that the model chose."""
@@ -182,6 +193,10 @@ class Choices:
             for name in names
         )
         return inquiry.ask(wording.WHICH_METRIC(language), options)
+
+
+def _object(fields: dict[str, Schema]) -> Schema:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 def _lead(message: Message, term: Term) -> Term:

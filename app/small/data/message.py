@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -21,7 +22,7 @@ KEPT_LEXICONS = 16
 NEAR_ITS_NOUN = 3
 _ASKING = ("how_much", "count")
 _OF_TIME = re.compile("|".join([*STEPS, *UNITS.values(), *MONTHS]))
-_BEFORE_A_THING = frozenset("on in of at with from by per en de del con por".split())
+_BEFORE_A_THING = frozenset("on in of at with from by per are were en de del con por estan son".split())
 
 _lexicons: WeakKeyDictionary[DataPlugin, dict[object, Lexicon]] = WeakKeyDictionary()
 
@@ -33,14 +34,14 @@ class Message:
     terms: list[Term]
     question: list[Term]
     """The terms that a draft must account for."""
+    cut: bool = False
+    """Only its end was read."""
 
     @classmethod
     def of(cls, plugin: DataPlugin, inquiry: Inquiry, text: str) -> "Message":
         text = unicodedata.normalize("NFC", text)
         terms = _lexicon(plugin, inquiry).scan(text[-LONGEST:], inquiry.calendar)
-        message = cls(inquiry, text[-LONGEST:], terms, _question(terms))
-        # What was cut off is a word that nothing explains.
-        return message if len(text) <= LONGEST else replace(message, terms=[Term("…", 0, 0), *terms])
+        return cls(inquiry, text[-LONGEST:], terms, _question(terms), cut=len(text) > LONGEST)
 
     @property
     def background(self) -> list[Term]:
@@ -64,7 +65,7 @@ class Message:
     def settled(self) -> MetricArguments | None:
         """The draft, if the catalog and the calendar account for every word."""
         found = self.candidates
-        if not found.metrics or not found.together or self.background:
+        if not found.metrics or not found.together or self.background or self.cut:
             return None
         draft, left = self.read(found.metrics)
         said = draft.model_dump(exclude_defaults=True).keys() - {"metrics", "clear"}
@@ -79,7 +80,8 @@ class Message:
     def past(self) -> bool:
         """It asks about dates that are over, which a rule does not."""
         today = self.inquiry.calendar.today
-        return any(term.period and term.period.last and term.period.last < today for term in self.question)
+        periods = [term.period for term in self.question if term.period]
+        return any((period.first or date.min) < today and (period.last or date.max) <= today for period in periods)
 
     def before(self, term: Term) -> Term:
         index = self.terms.index(term)
@@ -150,7 +152,7 @@ class Message:
 def _lexicon(plugin: DataPlugin, inquiry: Inquiry) -> Lexicon:
     """Indexing thousands of values is slow, and callers who see the same ones can share the result."""
     kept, seen = _lexicons.setdefault(plugin, {}), tuple((name, *each) for name, each in inquiry.values.items())
-    kept[seen] = kept.pop(seen, None) or Lexicon(inquiry.catalog, inquiry.values)
+    kept[seen] = kept.pop(seen) if seen in kept else Lexicon(inquiry.catalog, inquiry.values)
     if len(kept) > KEPT_LEXICONS:
         del kept[next(iter(kept))]
     return kept[seen]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sqlglot import exp
+from sqlglot.errors import SqlglotError
 
 from app.small.data.linking import Linker, Links, Place
 from app.small.data.message import Message
@@ -13,7 +14,6 @@ from plugins.base import Foreign, Nothing, Outcome, Retry
 from plugins.data import outline, wording
 from plugins.data.arguments import SelectArguments
 from plugins.data.catalog import expression
-from plugins.data.dialect import parse
 from plugins.data.errors import BadQuery
 from plugins.data.names import literal, quote
 from plugins.data.plugin import DataPlugin
@@ -50,7 +50,7 @@ async def query(work: Work[DataPlugin], message: Message) -> Outcome | None:
             sql = mend(sql, inquiry.compiler.tables, links)
             if _stands_in(sql, message, links):
                 return Foreign()
-        except BadQuery:
+        except (BadQuery, SqlglotError):
             pass  # the tool refuses it too, and says why
         outcome = await work.call("select", SelectArguments(sql=sql, once=True))
         if not isinstance(outcome, Retry):
@@ -72,7 +72,7 @@ def _stands_in(sql: str, message: Message, links: Links) -> bool:
         return {(node.key, *(c.name for c in node.find_all(exp.Column))) for node in tree.find_all(exp.AggFunc)}
 
     measured = (shapes(expression(metric.sql)) for metric in message.inquiry.compiler.metrics.values())
-    return any(shapes(parse(sql)) & each for each in measured)
+    return any(shapes(expression(sql)) & each for each in measured)
 
 
 async def _link(work: Work[DataPlugin], message: Message) -> Links:

@@ -98,6 +98,9 @@ class Reader:
         return {m.name for term in self.terms if term.cue("who") for m in term.of("dimension")}
 
     def _names_metric(self, term: Term) -> bool:
+        labels = [self.inquiry.catalog.metrics[name].label for name in self.metrics]
+        if not term.known:  # the "gross" of "gross annual pay"
+            return all(set(key(term.text)) <= set(key(f"{label.en} {label.es}")) for label in labels)
         # The first metric of a table stands for its subject; any other stands only for itself.
         first = {metric.table: name for name, metric in reversed(self.inquiry.compiler.metrics.items())}
         subjects = {first.get(table) for table in self._tables() - {None}}
@@ -141,7 +144,7 @@ class Reader:
             term, before = self.terms[index], self._near(index, -1, "and")
             meaning = self._choose(index, found, settled)
             last = filters.get(-1 if before is None else before)
-            exclude = bool(self._beside(index, -1).cue("except") or term.cue("excluded"))
+            exclude = bool(self._beside(index, -1).cue("except"))
             exclude = exclude or bool(last and last.exclude and meaning and last.dimension == meaning.name)
             filters[index] = FilterArgument(
                 said=term.text,
