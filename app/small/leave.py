@@ -34,6 +34,7 @@ FORMS = {
     "decide_leave": ("decision", "decision person number when position comment"),
 }
 DATE_FIELDS = ("when", "first", "last", "back", "without")
+_HALVED_ENDS = {"morning": ("last", "ends_midday"), "afternoon": ("first", "starts_midday")}
 _TOKEN = re.compile(r"([ ,./:'’–-]{0,3})([^\W_]{1,40})|([;!?()\n])")
 
 
@@ -130,6 +131,10 @@ async def _filled(work: Work[LeavePlugin], tool: str) -> State | None:
         draft["request"] = draft.pop("number")
     if name != "days":
         return await _completed(work, tool, text, draft)
+    # Naming one end again, beside the whole stretch, is how this model says which day the half is of.
+    end, share = _HALVED_ENDS.get(str(draft.get("half")), ("", ""))
+    if draft.get("when") and draft.get(end):
+        draft["half"] = share
     return draft | {"unsure": _unaccounted(text, draft, job)} if tool == "request_leave" else draft
 
 
