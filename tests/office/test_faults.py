@@ -72,7 +72,7 @@ class Company:
         return proposal.id
 
     def effects(self, proposal_id):
-        return sum(subject.endswith(self.names[proposal_id]) for _, subject in self.graph.effects)
+        return sum(subject.lower().endswith(self.names[proposal_id]) for _, subject in self.graph.effects)
 
     async def state(self, proposal_id):
         """As the next command finds it, once the database has noticed that a killed process is gone."""

@@ -65,6 +65,6 @@ def mail(model, to="manager@example.com", **planned):
 def meeting(model):
     question = "Set up a meeting with manager@example.com next Tuesday at 16:00"
     model.says("supervisor", plan(task("actions", question, writes=["create_event"])))
-    details = {"attendees": ["manager@example.com"], "when": "next Tuesday at 16:00", "subject": "Forecast"}
+    details = {"attendees": ["manager@example.com"], "day": "next Tuesday at 16:00", "subject": "Forecast"}
     model.says("actions", call("create_event", **details))
     return question

@@ -73,7 +73,9 @@ async def cancellation(work: OfficeWork) -> Fields | None:
 
 
 def _which(work: OfficeWork, form: Fields, text: str) -> Fields:
-    times = forms.when(text, form["when"], work.job.now.date(), strict=False)
+    # Once the meeting has a title, a day that the model passed over is background: "I'm ill today, so cancel the demo".
+    background = _title(work, form["about"]) and not form["when"]
+    times = {} if background else forms.when(text, form["when"], work.job.now.date(), strict=False)
     times.pop("length", None)
     which = {"about": _title(work, form["about"]), "people": forms.names(work, form["who"])}
     return times | which | {name: form.get(name) for name in ("position", "next")}
