@@ -123,7 +123,7 @@ async def _filled(work: Work[LeavePlugin], tool: str) -> State | None:
         fields.pop("number", None)
     lines = {"Earlier": earlier, "Asked": job.asked.question[-120:] if job.asked else ""}
     request = "\n".join([*(f"{title}: {line}" for title, line in lines.items() if line), text])
-    required = [field for field in ("kind", "decision") if field in fields]
+    required: list[str] = [field for field in ("kind", "decision") if field in fields]
     draft = await _ask(work, lessons("leave")[name], request, fields, required)
     if draft is None:
         return None

@@ -13,7 +13,8 @@ from plugins.leave.contract import AUDIENCE
 from plugins.leave.hr.web import build_app
 from plugins.mcp.identity import CALLER, Signer
 from tests.leave.conftest import COLLEAGUE, FRIDAY, HR, MANAGER
-from tests.mcp.talk import Talk, serving
+from tests.leave.conversation import Conversation
+from tests.mcp.talk import serving
 
 WEEK = {"first_day": "2027-05-10", "last_day": "2027-05-14"}
 SECRET = "s" * 32
@@ -145,8 +146,9 @@ async def test_over_http_only_a_valid_token_names_the_caller(resources):
         assert (await post(signer.sign(me))).json()["result"]["structuredContent"]["employee"]["email"] == DEFAULT_USER
 
         resources.settings = Settings(hr_url=f"{url}/mcp", hr_secret=SECRET, sample=False)
-        talk = Talk(await build(resources), now=FRIDAY)
-        assert (await talk.approve(await talk.say("10 to 14 May", "request_leave"))).summary.startswith("Request")
+        talk = Conversation(await build(resources), now=FRIDAY)
+        await talk.call("request_leave", when="10 to 14 May")
+        assert (await talk.approve()).summary.startswith("Request")
         resources.settings = Settings(hr_url=f"{url}/mcp", hr_secret="t" * 32)
         with pytest.raises(Unavailable, match=r"identity token.*CONSERJE_HR_SECRET"):
             await (await build(resources)).tools()
