@@ -42,6 +42,8 @@ _SORTS = {
     "reference": ("code",),
 }
 """The sort of span that each of a parameter's fields takes."""
+_WORDED = ("text", "name", "address")
+"""The kinds whose values may be any words at all."""
 
 Choices = dict[str, list[Any]]
 
@@ -55,7 +57,7 @@ class Spans:
 
     @classmethod
     def of(cls, text: str, job: Job, *, dated: bool = False) -> "Spans":
-        """With `dated`, doubtful words about a day are the only day on offer, so that they are asked about."""
+        """With `dated`, doubtful words about a day are offered whole, so that they are asked about."""
         spans = cls(unicodedata.normalize("NFC", text[: drafts.REQUEST_LENGTH]))
         spans._cut("address", (match.span() for match in ADDRESS.finditer(spans.rest)))
         doubtful = []
@@ -67,7 +69,8 @@ class Spans:
             else:
                 break
         spans._cut("day", (one.span for one in days))
-        spans.found["day"] = doubtful or spans.found["day"]
+        sure = [day for day in spans.found["day"] if not any(mentions(doubt, day) for doubt in doubtful)]
+        spans.found["day"] = [*doubtful, *sure]
         spans._cut("length", (span for _, span, distance in scan_minutes(spans.rest) if not distance))
         spans._cut("time", time_spans(spans.rest))
         spans.found["code"] = _CODE.findall(spans.rest)
@@ -138,7 +141,7 @@ def _offered(form: Form, spans: Spans, text: str) -> Choices:
     for parameter in form.parameters:
         if parameter.kind == "choice":
             choices[parameter.fields[0]] = _named(parameter, text)
-        elif parameter.schema.get("format") == "email":
+        elif parameter.kind == "address":
             choices[parameter.fields[0]] = spans.found["address"]
         for name, sort in zip(parameter.fields, _SORTS.get(parameter.kind, ()), strict=False):
             numbered = sort == "code" and parameter.numeric
@@ -190,7 +193,7 @@ def _plain(form: Form, choices: Choices, settled: State, spans: Spans, work: Wor
     unread = set(words(spans.rest)) - FUNCTION_WORDS - set(words(json.dumps([choices], ensure_ascii=False)))
     if asked:
         return draft if not unread and draft.keys() == choices.keys() else None
-    if form.writes or any(p.required and p.kind in ("text", "name", "address") for p in form.parameters):
+    if form.writes or (unread and any(p.kind in _WORDED for p in form.parameters)):
         return None
     wordings = [*work.examples.get(form.name, ()), *work.examples.get("*", ()), form.title, form.remote.description]
     known = {word for wording in wordings for word in words(Spans.of(wording, work.job).rest)}
@@ -217,29 +220,36 @@ async def _filled(form: Form, choices: Choices, work: Work[McpPlugin]) -> dict[s
             elif open_field := _open(parameter, closed[name], work):
                 fields[name] = {"anyOf": [open_field, {"type": "null"}]}
     wishes = [wish for wish in job.preferences if any(_named(p, wish) for p in form.parameters if p.kind == "choice")]
-    lines = [_heading(form.title, fields), *(f"Prefers: {wish}" for wish in wishes), drafts.request(work)]
+    lines = [_heading(form, fields, choices), *(f"Prefers: {wish}" for wish in wishes), drafts.request(work)]
     examples = [(example.request, _written(example.request, example.arguments)) for example in lesson.examples]
     schema = _object(fields | {"unsupported": closed["unsupported"]}, list(fields))
     reply = await work.ask(lesson.instructions, examples, "\n".join(lines), schema, REPLY_TOKENS) or {}
-    return {name: value for name, value in reply.items() if value is not None}
+    # It lists here a value that the employee rejected, which is nothing that they asked for.
+    offered = [words(str(value)) for values in choices.values() for value in values]
+    reply["unsupported"] = [phrase for phrase in reply.get("unsupported", ()) if words(phrase) not in offered]
+    return {name: value for name, value in reply.items() if value is not None and (value or name != "unsupported")}
 
 
 def _open(parameter: Parameter, closed: Schema, work: Work[McpPlugin]) -> Schema | None:
     """The schema of a field for which no span can be found. A flag is offered only if it is required or named."""
-    if parameter.kind not in ("text", "name", "address"):
+    if parameter.kind not in _WORDED:
         return None
     if closed.get("type") == "boolean" and not (parameter.required or mentions(work.text, parameter.label)):
         return None
     return closed | {"maxLength": min(TEXT_LENGTH, closed["maxLength"])} if "maxLength" in closed else closed
 
 
-def _heading(title: str, fields: Iterable[str]) -> str:
-    return f'Form "{title}": {", ".join(fields)}'
+def _heading(form: Form, fields: Iterable[str], choices: Choices) -> str:
+    """The model never sees a schema, and cannot know that a van is a "car" unless the option is named here."""
+    chosen = {p.fields[0] for p in form.parameters if p.kind == "choice"}
+    names = [f"{name} ({' / '.join(map(str, choices[name]))})" if name in chosen else name for name in fields]
+    return f'Form "{form.title}": {", ".join(names)}'
 
 
 def _written(request: str, given: State) -> State:
     """TOML has no null, so an example's are put in from its heading."""
-    return dict.fromkeys(request.partition("\n")[0].rpartition(": ")[2].split(", ")) | given
+    fields = request.partition("\n")[0].rpartition(": ")[2].split(", ")
+    return dict.fromkeys(name.partition(" ")[0] for name in fields) | given
 
 
 def _object(fields: dict[str, Schema], required: Sequence[str]) -> Schema:

@@ -88,3 +88,12 @@ async def test_an_hour_is_not_offered_as_a_reference(chat):
 @pytest.mark.parametrize(("choice", "status"), [("depots", "answered"), ("none", "not_found")])
 async def test_the_model_chooses_a_tool_that_the_examples_do_not_settle(chat, choice, status):
     assert (await chat("small").say("Where do I collect it?", None, {"choice": choice})).status == status
+
+
+async def test_a_rejected_day_is_never_offered_bare_nor_listed_as_left_out(chat):
+    talk = chat("small")
+    await talk.say("the van on Tuesday at 10 for 3 hours", "hire", HIRE | {"start.day": "Tuesday"})
+    draft = {"start.day": "Monday", "unsupported": ["not Tuesday"]}
+    await talk.say("not Tuesday, make it Monday", "hire", draft, revises=True)
+    assert choices(talk) == {"start.day": ["not tuesday", "Monday"]}
+    assert (talk.card.arguments, talk.card.preview.warnings) == (VAN, ())
