@@ -10,6 +10,8 @@ from app.team.reporting import closing_schema
 from app.team.roster import Post
 from plugins.base import DECLINE, REPORT, Action, Finding, Handle, Schema, Tool, schema_of
 
+_AS_QUOTED = "Report only the sentences that bear on it, each word for word and untranslated."
+"""A source's own words need no judge."""
 _LANGUAGES = {"en": "English", "es": "Spanish"}
 
 
@@ -41,6 +43,7 @@ def request(desk: Desk, feedback: str | None) -> str:
         "You asked": job.asked and job.asked.question,
         "Their reply" if job.asked else "Their message, for its words": message,
         "Only about": job.focus,
+        "Form": (desk.task.optional or desk.task.premise) and _AS_QUOTED,
         f"Task (write in {_LANGUAGES[job.language]})": task,
         "A reviewer's notes on your draft": feedback,
     }

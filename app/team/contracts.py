@@ -75,6 +75,8 @@ class Task(Record):
     """The goal comes from the team file or a button, and counts as the employee's own words."""
     optional: bool = False
     """Nobody asked for this task, so its absence is no gap in the answer."""
+    premise: bool = False
+    """The writer will say what follows from its findings."""
     tried: tuple[str, ...] = ()
     """Who has already passed it on."""
 

@@ -82,6 +82,8 @@ class Desk:
     faults: int = 0
     retries: int = 0
     rejections: int = 0
+    gap: int | None = None
+    """Where the first rejected finding would have stood. It may be the direct answer, so its correction goes there."""
 
     @property
     def finished(self) -> bool:
@@ -156,16 +158,18 @@ class Desk:
         self.contradictions += stated.contradictions
         if stated.state is not None:
             self.turn.states[self.name] = stated.state
-        rejected = []
+        rejected, place, self.gap = [], len(self.findings) if self.gap is None else self.gap, None
         for verdict in await self.verifier.verify(stated.findings):
             finding = verdict.finding
             if verdict.rejection:
                 board.add(
                     "rejection", "verifier", {"statement": finding.statement, "reason": verdict.rejection}, [parent]
                 )
+                self.gap = place if self.gap is None else self.gap
                 rejected.append(f"Rejected: “{finding.statement}” {verdict.rejection}")
             elif all((kept.statement, kept.table) != (finding.statement, finding.table) for kept in self.findings):
-                self.findings.append(finding)
+                self.findings.insert(place, finding)
+                place += 1
                 board.add("finding", self.name, finding, [parent, *board.numbers(finding.evidence)], key=finding.id)
         if rejected:
             # Only a model can do better on a second try.

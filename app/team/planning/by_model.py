@@ -92,7 +92,9 @@ def _request(situation: Situation) -> str:
     recaps = "\n".join(map(_recap, conversation.turns))
     sections = {
         "Employee": turn.profile,
-        "Their preferences": _numbered([memory.text for memory in _preferences(situation)]),
+        "Their preferences (put in `forget` those to erase)": _numbered(
+            [memory.text for memory in _preferences(situation)]
+        ),
         "Earlier turns, oldest first": recaps or "\n".join([*conversation.words, *situation.last]),
         "Carried out": ", ".join(proposal.tool for proposal in turn.done),
         "Handles": "\n".join(f"{name} {handle.label}".strip() for name, handle in _handles(situation).items()),
@@ -105,7 +107,7 @@ def _request(situation: Situation) -> str:
 
 def _recap(recap: Recap) -> str:
     work = (f"\n  {one.specialist}: {one.goal} [{one.tool or 'no tool'}: {one.ending}]" for one in recap.work)
-    return f"- {recap.message}{''.join(work)}"
+    return f"- {recap.message}{''.join(work)}" + ("\n  A card was shown." if recap.proposed else "")
 
 
 def _numbered(lines: list[str]) -> str:

@@ -40,7 +40,15 @@ class Planner:
             plan = Plan()  # a referral must not depend on any model
         if topic := topic or plan.topic:
             return self._referral(Plan(topic=topic, tasks=plan.tasks), situation)
-        return self._consulting(plan, situation)
+        return self._consulting(self._with_premises(plan), situation)
+
+    def _with_premises(self, plan: Plan) -> Plan:
+        premise = {"premise": plan.conclude}
+        tasks = (task.model_copy(update=premise) if self._quotes(task) else task for task in plan.tasks)
+        return plan.model_copy(update={"tasks": tuple(tasks)})
+
+    def _quotes(self, task: Task) -> bool:
+        return self.roster.specialists[task.specialist].plugin == "documents"
 
     def _by_name(self, situation: Situation) -> Plan | None:
         if not situation.text.startswith("/") or not (parts := situation.text[1:].split(maxsplit=1)):
