@@ -107,7 +107,7 @@ class Sums:
                 continue
             total = self._said(product := count.value * rule.value, rule)
             what = _AT(self.language, count=count.text, rate=self.named(rule))
-            statement = _COMES_TO(self.language, what=what, total=total)
+            statement = _COMES_TO(self.language, what=what[0].upper() + what[1:], total=total)
             name, step = f"{count.text} x {rule.text}", f"{count.text} × {self._said(rule.value, rule, 4)} = {total}"
             for spelling in (name, f"{rule.text} x {count.text}", f"{rule.text} of {count.text}"):
                 yield spelling, Sum(statement, (step,), _premises(rule))
