@@ -183,7 +183,8 @@ def time_spans(text: str) -> list[tuple[int, int]]:
             continue
         if place := _PLACE.match(flat, end):
             said = place[1].split()
-            known = (name for size in (3, 2, 1) if _place(name := " ".join(said[:size])) in _zones())
+            sizes = (size for size in range(len(said), 0, -1) if said[size - 1] not in FUNCTION_WORDS)
+            known = (name for size in sizes if _place(name := " ".join(said[:size])) in _zones())
             end = place.start(1) + len(name) if (name := next(known, "")) else end
         elif zone := _OTHER_ZONE.match(unicodedata.normalize("NFC", text), end):
             end = zone.end()

@@ -98,6 +98,30 @@ async def test_the_old_and_the_new_day_of_a_move_are_read_apart(clerk):
     assert times(await run(clerk, "move_event", text, form)) == "04-01 09:00-10:00"
 
 
+async def test_the_day_after_a_first_free_slot_is_the_new_day(clerk):
+    form = {"about": "budget review", "who": ["Félix"], "when": "Wednesday", "to": "first slot we both have free"}
+    text = "Move my budget review with Félix to the first slot we both have free on Wednesday"
+    assert times(await run(clerk, "move_event", text, form)) == "03-31 09:00-10:00"
+
+
+async def test_only_a_room_is_booked_as_one(clerk):
+    text = "Meet Rosa on Monday at 10am in Mexico to discuss room for improvement"
+    for place in ("Mexico", "room"):
+        form = meeting(["Rosa"], "Monday at 10am", "room for improvement", room=place)
+        assert (await run(clerk, "create_event", text, form)).arguments.room is None
+    form = meeting(["Rosa"], "Monday at 10", room="Retiro")
+    assert "retiro" in (await run(clerk, "create_event", "Meet Rosa on Monday at 10 in Retiro", form)).arguments.room
+
+
+async def test_background_does_not_narrow_the_search_for_a_titled_meeting(clerk):
+    form = {"about": "demo", "who": ["Olivares"], "when": "pls cancel"}
+    outcome = await run(clerk, "cancel_event", "Olivares pulled out today so the demo is off. pls cancel it", form)
+    assert outcome.arguments.subject == "Demo para Olivares"
+    form = {"about": "revision del presupuesto", "who": [], "when": "", "to": "4 de la tarde"}
+    text = "no voy a llegar a la revision del presupuesto, pasala a las 4 de la tarde"
+    assert times(await run(clerk, "move_event", text, form)) == "03-30 16:00-17:00"
+
+
 async def test_blocked_days_come_from_a_typed_finding_and_never_from_a_quote(clerk):
     leave = Finding(statement="“2027-06-01” from 2027-04-05 to 2027-04-09: 5 days.", status="verified")
     quoted = leave.model_copy(update={"author": "quote"})

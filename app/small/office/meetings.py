@@ -3,6 +3,7 @@
 import re
 
 from app.small.drafts import REQUEST_LENGTH
+from app.small.lessons import lessons
 from app.small.office import forms
 from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from plugins.language.lengths import blank, read_length, read_minutes
@@ -24,11 +25,16 @@ async def meeting(work: OfficeWork) -> Fields | None:
         del fields["remove"]
     if (form := await forms.fill(work, "meeting", fields, ["who", "when", "about", "repeats"])) is None:
         return None
+    form["first_free"] = form.get("first_free") or _is_first_free(form["when"], work)
     loose = form["repeats"] or form.get("first_free")
     times = forms.when(text, form["when"], job.now.date(), besides=[form["about"], *form["who"]], strict=not loose)
     people = forms.names(work, form["who"])
     draft: Fields = {name: form.get(name) or None for name in ("repeats", "all_day", "first_free")}
-    draft |= {"subject": _title(work, form["about"]), "room_name": form.get("room"), "online": form.get("online")}
+    draft |= {
+        "subject": _title(work, form["about"]),
+        "room_name": await _room(work, form),
+        "online": form.get("online"),
+    }
     if job.revises:
         return draft | times | {"add": people, "remove": form.get("remove")}
     if not (people or job.asked or times.get("day")) and (days := _days_discussed(work)):
@@ -52,7 +58,11 @@ async def move(work: OfficeWork) -> Fields | None:
     # Read apart, or "from Tuesday to Thursday" would be one stretch of days.
     target = forms.locate(text, form["to"])
     source = forms.locate(blank(text, target), form["when"])
-    if target and source and source[0] > target[0]:
+    form["first_free"] = form.get("first_free") or _is_first_free(form["to"], work)
+    if form["first_free"] and target and source and source[0] > target[0]:
+        old, new = text[: target[0][0]], text[target[0][0] :]  # "to the first free slot on Wednesday"
+        form["when"] = ""
+    elif target and source and source[0] > target[0]:
         new, old = text[: source[0][0]], text[source[0][0] :]
     else:
         cut = target[0][0] if target else len(text)
@@ -74,11 +84,24 @@ async def cancellation(work: OfficeWork) -> Fields | None:
 
 def _which(work: OfficeWork, form: Fields, text: str) -> Fields:
     # Once the meeting has a title, a day that the model passed over is background: "I'm ill today, so cancel the demo".
-    background = _title(work, form["about"]) and not form["when"]
+    background = _title(work, form["about"]) and not forms.when(form["when"], "", work.job.now.date())
     times = {} if background else forms.when(text, form["when"], work.job.now.date(), strict=False)
     times.pop("length", None)
     which = {"about": _title(work, form["about"]), "people": forms.names(work, form["who"])}
     return times | which | {name: form.get(name) for name in ("position", "next")}
+
+
+async def _room(work: OfficeWork, form: Fields) -> str:
+    """Only words that name a room and are not the subject: the model takes any place for one."""
+    said = set(words(form.get("room", ""))) - set(words(form["about"]))
+    rooms = await work.plugin.office.rooms(work.job.caller) if said else []
+    known = {"room", "sala", *(word for room in rooms for word in words(room.name))} - FUNCTION_WORDS
+    return str(form["room"]) if said & known else ""
+
+
+def _is_first_free(phrase: str, work: OfficeWork) -> bool:
+    rest = _unread(phrase, work)
+    return len(rest) > 1 and lessons("office")["first_free"].recognise(" ".join(rest)) is not None
 
 
 def _title(work: OfficeWork, about: str) -> str:
