@@ -1,9 +1,25 @@
 """Correct drafts, and wrong ones, given to the `metric` tool."""
 
+import random
+
 import pytest
 
 from plugins.base import Asked, Handle, Nothing, Question, Retry
-from tests.data.conftest import EMPLOYEE, HR, MANAGER, MARKETING, Q2, Q3, TRAVEL, VENTAS, figures, said, spend, year
+from tests.data.conftest import (
+    EMPLOYEE,
+    FINANCE,
+    HR,
+    MANAGER,
+    MARKETING,
+    Q2,
+    Q3,
+    TRAVEL,
+    VENTAS,
+    figures,
+    said,
+    spend,
+    year,
+)
 
 SPEND, FOLLOWS = {"metrics": ["spend"]}, {"follows": True}
 
@@ -175,3 +191,38 @@ async def test_people_get_handles_in_order_and_can_be_named_by_them(desk):
             "the second one", MANAGER, job=job, **SPEND, filters=[said("the second one", position=2)]
         )
         assert figures(outcome) == [top.figures[1].value]
+
+
+async def test_any_draft_comes_to_an_outcome_whose_figures_have_evidence(desk):
+    fields = {
+        "filters": [
+            [said("Ventas")],
+            [said("Ventas"), said("Legal")],
+            [said("taxi", exclude=True)],
+            [said("my reports")],
+        ],
+        "periods": [
+            ["2025"],
+            ["Q1", "Q2"],
+            ["2015", "2025"],
+            ["until March"],
+            ["el anterior"],
+            ["2030"],
+            ["until 31/12/9999"],
+            ["01/01/0001"],
+        ],
+        "bounds": [[{"operator": ">", "amount": "500", "of": each}] for each in ("row", "group")],
+        "by": [["department"], ["month"], ["employee", "year"], ["week"], ["supplier"]],
+        "order": ["most", "least", "latest"],
+        "top": [1, 3],
+        "rows": [True],
+        "compare": ["difference", "share", "trend"],
+    }
+    chance, metrics = random.Random(0), ["spend", "budget_left", "average_expense", "headcount", "budget", "hires"]
+    for _ in range(120):
+        draft = {name: chance.choice(fields[name]) for name in chance.sample(list(fields), chance.randint(1, 4))}
+        desk.task("anything", chance.choice([EMPLOYEE, FINANCE]), follows=chance.random() < 0.4)
+        outcome = await desk.call("metric", metrics=chance.sample(metrics, chance.choice([1, 1, 2])), **draft)
+        for finding in getattr(outcome, "findings", ()):
+            cited = {item.id for item in outcome.evidence}
+            assert finding.status == "unknown" or (finding.evidence and set(finding.evidence) <= cited), draft

@@ -138,8 +138,8 @@ async def test_unexplained_words_give_no_tick_even_if_the_model_overlooks_them(d
 
 
 async def test_what_is_not_in_the_database_is_named_or_declined(desk):
-    assert "Logística" in (await desk.ask("¿Cuánto gastó Logística?", model=choosing())).reason
     stand_in = choosing(sql="SELECT sum(amount) FROM expenses")
+    assert "Logística" in (await desk.ask("¿Cuánto gastó Logística?", model=stand_in)).reason
     assert isinstance(await desk.ask("How much revenue did Ventas make?", model=stand_in), Foreign)
     assert "Tables:" in desk.shown[-1]
 

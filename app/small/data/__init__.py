@@ -17,10 +17,11 @@ async def settles(plugin: DataPlugin, job: Job) -> bool:
 async def begin(work: Work[DataPlugin]) -> Outcome | None:
     message = Message.of(work.plugin, await work.plugin.inquiry(work.job), work.text)
     filled: MetricArguments | Outcome | None = None
+    choices = Choices(work, message)
     if "metric" in work.tools and message.candidates.metrics:
         filled = message.settled()
         if filled is None and not work.optional:
-            filled = await Choices(work, message).fill()
+            filled = await choices.fill()
     if isinstance(filled, MetricArguments):
         outcome = await work.call("metric", _with_open_draft(filled, work.job))
         if not isinstance(outcome, Retry):
@@ -30,7 +31,7 @@ async def begin(work: Work[DataPlugin]) -> Outcome | None:
         return filled
     if work.optional:
         return Foreign()
-    return await query(work, message) if "select" in work.tools else Nothing()
+    return await query(work, message, choices.absent) if "select" in work.tools else Nothing()
 
 
 def _with_open_draft(reply: MetricArguments, job: Job) -> MetricArguments:

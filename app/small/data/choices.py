@@ -41,6 +41,8 @@ class Choices:
     """Values that were said, and that may or may not be filters."""
     near: dict[Term, Meaning] = field(default_factory=dict)
     """The value that an unknown word may stand for."""
+    absent: list[Term] = field(default_factory=list)
+    """Names and conditions that the catalog lacks, and that free SQL must not drop."""
 
     async def fill(self) -> MetricArguments | Outcome | None:
         """None leaves the question to free SQL."""
@@ -141,14 +143,16 @@ class Choices:
         things = [term for term in left if message.is_thing(term)]
         # In "the budget, and how much was used up", a second figure is asked for.
         others = [t for t in left if message.is_subject(t) and message.before(message.before(t)).cue("and")]
-        language = self.work.job.language
-        if absent := [term.text for term in things if term in flagged or term.text[0].isupper()]:
-            return Nothing(reason=wording.UNKNOWN(language, words=wording.quoted(absent, language)))
+        self.absent = [term for term in things if term in flagged or term.text[0].isupper()]
+        if self.absent:
+            return None
         trends = any(reply.role(term) == TREND for term in left) and not (draft.compare or draft.by or draft.rows)
         if trends and all(message.inquiry.compiler.supports(metric, "month") for metric in metrics):
             draft.compare = "trend"
         # With no metric named, the verb is what says which: "invoiced" is not "spent".
-        doubtful = doubtful or (not message.candidates.named and any(reply.role(term) != FILLER for term in left))
+        start = next((t.start for t in message.question if t.substantive or t.cue("how_much", "amount")), 0)
+        verbs = [term for term in left if term.start > start and reply.role(term) != FILLER]
+        doubtful = doubtful or bool(verbs and not message.candidates.named)
         draft.unsupported = list(dict.fromkeys(term.text[:200] for term in (*flagged, *things, *others)))[:4]
         draft.doubtful = (
             draft.doubtful or doubtful or message.cut or (message.candidates.named and not message.candidates.together)

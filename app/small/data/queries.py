@@ -1,6 +1,6 @@
 """Free SQL from a weak model, which is shown little, and whose usual slips are mended before the query runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -8,6 +8,7 @@ from sqlglot.errors import SqlglotError
 from app.small.data.linking import Linker, Links, Place
 from app.small.data.message import Message
 from app.small.data.repair import mend
+from app.small.data.terms import Term
 from app.small.lessons import lessons
 from app.small.work import Work
 from plugins.base import Foreign, Nothing, Outcome, Retry
@@ -35,8 +36,18 @@ _REPLY = {
 }
 
 
-async def query(work: Work[DataPlugin], message: Message) -> Outcome | None:
-    inquiry, lesson, links = message.inquiry, lessons("data")["select"], await _link(work, message)
+async def query(work: Work[DataPlugin], message: Message, absent: Sequence[Term]) -> Outcome | None:
+    """`absent` holds the names and conditions that the catalog lacks. If the tables do too, that is the answer."""
+    links, language = await _link(work, message), work.job.language
+    unknown = [term for term in absent if term.folded in links.unlinked]
+    outcome = await _attempt(work, message, links, unknown)
+    if unknown and isinstance(outcome, Foreign | Nothing):
+        return Nothing(reason=wording.UNKNOWN(language, words=wording.quoted([t.text for t in unknown], language)))
+    return outcome
+
+
+async def _attempt(work: Work[DataPlugin], message: Message, links: Links, unknown: Sequence[Term]) -> Outcome | None:
+    inquiry, lesson = message.inquiry, lessons("data")["select"]
     examples = [(example.request, {"sql": example.arguments.get("sql")}) for example in lesson.examples]
     question = f"{inquiry.memory.question[-300:]} {message.text}".strip()
     request = "\n".join(["Tables:", *_tables(links), *_notes(message, links), f"Question: {question}"])
@@ -48,7 +59,7 @@ async def query(work: Work[DataPlugin], message: Message) -> Outcome | None:
             break  # it ran on, and would again
         try:
             sql = mend(sql, inquiry.compiler.tables, links)
-            if _stands_in(sql, message, links):
+            if _stands_in(sql, message, links) or not all(mentions(sql, term.text) for term in unknown):
                 return Foreign()
         except (BadQuery, SqlglotError):
             pass  # the tool refuses it too, and says why
