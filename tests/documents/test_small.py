@@ -37,7 +37,7 @@ class Ranker:
 
 @dataclass
 class Model:
-    """It restates a message as `questions`, and picks the first passage whose name starts with one of `picks`."""
+    """It restates a message as `questions`, and picks the first passage whose heading starts with one of `picks`."""
 
     picks: tuple = ()
     questions: tuple = ()
@@ -47,7 +47,8 @@ class Model:
         self.requests.append(request)
         if schema["type"] == "array":
             return list(self.questions)
-        return next((name for name in schema["enum"] if name.startswith(self.picks)), "none")
+        lines = [line.partition(". ") for line in request.partition("\n\n")[0].splitlines()]
+        return next((int(number) for number, _, text in lines if text.startswith(self.picks)), 0)
 
 
 async def answer(plugin, text, model=None, *, goal=None, after=None, earlier="", optional=False, **fields):
@@ -118,7 +119,7 @@ async def test_both_halves_are_answered_or_the_gap_is_told(canteen):
 
     class Half(Model):
         async def __call__(self, instructions, examples, request, *more):
-            return "none" if f"Question: {halves[1]}" in request else await super().__call__("", (), request, *more)
+            return 0 if f"Question: {halves[1]}" in request else await super().__call__("", (), request, *more)
 
     half = await answer(canteen, text, Half(("Canteen",), halves))
     assert [finding.status for finding in half.findings] == ["verified", "unknown"]
@@ -155,6 +156,16 @@ async def test_with_no_row_named_the_table_is_shown_whole(sample, text):
     assert len(finding.table.rows) == 7 and finding.table.rows[-1] == ("Otras ciudades", "150 €", "55 €")
 
 
+async def test_a_general_rule_comes_with_the_table_that_scores_nearly_as_well(sample):
+    class Even:
+        async def rank(self, question, texts):
+            return [30 if "130 €" in text else 28 if "Ciudad:" in text else -20 for text in texts]
+
+    sample.library.ranker = Even()
+    outcome = await answer(sample, "límite de hotel en Tokio", Model(("Alojamiento",)))
+    assert "Otras ciudades" in quotes(outcome)[0]
+
+
 async def test_a_long_table_says_how_many_rows_are_missing_and_any_row_can_be_named(library, resources):
     await library.upload("prices.md", price_list(55))
     plugin = await documents.build(resources)
@@ -176,7 +187,7 @@ async def test_a_follow_up_with_new_words_shows_the_model_the_last_quote_first(s
     earlier = "¿Hasta cuánto se reembolsan los taxis?"
     last, model = await answer(sample, earlier, Model(("Taxis",))), Model(("Taxis",))
     assert quotes(await answer(sample, "¿es por noche?", model, after=last, earlier=earlier)) == quotes(last)
-    assert model.requests[-1].startswith("Taxis:") and earlier in model.requests[-1]
+    assert model.requests[-1].startswith("1. Taxis:") and earlier in model.requests[-1]
 
 
 async def test_a_follow_up_cannot_reopen_what_may_no_longer_be_read(canteen, library):
@@ -228,7 +239,7 @@ async def test_support_rises_with_the_rankers_belief(canteen):
 
 async def test_a_whole_run_shows_the_salary_bands_to_their_readers_alone(resources):
     harness, text = Harness(resources, "small"), "¿Cuáles son las bandas por nivel?"
-    harness.model.always("documents", '"Bandas por nivel"')
+    harness.model.always("documents", "1")
     installation = harness.installation
     box = Sandbox(installation.plugins.roster, installation.plugins, installation.models)
     plan = Plan(tasks=(Task(id="t1", specialist="documents", goal=text, reason=""),))

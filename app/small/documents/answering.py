@@ -24,7 +24,7 @@ SHOWN = 3
 CLOSEST = 2
 
 # Confidences, which hold for the embedded encoders only.
-RIVAL = 4.0
+RIVAL = 3.0
 """How far behind the best a candidate may be for the model's choice of it to count."""
 PLAUSIBLE = 0.0
 TABLE_RIVAL = 2.0
@@ -113,11 +113,7 @@ class Answering:
     async def _settle(self, candidates: Sequence[Candidate], own: Candidate) -> Outcome:
         """`own` is the best for the employee's own words, which the model always sees."""
         rivals = [each for each in candidates if self._is_rival(each, candidates)]
-        first = distinct([*rivals[: SHOWN - 1], own, *rivals])[:SHOWN]
-        choice = await self._look(first)
-        rest = distinct([*first, *rivals])[len(first) :][:SHOWN]
-        if choice is None and rest and self.library.ranker:
-            choice = await self._look(rest)
+        choice = await self._look(distinct([*rivals[: SHOWN - 1], own, *rivals])[:SHOWN])
         return await self._state([choice], candidates) if choice else self._nothing(candidates)
 
     async def _look(self, shown: Sequence[Candidate], question: str | None = None) -> Candidate | None:
@@ -125,7 +121,9 @@ class Answering:
         return choice if choice and self._is_rival(choice, shown) and self._is_plausible(choice) else None
 
     def _is_sure(self, candidates: Sequence[Candidate]) -> bool:
-        return self.library.ranker is not None and is_sure(candidates)
+        """A table just behind the best is no doubt, because it is shown too."""
+        others = [each for each in candidates[1:] if candidates[0].tabular or not each.tabular]
+        return self.library.ranker is not None and is_sure([*candidates[:1], *others])
 
     def _is_rival(self, one: Candidate, candidates: Sequence[Candidate]) -> bool:
         return self.library.ranker is None or one.confidence >= max(each.confidence for each in candidates) - RIVAL

@@ -14,11 +14,8 @@ MESSAGE_LENGTH = 400
 SHOWN_LENGTH = 280
 SHOWN_NAMES = 7
 QUESTION_TOKENS = 30
-NAME_WORDS = 6
-NAME_LENGTH = 48
-NONE = "none"
 
-_WORD = re.compile(r"[\w-]+")
+_SECOND_QUESTION = re.compile(r"\? |, (?:and|y) ")
 
 
 async def restate(work: Work[Any], most: int) -> list[str]:
@@ -26,20 +23,18 @@ async def restate(work: Work[Any], most: int) -> list[str]:
     question = {"type": "string", "minLength": 1, "maxLength": 120}
     schema = {"type": "array", "items": question, "minItems": 1, "maxItems": most}
     reply = await _ask(work, "restate", _message(work), schema, most * QUESTION_TOKENS)
-    return [text for text in reply or () if text.strip()]
+    # It sometimes writes two questions as one.
+    parts = [part for text in reply or () for part in (_SECOND_QUESTION.split(text) if most > 1 else [text])]
+    return [part for part in parts if part.strip()][:most]
 
 
 async def pick(work: Work[Any], candidates: Sequence[Candidate], question: str | None = None) -> Candidate | None:
     """`question` is one of several that the message asks."""
-    # It picks by heading, because among numbers a small model favours the first.
-    named: dict[str, Candidate] = {}
-    for number, each in enumerate(candidates, 1):
-        stored = each.quote.stored
-        name = " ".join(_WORD.findall(stored.passage.heading or stored.document.title)[:NAME_WORDS])[:NAME_LENGTH]
-        named[f"{name} {number}" if name in (*named, NONE, "") else name] = each
-    listing = "\n".join(f"{name}: {_shown(each)}" for name, each in named.items())
+    # By number: given headings to choose from, it starts to write its own answer, and the grammar completes any.
+    listing = "\n".join(f"{number}. {_shown(each)}" for number, each in enumerate(candidates, 1))
     request = f"{listing}\n\n" + (f"Question: {question}" if question else _message(work, "Question: "))
-    return named.get(await _ask(work, "pick", request, one_of([*named, NONE]), NAME_LENGTH))
+    number = await _ask(work, "pick", request, one_of(range(len(candidates) + 1)), 4)
+    return candidates[int(number) - 1] if number else None
 
 
 async def _ask(work: Work[Any], name: str, request: str, schema: Schema, max_tokens: int) -> Any:
@@ -65,4 +60,5 @@ def _shown(candidate: Candidate) -> str:
         start = text.find(candidate.sentence.text)
         text = text[start:] if start + len(candidate.sentence.text) > SHOWN_LENGTH else text
     text = " ".join(text.split())
-    return text if len(text) <= SHOWN_LENGTH else text[:SHOWN_LENGTH].rpartition(" ")[0]
+    short = text if len(text) <= SHOWN_LENGTH else text[:SHOWN_LENGTH].rpartition(" ")[0]
+    return f"{stored.passage.heading or stored.document.title}: {short}"
