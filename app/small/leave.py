@@ -117,6 +117,9 @@ async def _filled(work: Work[LeavePlugin], tool: str) -> State | None:
             fields[field] = one_of(choices)
         else:
             fields.pop(field, None)
+    if not dates and (length := find_length(text)) and length.working_days > 1 and length.count % 1 == 0:
+        # Several whole days, and no day named to halve.
+        fields.pop("half", None)
     if not (job.shown("leave") or job.state.get("offers")):
         fields.pop("position", None)
     if not any(word.isdecimal() and len(word) > 2 for word in words(text)) and not job.asked:

@@ -73,6 +73,7 @@ async def test_the_model_can_only_quote_what_can_be_read(begin):
     fields = await form("libro el 3, 4 y 5 de marzo (porfa)")
     assert "el 3, 4 y 5 de marzo" in fields["when"]["enum"] and "length" not in fields
     assert re.search(fields["note"]["pattern"], "5 de marzo") and not re.search(fields["note"]["pattern"], "marzo 5")
+    assert "half" not in await form("just the first three days")
     assert not {"when", "last", "length"} & (await form("great, book it")).keys()
     assert (await form("make it the last two days"))["length"]["enum"] == ["the last two days"]
 
