@@ -8,6 +8,7 @@ from typing import Any
 
 from app.small.drafts import form, request
 from app.small.work import Work
+from app.team.contracts import ENTITLEMENT
 from app.team.desk import Desk
 from app.team.reporting import Quotes
 from app.team.specialist import Toolbox
@@ -68,7 +69,7 @@ def _work(desk: Desk, toolbox: Toolbox, call: Call) -> Work[Any]:
         likely=tuple(tool for tool in task.likely if tool in tools),
         text=desk.turn.text if task.replies else task.said or task.goal,
         earlier=earlier if task.follows else "",
-        optional=task.optional,
+        optional=task.optional and task.id != ENTITLEMENT,
         call=call,
         ask=partial(toolbox.service.ask, agent=desk.name, parent=desk.entry),
         examples=toolbox.post.examples,

@@ -7,6 +7,8 @@ from plugins.language.phrases import Language
 
 PREVIOUS = "previous"
 """Among a task's needs, the last answer that had findings."""
+ENTITLEMENT = "t0"
+"""The task that looks up what someone with a sensitive matter is entitled to."""
 
 Reply = Literal[
     "greeting",

@@ -127,9 +127,9 @@ class Desk:
                 return result.reason
             case Retry():
                 self.retries += 1
-                self.outcome = Nothing() if self.retries > RETRIES else None
                 if result.otherwise and self.retries > 1:
-                    self.outcome = result.otherwise
+                    return await self.absorb(result.otherwise, tool, parent)
+                self.outcome = Nothing() if self.retries > RETRIES else None
                 return result.reason
             case Question():
                 await self.preface(result.stated, parent)

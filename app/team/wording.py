@@ -33,6 +33,10 @@ REPLIES: dict[Reply, Phrase] = {
         "I couldn't honour that as a standing preference, so I haven't saved it. Tell me each time you need it.",
         "No podría cumplir eso como preferencia fija, así que no lo he guardado. Dímelo cada vez que lo necesites.",
     ),
+    "which_preference": Phrase(
+        "I can't tell which preference you mean. Name it, or erase it from what I keep about you.",
+        "No sé a qué preferencia te refieres. Dime cuál es, o bórrala de lo que guardo sobre ti.",
+    ),
     "forgotten": Phrase("I've forgotten it.", "Ya lo he olvidado."),
     "remember": Phrase(
         "I'll remember that. You can see what I keep about you, and erase it, whenever you like.",

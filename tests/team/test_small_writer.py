@@ -110,7 +110,7 @@ async def test_the_rows_over_a_limit_are_named(spent, truncated, said):
     bench = Bench("Who went over the cap?", "each row vs 40.000 €")
     table = Table(columns=("Department", "Spend"), rows=(("Sales", spent), ("Legal", "€900")))
     listed = bench.cite(Evidence(kind="query", source="spend", truncated=truncated), statement="Spend:", table=table)
-    (opening,) = await bench.answer([bench.finding(CAP), listed])
+    (opening,) = await bench.answer([bench.finding(CAP), listed], asked=True)
     assert said in opening.statement
 
 

@@ -9,12 +9,15 @@ from app.small.planning.routing import examples_of
 from app.small.planning.voting import Ballot, Request
 from app.team.contracts import PREVIOUS, Plan, Reading, Task
 from plugins.language.phrases import Phrase
+from plugins.language.quantities import quantities
 
 REFERS = 0.15
 REFERS_BACK = 0.3
 CONDITIONAL = 0.35
 FINDS_OUT = 0.3
 EACH = 0.3
+JOINS = 0.2
+SELF_CHECKING = ("request_leave",)
 
 _WHICH = Phrase(
     "I'm not sure what you need. Which of these is it?", "No sé bien qué necesitas. ¿Cuál de estas cosas es?"
@@ -32,7 +35,11 @@ def planned(ballot: Ballot, requests: Sequence[Request], follows: bool = False) 
         return Plan(question=_WHICH(language), readings=tuple(readings))
     workflows = ballot.situation.roster.workflows
     conclude = any(one.label.kind == "workflow" and workflows[one.label.name].conclude for one in requests)
-    return Plan(tasks=_tasks(ballot, requests, follows), conclude=conclude)
+    # Findings are also put together when the message is somewhat like a workflow that does so.
+    scores = ballot.message.whole.scores.of
+    alike = any(scores.get(Label("workflow", name), 0) >= JOINS for name, its in workflows.items() if its.conclude)
+    recalls = alike and not others and ballot.situation.turn.conversation.answered is not None and follows
+    return Plan(tasks=_tasks(ballot, requests, follows), conclude=conclude or alike, recalls=recalls)
 
 
 def task_for(ballot: Ballot, label: Label, **fields: object) -> Task:
@@ -76,6 +83,8 @@ def _linked(ballot: Ballot, request: Request, task: Task, earlier: Sequence[Task
     reads = [other.id for other in earlier if not other.writes]
     if not earlier and ballot.situation.turn.conversation.answered:
         reads = [PREVIOUS]
+    if condition and _checks_itself(request.label, condition):
+        condition = None
     added = []
     if condition and not earlier and _finds_out(ballot, condition, bool(reads)):
         added = [task_for(ballot, condition.label, id=f"{task.id}i", goal=condition.text, said=condition.text)]
@@ -105,6 +114,11 @@ def _condition(ballot: Ballot, request: Request) -> Stretch | None:
         if piece > request.core.first and clause.scores.talk("condition") >= CONDITIONAL:
             return clause
     return None
+
+
+def _checks_itself(write: Label, condition: Stretch) -> bool:
+    """A request for leave stops anyway if there are not enough days, or not enough colleagues at work."""
+    return write.tool in SELF_CHECKING and condition.label.name == write.name and not quantities(condition.text)
 
 
 def _finds_out(ballot: Ballot, condition: Stretch, answered: bool) -> bool:

@@ -50,7 +50,7 @@ class Sums:
     tables: Sequence[tuple[Finding, bool]] = ()
     """Each with whether it lacks rows."""
     asked: bool = False
-    """The plan says that the findings must be put together. Two figures alone are no sign of it."""
+    """The plan says that the findings must be put together. A figure beside a limit is no sign of it."""
 
     def possible(self) -> dict[str, Sum]:
         found: dict[str, Sum] = {}
@@ -68,7 +68,7 @@ class Sums:
 
     def _limits(self) -> Iterator[tuple[str, Sum]]:
         for rule in self.rules:
-            for value in (*self.own, *self.figures):
+            for value in (*self.own, *(self.figures if self.asked else ())):
                 name = f"{value.text} vs {rule.text}"
                 if not value.unit:
                     continue
@@ -144,7 +144,7 @@ class Sums:
             rows = [(row[0], cell[0]) for row in finding.table.rows if len(cell := in_text(row[-1])) == 1]
             if len(finding.table.columns) != 2 or len(rows) < len(finding.table.rows):
                 continue
-            for rule in self.rules:
+            for rule in self.rules if self.asked else ():
                 if not (rule.money and all(same_unit(cell.unit, rule.unit) for _, cell in rows)):
                     continue
                 over = [(label, cell) for label, cell in rows if cell.value > rule.value]

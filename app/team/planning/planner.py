@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from app.team.budget import LimitReached
-from app.team.contracts import Plan, Task
+from app.team.contracts import ENTITLEMENT, Plan, Task
 from app.team.planning.choices import picked
 from app.team.planning.situation import Situation
 from app.team.roster import Roster
@@ -79,7 +79,7 @@ class Planner:
         if not (fallback and lookup):
             return Plan(topic=plan.topic)
         goal, reason = lookup[situation.turn.language], "What the employee is entitled to."
-        entitlement = Task(id="t0", specialist=fallback, goal=goal, reason=reason, optional=True, saved=True)
+        entitlement = Task(id=ENTITLEMENT, specialist=fallback, goal=goal, reason=reason, optional=True, saved=True)
         # "What do I do?" has had its answer, so finding nothing more is no gap.
         asked = (task if task.writes else task.model_copy(update={"optional": True}) for task in plan.tasks)
         return Plan(topic=plan.topic, tasks=(entitlement, *asked))
