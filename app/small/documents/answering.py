@@ -24,7 +24,7 @@ SHOWN = 3
 CLOSEST = 2
 
 # Confidences, which hold for the embedded encoders only.
-RIVAL = 3.0
+RIVAL = 3.5
 """How far behind the best a candidate may be for the model's choice of it to count."""
 PLAUSIBLE = 0.0
 TABLE_RIVAL = 2.0
@@ -112,13 +112,17 @@ class Answering:
 
     async def _settle(self, candidates: Sequence[Candidate], own: Candidate) -> Outcome:
         """`own` is the best for the employee's own words, which the model always sees."""
-        rivals = [each for each in candidates if self._is_rival(each, candidates)]
-        choice = await self._look(distinct([*rivals[: SHOWN - 1], own, *rivals])[:SHOWN])
+        # Shown one passage alone, it tends to take it.
+        choice = await self._look(distinct([*candidates[: SHOWN - 1], own, *candidates])[:SHOWN], own=own)
         return await self._state([choice], candidates) if choice else self._nothing(candidates)
 
-    async def _look(self, shown: Sequence[Candidate], question: str | None = None) -> Candidate | None:
+    async def _look(
+        self, shown: Sequence[Candidate], question: str | None = None, own: Candidate | None = None
+    ) -> Candidate | None:
         choice = await pick(self.work, shown, question) if shown else None
-        return choice if choice and self._is_rival(choice, shown) and self._is_plausible(choice) else None
+        if choice is None or not self._is_plausible(choice):
+            return None
+        return choice if self._is_rival(choice, shown) or (own and own.same_as(choice)) else None
 
     def _is_sure(self, candidates: Sequence[Candidate]) -> bool:
         """A table just behind the best is no doubt, because it is shown too."""
