@@ -87,7 +87,8 @@ async def test_nonsense_and_a_surname_are_not_trimmed_away(clerk):
 async def test_a_correction_adds_to_the_card_and_a_bare_time_needs_no_model(clerk):
     await run(clerk, "create_event", "reunion con Felix el viernes a las 10", meeting(["Felix"], "el viernes a las 10"))
     text = "que sea de una hora y mete tambien a Marta"
-    longer = await run(clerk, "create_event", text, meeting(["Marta"]), revises=clerk.card_shown)
+    form = meeting(["Marta", "Hora de Marta"], "una hora", remove=["Hora de Marta"])
+    longer = await run(clerk, "create_event", text, form, revises=clerk.card_shown)
     assert (longer.arguments.attendees, times(longer)) == ((FELIX, MARTA), "03-26 10:00-11:00")
     assert times(await run(clerk, "create_event", "a las 4", revises=clerk.card_shown)) == "03-26 16:00-17:00"
 

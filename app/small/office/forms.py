@@ -13,7 +13,7 @@ from app.small.lessons import lessons
 from app.small.work import Work
 from plugins.base import Schema
 from plugins.language.lengths import blank, plain, scan_minutes
-from plugins.language.words import FUNCTION_WORDS, fold, words
+from plugins.language.words import FUNCTION_WORDS, fold, mentions, words
 from plugins.office.people import MANAGER, TEAM
 from plugins.office.plugin import OfficePlugin
 from plugins.office.records import Person
@@ -71,10 +71,13 @@ def locate(text: str, copied: str) -> list[Span]:
     return [span for span in found if set(words(text[slice(*span)])) - FUNCTION_WORDS]
 
 
-def names(work: OfficeWork, copied: Iterable[str]) -> list[str]:
+def names(work: OfficeWork, copied: Sequence[str]) -> list[str]:
     """Each with a surname that the model left off: "Marta Smith" is not the one Marta of the directory."""
     text, whole = text_of(work), []
     for name in copied:
+        # The grammar lets it join words that were apart, as in "Hora de Félix" beside "Félix".
+        if not mentions(text, name) and any(mentions(text, one) and mentions(name, one) for one in copied):
+            continue
         spans = locate(text, name)
         more = _TOKEN.match(text, spans[0][1] + 1) if len(spans) == 1 and text[spans[0][1] :][:1] == " " else None
         taken = more and (more[0] == "I" or any(find_spans(more[0], work.job.now.date()).days))

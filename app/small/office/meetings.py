@@ -7,7 +7,7 @@ from app.small.lessons import lessons
 from app.small.office import forms
 from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from plugins.language.lengths import blank, read_length, read_minutes
-from plugins.language.words import FUNCTION_WORDS, words
+from plugins.language.words import FUNCTION_WORDS, mentions, words
 from plugins.office.scheduling import WHAT_DAY
 from plugins.office.timing import find_spans
 
@@ -36,7 +36,8 @@ async def meeting(work: OfficeWork) -> Fields | None:
         "online": form.get("online"),
     }
     if job.revises:
-        return draft | times | {"add": people, "remove": form.get("remove")}
+        leaving = [name for name in form.get("remove", ()) if mentions(text, name)]
+        return draft | times | {"add": people, "remove": leaving}
     if not (people or job.asked or times.get("day")) and (days := _days_discussed(work)):
         draft |= {"day": days, "all_day": "time" not in times}
     if times.get("time") or times.get("length"):
