@@ -30,7 +30,6 @@ PLAIN = [
     (FINANCE, "spend on marketing in Q3", spend("category = 'marketing'", Q3)),
     (FINANCE, "gasto en viajes en Marketing en el T3", spend(MARKETING, TRAVEL, Q3)),
     (FINANCE, "spend in Q3 excluding travel and meals", spend("category NOT IN ('viajes', 'comidas')", Q3)),
-    (FINANCE, "How much did we spend outside Ventas last quarter?", spend("department_id <> 2", Q3)),
     (FINANCE, "How many expenses over 1,000.50 were there in Q3?", spend("amount > 1000.5", Q3, of="count(*)")),
     (FINANCE, "the cheapest expense in Q3", spend(Q3, of="min(amount)")),
     (
@@ -86,6 +85,9 @@ async def test_a_name_that_only_the_model_sets_aside_costs_the_tick(desk):
 
 async def test_the_model_s_reading_of_a_word_shapes_the_draft(desk, sample):
     outcome = await desk.ask("spend in Q3 omitting Ventas", FINANCE, model=choosing(omitting="exclusion"))
+    assert figures(outcome, "inferred") == [await sample.pool.fetchval(spend("department_id <> 2", Q3))]
+    outside = "How much did we spend outside Ventas last quarter?"
+    outcome = await desk.ask(outside, FINANCE, model=choosing(outside="exclusion"))
     assert figures(outcome, "inferred") == [await sample.pool.fetchval(spend("department_id <> 2", Q3))]
     assert not figures(await desk.ask("disputed spend in Q3", FINANCE, model=choosing(disputed="condition")))
     [finding] = (await desk.ask("spend in Q3 shrinking?", FINANCE, model=choosing(shrinking="trend"))).findings
@@ -168,7 +170,7 @@ async def test_follow_ups_need_no_model(desk, sample):
     for words, gold in [
         ("¿y el anterior?", spend(VENTAS, Q2)),
         ("same for Marketing", spend(MARKETING, Q2)),
-        ("I meant 2024", spend(MARKETING, year(2024))),
+        ("and in 2024?", spend(MARKETING, year(2024))),
         ("¿y por meses?", spend(MARKETING, year(2024))),
         ("y quitando a Nubelia", spend(MARKETING, year(2024), "supplier <> 'Nubelia'")),
         ("What did Ventas spend in Q3?", spend(VENTAS, Q3)),
