@@ -53,6 +53,9 @@ async def resolve(draft: MetricArguments, inquiry: Inquiry) -> Request:
     )
     if earlier:
         request = await _revised(earlier, request, draft.clear, inquiry)
+    named = request.several and request.by == (request.several.dimension,)
+    if named and request.compare == "difference" and len(request.periods) < 2:
+        request = request.but(by=(), top=None)  # the values are set against each other, which a table would not do
     return _checked(request, inquiry)
 
 

@@ -24,6 +24,8 @@ FIELDS = ("when", "first", "last", "back", "length", "half", "without")
 
 _EDGE = re.compile(r"\b(?:(?P<start>first|primer[oa]?s?)|last|final|ultim[oa]s?)\b ?")
 _VAGUE = re.compile(r"(?:(?:un[oa]s|algun[oa]s|varios|cuantos|pocos|a|few|some|several) )+(?:dias|diitas|days|time)")
+_ALL_OF = frozenset(words("all whole entire full todo toda entero entera completo completa"))
+"""With one of these, a month is the leave itself, and not somewhere to put it."""
 _AROUND_LENGTH = FUNCTION_WORDS | set(
     words("just only off more whole full entire working business holiday vacation leave")
     + words("solo libre libres laborable laborables habiles mas entera entero completa completo vacaciones seguidos")
@@ -152,6 +154,9 @@ class _Reader:
             yield _listed(found, phrase)
             return
         for days in found[0].readings:
+            if days.window and not self.draft.length and _ALL_OF & set(words(phrase)):
+                yield _dated(days).but(window=False)
+                continue
             if days.window and not days.part and (days.first, days.last) == (wish.first, wish.last):
                 yield wish
                 continue

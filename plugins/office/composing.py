@@ -69,7 +69,7 @@ def _states(text: str, finding: Finding) -> bool:
     statement = finding.for_others or finding.statement
     if finding.table or finding.status != "verified":
         return False
-    figures = _figures(f"{finding.figures[0].value:f}" if len(finding.figures) == 1 else statement)
+    figures = _figures(" ".join(f"{figure.value:f}" for figure in finding.figures) or statement)
     return mentions(text, statement) or (bool(figures) and figures <= _figures(text))
 
 

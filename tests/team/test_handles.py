@@ -118,6 +118,7 @@ async def test_a_mail_about_leave_that_is_refused_is_not_proposed(team):
     team.model.says("leave", call("request_leave", when="todo julio")).always("documents", call("report", findings=[]))
     answer = await team.ask("pideme todo julio y avisa a Itzel de que no estare")
     assert (answer.status, answer.proposals, team.model.shown("actions")) == ("needs_input", (), [])
+    assert "15" in answer.answer
 
 
 async def test_only_what_was_to_be_shared_goes_into_a_mail_and_it_is_worded_for_its_reader(team):
