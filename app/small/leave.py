@@ -2,14 +2,16 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from app.small.lessons import Lesson, lessons
 from app.small.work import Work
 from plugins.base import DECLINE, Briefing, Job, Outcome, Retry, Schema, State, one_of, schema_of
 from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, find_days, find_length, read_list
-from plugins.language.lengths import NUMBERS, find_minutes, plain
+from plugins.language.lengths import NUMBERS, blank, find_minutes, plain
 from plugins.language.mentions import MONTHS
+from plugins.language.times import Clock, find_times
 from plugins.language.words import FUNCTION_WORDS, words
 from plugins.leave import lookup
 from plugins.leave.checking import remembered
@@ -40,6 +42,8 @@ _TOKEN = re.compile(r"([ ,./:'’–-]{0,3})([^\W_]{1,40})|([;!?()\n])")
 
 async def begin(work: Work[LeavePlugin]) -> Briefing | Outcome | None:
     tool = await _tool(work)
+    if work.restated and FORMS[tool][0] == "days" and _dates(work.restated, work.job):
+        work = replace(work, text=work.restated, earlier="")
     draft = await _plain(work, tool)
     if draft is None:
         if work.optional:
@@ -187,6 +191,8 @@ async def _is_colleague(work: Work[LeavePlugin], name: str) -> bool:
 def _unaccounted(text: str, draft: State, job: Job) -> bool:
     """Whether the readers of dates and lengths find something in the message that the draft does not hold."""
     held = " ".join(str(draft.get(field) or "") for field in (*DATE_FIELDS, "length"))
+    # In "on the 9th, between 9 and 1" the hours say why, and are no other days.
+    text = blank(text, [clock.span for clock in _clocks(text) if draft.get("half") in ("morning", "afternoon")])
     held_words, dates = set(words(held)), _dates(text, job)
     try:
         find_days(text, job.now.date(), language=job.language, strict=True)
@@ -200,6 +206,12 @@ def _unaccounted(text: str, draft: State, job: Job) -> bool:
     return bool(
         length and length.working_days != 1 and length != find_length(held) and not (halved and length.count % 1)
     )
+
+
+def _clocks(text: str) -> list[Clock]:
+    with suppress(ImpossibleDate):
+        return find_times(text)
+    return []
 
 
 def _dates(text: str, job: Job, *, join: bool = False) -> list[DayRange]:

@@ -34,3 +34,9 @@ class Work(Generic[AnyPlugin]):
     ask: Ask
     examples: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The team file's example requests, by tool."""
+
+    @property
+    def restated(self) -> str | None:
+        """For a follow-up or a correction, the whole request as it now stands, if the model has put it so."""
+        job = self.job
+        return job.goal if job.follows and not job.asked and not job.goal.endswith(self.text) else None

@@ -71,7 +71,7 @@ def menu(post: Post, colleagues: Sequence[str], desk: Desk) -> list[Offer]:
         offers = {next_in_sequence(post, desk) or REPORT: None}
     elif post.autonomy == "low" and desk.offered is not None and desk.called[-1:] and desk.shown:
         offers = {REPORT: None}
-    elif not desk.quoting or desk.persistent or (desk.offered is not None and desk.shown):
+    elif desk.shown and (desk.offered is not None or not desk.quoting or desk.persistent):
         offers.setdefault(REPORT, None)
     if not desk.quoting and post.autonomy != "low":
         offers.setdefault(DECLINE, None)

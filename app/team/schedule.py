@@ -116,7 +116,7 @@ class Schedule:
     def _handed(self, task: Task) -> Inputs:
         inputs = tuple(finding for need in task.needs for finding in self._inputs(need))
         asked = [need for need in task.needs if need not in self.reports or not self.reports[need].task.optional]
-        shares = [need for need in asked if task.shares is None or need in task.shares]
+        shares = asked if task.shares is None else [need for need in task.needs if need in task.shares]
         shared = tuple(finding for need in shares for finding in self._inputs(need))
         found = handles_of([f for need in task.needs if need != PREVIOUS for f in self._inputs(need)], self.turn.board)
         kinds = {handle.kind for handle in found}

@@ -35,9 +35,13 @@ def sources(job: Job) -> list[str]:
     return [text for text in (*job.words[-1:], *asked, *people, *typed, *context) if text]
 
 
-def untraced(draft: BaseModel, job: Job) -> str | None:
-    """The first phrase that holds a word which nobody said. There is no near match: June is one letter from July."""
-    known = {token for text in sources(job) for token in _tokens(text)} | FUNCTION_WORDS | {"0"}
+def untraced(draft: BaseModel, job: Job, *, reads: bool = False) -> str | None:
+    """The first phrase that holds a word which nobody said. There is no near match: June is one letter from July.
+
+    A call that only reads may also take its words from an earlier task's findings, such as a policy's limit.
+    """
+    found = [finding.statement for finding in job.inputs if reads]
+    known = {token for text in (*sources(job), *found) for token in _tokens(text)} | FUNCTION_WORDS | {"0"}
     return next((phrase for phrase in phrases(draft) if not _tokens(phrase) <= known), None)
 
 

@@ -312,8 +312,9 @@ def read_length(phrase: str) -> tuple[Decimal, bool, Literal["start", "end"] | N
         return A_FEW, False, side
     if find_minutes(text) and not find_length(text):
         return HALF_DAY, False, None
-    # A bare number answers "How many days?", and "the first week" is one week.
-    for whole in (_EDGE.sub("", text), " ".join(said), " ".join([*said, "days"]), " ".join(["1", *said])):
+    # A bare number answers "How many days?", and "the first week" is one week. "Days" alone is no number of them.
+    one = [] if any(word.endswith("s") for word in said) else [" ".join(["1", *said])]
+    for whole in (_EDGE.sub("", text), " ".join(said), " ".join([*said, "days"]), *one):
         if (length := find_length(whole)) and _all_needed(whole):
             return length.working_days, length.unit == "week" and length.count % 1 == 0, side
     raise Unreadable(phrase)

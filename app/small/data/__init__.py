@@ -1,5 +1,7 @@
 """Help with questions about data: no model where the catalog explains every word, else closed choices, else SQL."""
 
+from dataclasses import replace
+
 from app.small.data.choices import Choices
 from app.small.data.message import Message
 from app.small.data.queries import query
@@ -15,7 +17,10 @@ async def settles(plugin: DataPlugin, job: Job) -> bool:
 
 
 async def begin(work: Work[DataPlugin]) -> Outcome | None:
-    message = Message.of(work.plugin, await work.plugin.inquiry(work.job), work.text)
+    inquiry = await work.plugin.inquiry(work.job)
+    message = Message.of(work.plugin, inquiry, work.text)
+    if work.restated and (message.settled() is None or _takes_back(message)):
+        message, work = Message.of(work.plugin, inquiry, work.restated), replace(work, earlier="")
     filled: MetricArguments | Outcome | None = None
     choices = Choices(work, message)
     if "metric" in work.tools and message.candidates.metrics:
@@ -32,6 +37,13 @@ async def begin(work: Work[DataPlugin]) -> Outcome | None:
     if work.optional:
         return Foreign()
     return await query(work, message, choices.absent) if "select" in work.tools else Nothing()
+
+
+def _takes_back(message: Message) -> bool:
+    """ "Operations, not Legal" names a value of the earlier request, and wants it gone."""
+    earlier = message.inquiry.earlier
+    values = {value for each in earlier.filters for value in each.values} if earlier else set()
+    return any(meaning.value in values for term in message.terms for meaning in term.of("value"))
 
 
 def _with_open_draft(reply: MetricArguments, job: Job) -> MetricArguments:

@@ -193,7 +193,7 @@ class Answering:
         """The rows that the employee named, or else the whole table."""
         work, first = self.work, candidate.sentence.first
         table = await table_around(self.library.shelf.catalog, Quote(candidate.sentence.stored, first, first))
-        for text in (work.text, work.job.goal) if work.earlier else (work.text,):
+        for text in (work.restated or work.text, work.text, work.job.goal) if work.earlier else (work.text,):
             if (found := await self._find(text)) and (named := await named_rows(self.library, table, found.question)):
                 return [table.rows[at] for at in named]
         return [table] if len(table.rows) > 1 else [*table.rows]

@@ -5,8 +5,9 @@ import re
 from app.small.office import forms
 from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from plugins.base import Schema, one_of
+from plugins.language.lengths import plain
 from plugins.language.phrases import Phrase
-from plugins.language.words import words
+from plugins.language.words import mentions, words
 from plugins.office import habits, wording
 from plugins.office.composing import WHAT
 from plugins.office.timing import find_spans
@@ -56,10 +57,18 @@ async def _fill(work: OfficeWork, more: dict[str, Schema]) -> Fields | None:
     fields |= {"send_at": forms.phrase(work), **more, "body": _BODY}
     if (form := await forms.fill(work, "mail", fields, required, REPLY_TOKENS)) is None:
         return None
+    named = [name for name in named if await _may_receive(work, name, form["body"])]
     given = {role: [name for name in named if form.get("roles", {}).get(name) == role] for role in ("to", "cc", "bcc")}
     to = forms.names(work, form["to"])
     to += [name for name in given["to"] if not any(set(words(name)) & set(words(one)) for one in to)]
     return form | given | {"to": to}
+
+
+async def _may_receive(work: OfficeWork, name: str, body: str) -> bool:
+    """Not a place or a firm that the mail, or the sentences before the order, only speak of."""
+    if "@" in name or forms.ROLE.search(plain(name)) or await work.plugin.office.people(work.job.caller, name):
+        return True
+    return mentions(forms.text_of(work).rstrip(". ").rpartition(". ")[2], name) and not mentions(body, name)
 
 
 def _dictated(work: OfficeWork) -> Fields | None:

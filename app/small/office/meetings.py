@@ -28,7 +28,7 @@ async def meeting(work: OfficeWork) -> Fields | None:
     form["first_free"] = form.get("first_free") or _is_first_free(form["when"], work)
     loose = form["repeats"] or form.get("first_free")
     times = forms.when(text, form["when"], job.now.date(), besides=[form["about"], *form["who"]], strict=not loose)
-    people = forms.names(work, form["who"])
+    people = [name for name in forms.names(work, form["who"]) if _unread(name, work)]
     draft: Fields = {name: form.get(name) or None for name in ("repeats", "all_day", "first_free")}
     draft |= {
         "subject": _title(work, form["about"]),
@@ -36,8 +36,11 @@ async def meeting(work: OfficeWork) -> Fields | None:
         "online": form.get("online"),
     }
     if job.revises:
+        # Most corrections name nobody, and the model then takes any word for a name.
+        named = {word for name in await forms.named(work) for word in words(name)} - FUNCTION_WORDS
         leaving = [name for name in form.get("remove", ()) if mentions(text, name)]
-        return draft | times | {"add": people, "remove": leaving}
+        changes = {"add": people, "remove": leaving}
+        return draft | times | {key: [one for one in who if named & set(words(one))] for key, who in changes.items()}
     if not (people or job.asked or times.get("day")) and (days := _days_discussed(work)):
         draft |= {"day": days, "all_day": "time" not in times}
     if times.get("time") or times.get("length"):

@@ -8,7 +8,7 @@ from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from plugins.base import Finding, Foreign, Nothing, Outcome, Seen, Stated, one_of
 from plugins.language.dates import looks_back
 from plugins.language.lengths import blank, plain
-from plugins.language.words import FUNCTION_WORDS, words
+from plugins.language.words import FUNCTION_WORDS, mentions, words
 from plugins.office.people import MANAGER
 from plugins.office.reads import MORE_MAIL, stated
 from plugins.office.records import MailQuery
@@ -29,7 +29,7 @@ async def read(work: OfficeWork, tool: str | None) -> Outcome | None:
     if found is None:
         return Foreign()
     tool, fields = found
-    fields = _draft(work, text, tool, fields)
+    fields = _draft(work, fields.get("within", text), tool, fields)
     if tool == "find_person" and not fields.get("name"):
         return Nothing()
     given = {name: value for name, value in fields.items() if value}
@@ -86,6 +86,11 @@ async def _asked(work: OfficeWork, text: str, tool: str | None) -> tuple[str, Fi
         return None
     # "Meetings" or "new" is how one asks, and not what to search for.
     about = " ".join(word for word in form["about"].split() if not set(words(word)) <= _vocabulary(tool))
+    # A subject or a day in the sentences before the question is why they ask, and would hide what they want.
+    question = text.rstrip(". ").rpartition(". ")[2]
+    if tool == "read_mail" and form["who"] and mentions(question, form["who"][0]):
+        about = about if mentions(question, about) else ""
+        form |= {"unread": None, "within": question} if question != text.rstrip(". ") else {}
     return tool, form | {"who": forms.names(work, form["who"]), "about": about}
 
 

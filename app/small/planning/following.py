@@ -8,13 +8,16 @@ from app.small.planning.tasks import REFERS_BACK, planned, task_for
 from app.small.planning.voting import PLAIN, Ballot
 from app.team.contracts import Plan, Work
 from plugins.language.phrases import Language
-from plugins.language.words import words
+from plugins.language.words import FUNCTION_WORDS, words
 
 FAINT = 0.3
 NO_TIE = 0.1
 """With less likeness than this to any follow-up, a plain request stands alone."""
 SAME_TOOL = 0.12
 REPLY_WORDS = 5
+PLAIN_CHANGE_WORDS = 3
+RESTATED_FOR = ("data", "leave")
+"""A mail or a meeting would lose its wording, and has a form for corrections instead."""
 ABOUT_THE_ANSWER: dict[str, Language | None] = {"why": None, "shorter": None, "in_english": "en", "in_spanish": "es"}
 ASIDES = ("greeting", "thanks", "farewell", "about", "dispute", "dropped", "outside")
 
@@ -100,13 +103,22 @@ class Following:
         own = next(other for other in self._scores.requests if other[:2] == label[:2])
         if not card and self._scores.of[own] > self._scores.of[label] + SAME_TOOL:
             label = own
-        if label.name == ballot.situation.roster.fallback:
-            # A search needs the question whole. The others keep a typed draft, which the message only changes.
+        if self._needs_restating(label, subject):
             restated = await ballot.restate([ballot.message.whole], subject.goal, [label])
-            whole = [one.text for one in restated if one.borrows(text, besides=subject.goal)]
-            goal = whole[0] if whole else goal
+            said = " ".join(ballot.situation.turn.words)
+            whole = [one for one in restated if one.borrows(text, besides=subject.goal) and not one.invents(said)]
+            goal = whole[0].text if whole else goal
         reason = "It continues this specialist's previous task."
         return Plan(tasks=(task_for(ballot, label, goal=goal, reason=reason, follows=True, revises=card and card.id),))
+
+    def _needs_restating(self, label: Label, subject: Work) -> bool:
+        """A search needs the question whole. So does "June, not May", which names what it takes away."""
+        situation = self.ballot.situation
+        if label.name == situation.roster.fallback:
+            return True
+        said = set(words(situation.text)) - FUNCTION_WORDS
+        tangled = len(said) > PLAIN_CHANGE_WORDS or said & set(words(subject.goal))
+        return bool(tangled) and situation.roster.specialists[label.name].plugin in RESTATED_FOR
 
     async def _by_model(self, subject: Work, card: Proposal | None) -> Plan | None:
         """It goes on from the last request if the model needs that one's words to restate it."""
