@@ -86,7 +86,7 @@ class Comparisons:
             self._unfinished(after.reading.period),
         ]
         figures = (*after.finding.figures[:1], *before.finding.figures[:1], *self._change(change, rate, unit))
-        return self._joined([after, before], sentences, figures, self._working(after.value, before.value, unit))
+        return self.figures.joined([after, before], sentences, figures, self._working(after.value, before.value, unit))
 
     def _between_values(self, sides: list[Told]) -> Told:
         least, several = self.figures.request.order == "least", self.figures.request.several
@@ -105,7 +105,7 @@ class Comparisons:
             self._say(wording.NO_PERCENTAGE) if change and rate is None else "",
         ]
         figures = (*(side.finding.figures[0] for side in ranked), *self._change(change, rate, unit))
-        return self._joined(ranked, sentences, figures, self._working(first.value, second.value, unit))
+        return self.figures.joined(ranked, sentences, figures, self._working(first.value, second.value, unit))
 
     def _changes(self, before: Told, after: Told) -> list[Told]:
         """Each group's change between two periods."""
@@ -119,7 +119,7 @@ class Comparisons:
         groups = sorted(groups, key=changes.__getitem__, reverse=request.order != "least")
         if not (groups := groups[: min(request.top or SHOWN_ROWS, SHOWN_ROWS)]):
             return [before, after]
-        names = [", ".join(map(self.figures.describer.group, after.reading.by, group)) for group in groups]
+        names = [self.figures.group_name(after.reading, group) for group in groups]
         rates = [percent(changes[group], old.get(group, Decimal())) for group in groups]
         cells = [
             (name, *(self._number(side.get(group, Decimal()), unit) for side in (old, new, changes)), self._rate(rate))
@@ -135,7 +135,9 @@ class Comparisons:
             self._unfinished(after.reading.period),
         ]
         figures = tuple(Figure(label=n, value=changes[g], unit=unit) for n, g in zip(names, groups, strict=True))
-        told = self._joined([after, before], sentences, figures, ()).but(table=Table(columns=columns, rows=(*cells,)))
+        told = self.figures.joined([after, before], sentences, figures, ()).but(
+            table=Table(columns=columns, rows=(*cells,))
+        )
         return [self.figures.showing(told, groups)]
 
     async def _share(self, told: Told) -> Told:
@@ -161,7 +163,9 @@ class Comparisons:
                 sides.append(whole)
         if not openings:
             return told.noting(notes[0] if notes else self._say(wording.NOTHING_TO_COMPARE))
-        return self._joined(sides, [*openings, *told.sentences], (*told.finding.figures, *figures), tuple(working))
+        return self.figures.joined(
+            sides, [*openings, *told.sentences], (*told.finding.figures, *figures), tuple(working)
+        )
 
     async def _shares(self, told: Told) -> Told:
         """The total has a query of its own, so the shares of a top five are shares of everything."""
@@ -179,7 +183,7 @@ class Comparisons:
         total = self._number(whole.value, unit)
         opening = self._say(wording.SHARE_OF, name=names[top], share=self._rate(shares[top]), total=total)
         figures = [Figure(label=f"% {n}", value=share, unit="%") for n, share in zip(names, shares, strict=True)]
-        shared = self._joined([told, whole], [opening, *told.sentences], (*told.finding.figures, *figures), ())
+        shared = self.figures.joined([told, whole], [opening, *told.sentences], (*told.finding.figures, *figures), ())
         return shared.but(table=Table(columns=(*table.columns, self._say(wording.OF_TOTAL)), rows=rows))
 
     def _trend(self, told: Told) -> Told:
@@ -209,7 +213,7 @@ class Comparisons:
             self._say(wording.NO_PERCENTAGE) if change and rate is None else "",
         ]
         figures = (*self._change(change, rate, unit), *told.finding.figures)
-        return self._joined([told], sentences, figures, self._working(last, first, unit))
+        return self.figures.joined([told], sentences, figures, self._working(last, first, unit))
 
     def _series(self, told: Told) -> list[tuple[date, Decimal]]:
         """Whole units only, since half a month would look like a fall. One with no rows adds up to nought."""
@@ -231,7 +235,7 @@ class Comparisons:
         """Over or under, and then the allowance, what was used of it, and what is left."""
         reading, unit = told.reading, self._unit(told)
         if reading.by:
-            return told if reading.top or reading.bounds else self._overruns(told)
+            return self._overruns(told)
         names = self.figures.inquiry.compiler.metrics[reading.metric].operands
         allowed, used = [await self.figures.tell(reading.but(metric=name)) for name in names]
         if not allowed.evidence or not allowed.value:
@@ -250,30 +254,26 @@ class Comparisons:
         if told.value < 0:
             figures.append(Figure(label=self._say(wording.OVERRUN), value=-told.value, unit=unit))
         sides = [side for side in (told, allowed, used) if side.evidence]
-        return self._joined(sides, sentences, tuple(figures), self._working(allowed.value, spent, unit))
+        return self.figures.joined(sides, sentences, tuple(figures), self._working(allowed.value, spent, unit))
 
     def _overruns(self, told: Told) -> Told:
+        """Who is over budget and by how much, unless the breakdown was narrowed to something else."""
+        reading, unit = told.reading, self._unit(told)
+        over = sorted((row for row in told.rows if number(row[-1]) < 0), key=lambda row: number(row[-1]))
+        limits = [bound.value for bound in reading.bounds if bound.operator in ("<", "<=") and bound.value <= 0]
+        if (reading.top or reading.bounds) and not (limits and (over or not any(limits))):
+            return told
         if told.truncated:
             return told.noting(self._say(wording.TRUNCATED))
-        over = [row for row in told.rows if number(row[-1]) < 0]
-        names = [", ".join(map(self.figures.describer.group, told.reading.by, row)) for row in over[::-1][:SHOWN_ROWS]]
-        listed = wording.listed([*names, *["…"] * (len(over) > len(names))], self.figures.language)
+        excess = [(self.figures.group_name(reading, row), -number(row[-1])) for row in over]
+        names = [self._say(wording.OVER_BY, name=name, amount=self._number(value, unit)) for name, value in excess]
+        listed = wording.some(names, SHOWN_ROWS, self.figures.language)
         opening = self._say(wording.OVER_THESE, names=listed) if over else self._say(wording.OVER_NONE)
-        return self._joined([told], [opening, *told.sentences], told.finding.figures, ())
-
-    def _joined(
-        self, sides: Sequence[Told], sentences: Sequence[str], figures: tuple[Figure, ...], working: tuple[str, ...]
-    ) -> Told:
-        """One finding that rests on several, and is no surer than the least sure of them."""
-        evidence = tuple(item for side in sides for item in side.evidence)
-        scope = next((side.scope for side in sides if side.scope.partial), sides[0].scope)
-        told = replace(sides[0], evidence=evidence, scope=scope).but(
-            evidence=tuple(item.id for item in evidence),
-            status="verified" if all(side.finding.status == "verified" for side in sides) else "inferred",
-            figures=figures,
-            working=working,
-        )
-        return self.figures.worded(told, sentences)
+        label = self._say(wording.OVERRUN)
+        figures = (Figure(label=f"{name}: {label}", value=value, unit=unit) for name, value in excess[:SHOWN_ROWS])
+        # With nobody over, "nothing is recorded" would suggest that there are no budgets.
+        sentences = told.sentences if told.rows or not limits else told.sentences[:1]
+        return self.figures.joined([told], [opening, *sentences], (*told.finding.figures, *figures), ())
 
     def _change(self, change: Decimal, rate: Decimal | None, unit: str) -> tuple[Figure, ...]:
         label = self._say(wording.CHANGE)

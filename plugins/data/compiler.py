@@ -113,7 +113,7 @@ class Compiler:
         if reading.order in ("most", "least"):
             order = f"{_column(self.amount(reading.metric) or '')} {_direction(reading)}"
         else:
-            order = f"{quote(metric.table or '', metric.date)} DESC NULLS LAST" if metric.date else "1"
+            order = f"{quote(metric.table or '', metric.date)} {_direction(reading)}" if metric.date else "1"
         return f"{select} ORDER BY {order}" + (f" FETCH FIRST {reading.top} ROWS WITH TIES" if reading.top else "")
 
     def _group(self, name: str, metric: Metric) -> str:
@@ -169,7 +169,7 @@ def _column(place: str) -> str:
 
 
 def _direction(reading: Reading) -> str:
-    return "ASC" if reading.order == "least" else "DESC NULLS LAST"
+    return "ASC" if reading.order in ("least", "earliest") else "DESC NULLS LAST"
 
 
 def _positions(by: tuple[str, ...]) -> str:

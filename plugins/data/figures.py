@@ -16,7 +16,7 @@ from plugins.data.inquiry import Inquiry
 from plugins.data.request import Filter, Reading, Request
 from plugins.data.results import SHOWN_ROWS, cite, counted, figure
 from plugins.language.periods import Period, months_from
-from plugins.language.phrases import Language
+from plugins.language.phrases import Language, Phrase
 
 NAMED_IN_SCOPE = 5
 
@@ -40,6 +40,10 @@ class Scope:
     @property
     def named(self) -> str:
         return f" ({', '.join(self.visible)})" if 0 < len(self.visible) <= NAMED_IN_SCOPE else ""
+
+    def cuts(self, by: Sequence[str]) -> bool:
+        """Whether a figure of this breakdown may lack some of its own rows."""
+        return self.partial and self.dimension not in by
 
 
 @dataclass(frozen=True)
@@ -91,17 +95,33 @@ class Figures:
     def unknown(self, reading: Reading, reason: str) -> Finding:
         return Finding(statement=f"{self.label(reading)}: {reason}", status="unknown")
 
-    def row_count(self, shown: int, total: int) -> str:
-        return wording.row_count(shown, total, total, self.formats)
+    def row_count(self, shown: int, total: int, *, download: bool = True) -> str:
+        return wording.row_count(shown, total, total, self.formats, download=download)
+
+    def group_name(self, reading: Reading, row: Row) -> str:
+        return ", ".join(self._group_cells(reading, row))
+
+    def _group_cells(self, reading: Reading, row: Row) -> list[str]:
+        *cells, last = map(self.describer.group, reading.by, row)
+        return [*cells, f"{last} ({reading.part})" if reading.part else last]
+
+    def narrowed(self, reading: Reading, scope: Scope) -> Reading:
+        """Labelled as the visible part's, where that is all that it covers."""
+        if not scope.cuts(reading.by):
+            return reading
+        names = wording.listed(scope.visible, self.language) if scope.named else wording.VISIBLE_PART(self.language)
+        return reading.but(part=wording.ONLY(self.language, names=names))
 
     async def tell(self, asked: Reading) -> Told:
-        reading, compiler = self._dated(asked), self.inquiry.compiler
+        reading, compiler = self.dated(asked), self.inquiry.compiler
         if len(units := compiler.catalog.mixed_units(reading.metric)) > 1:
             return Told(reading, self.unknown(reading, wording.MIXED(self.language, one=units[0], other=units[1])))
         result = await self._query(sql := compiler.sql(reading))
         scope = await self._scope(reading, result)
         if lacking := self._lacking(reading, result, scope):
             return Told(reading, lacking, scope=scope)
+        if not reading.rows and not compiler.metrics[reading.metric].additive:
+            reading = self.narrowed(reading, scope)
         sentences, figures, table = await self._body(reading, sql, result)
         if not result.rows or result.rows == [(None,)]:
             sentences.append(wording.NO_ROWS(self.language))
@@ -135,11 +155,30 @@ class Figures:
         ]
         if self.request.ignored:
             notes.append(wording.IGNORED(language, words=wording.quoted(self.request.ignored, language)))
-        own, others = (
-            " ".join([*sentences, *[partial(language, scope=told.scope.named)] * told.scope.partial, *notes])
-            for partial in (wording.PARTIAL, wording.PARTIAL_FOR_OTHERS)
-        )
+
+        def statement(opening: Phrase, closing: Phrase) -> str:
+            if told.reading.part:
+                return " ".join([opening(language, scope=told.scope.named), *sentences, *notes])
+            return " ".join([*sentences, *[closing(language, scope=told.scope.named)] * told.scope.partial, *notes])
+
+        own = statement(wording.ONLY_PART, wording.PARTIAL)
+        others = statement(wording.ONLY_PART_FOR_OTHERS, wording.PARTIAL_FOR_OTHERS)
+        told = told.but(caveat=wording.PARTIAL_FOR_OTHERS(language, scope=told.scope.named) * told.scope.partial)
         return replace(told, sentences=sentences).but(statement=own, for_others=None if others == own else others)
+
+    def joined(
+        self, sides: Sequence[Told], sentences: Sequence[str], figures: tuple[Figure, ...], working: tuple[str, ...]
+    ) -> Told:
+        """One finding that rests on several, and is no surer than the least sure of them."""
+        evidence = tuple(item for side in sides for item in side.evidence)
+        scope = next((side.scope for side in sides if side.scope.partial), sides[0].scope)
+        told = replace(sides[0], evidence=evidence, scope=scope).but(
+            evidence=tuple(item.id for item in evidence),
+            status="verified" if all(side.finding.status == "verified" for side in sides) else "inferred",
+            figures=figures,
+            working=working,
+        )
+        return self.worded(told, sentences)
 
     def showing(self, told: Told, rows: Sequence[Row]) -> Told:
         """Record who or what the rows are, in order, for "them" and "the second one"."""
@@ -192,7 +231,7 @@ class Figures:
                 "The catalog does not fit the database. Have an operator run `conserje data tables`."
             ) from error
 
-    def _dated(self, reading: Reading) -> Reading:
+    def dated(self, reading: Reading) -> Reading:
         """With the metric's default period, and in whole months where its rows are months."""
         catalog, period = self.inquiry.catalog, reading.period
         if period is None and (default := catalog.metrics[reading.metric].default_period):
@@ -257,8 +296,7 @@ class Figures:
                 metric.label(self.language),
             ),
             rows=tuple(
-                (*map(self.describer.group, reading.by, row), self.formats.cell(row[-1], metric.unit))
-                for row in rows[:SHOWN_ROWS]
+                (*self._group_cells(reading, row), self.formats.cell(row[-1], metric.unit)) for row in rows[:SHOWN_ROWS]
             ),
         )
 

@@ -69,7 +69,8 @@ def _previous(inquiry: Inquiry) -> list[str]:
     if (earlier := inquiry.earlier) is None or not earlier.metrics:
         return [f"It follows: {inquiry.memory.question[-300:]}"] if inquiry.memory.question else []
     labels = [Figures(inquiry, earlier).label(reading) for reading in earlier.readings(frozenset())[:4]]
-    lines = [f"Previous request, which `metric` revises: {'; '.join(labels)}"]
+    joiner = " ÷ " if earlier.compare == "ratio" and len(labels) == 2 else "; "
+    lines = [f"Previous request, which `metric` revises: {joiner.join(labels)}"]
     if shown := inquiry.memory.shown:
         lines.append(f"Its rows ({shown.dimension}): {'|'.join(shown.values)}")
     return lines

@@ -12,9 +12,10 @@ from plugins.language.periods import DAY, Period
 
 GRAINS = ("day", "week", "month", "quarter", "year")
 MAX_READINGS = 12
-Order = Literal["most", "least", "latest"]
+Order = Literal["most", "least", "latest", "earliest"]
+BY_DATE = ("latest", "earliest")
 Operator = Literal[">", "<", ">=", "<="]
-Comparison = Literal["difference", "share", "trend"]
+Comparison = Literal["difference", "share", "trend", "ratio"]
 
 
 class Filter(Record):
@@ -59,6 +60,8 @@ class Reading(Shape):
 
     metric: str
     period: Period | None = None
+    part: str = ""
+    """Whose figure it is, where the caller sees too little for it to be that of the group asked about."""
 
 
 class Request(Shape):

@@ -10,12 +10,21 @@ from babel.lists import format_list
 
 from plugins.data.catalog import Catalog
 from plugins.data.cells import Formats
-from plugins.data.request import Filter, Reading
+from plugins.data.request import Bound, Filter, Reading, Shape
 from plugins.language.periods import months_from
 from plugins.language.phrases import Language, Phrase
 
 PARTIAL = Phrase("This covers only what you may see{scope}.", "Solo incluye lo que tú puedes ver{scope}.")
 PARTIAL_FOR_OTHERS = Phrase("This covers only what I may see{scope}.", "Solo incluye lo que yo puedo ver{scope}.")
+ONLY_PART = Phrase(
+    "You can see only part of this data{scope}, so I cannot give the figure for the whole group.",
+    "Solo puedes ver una parte de estos datos{scope}, así que no puedo dar la cifra de todo el grupo.",
+)
+ONLY_PART_FOR_OTHERS = Phrase(
+    "I can see only part of this data{scope}, so I cannot give the figure for the whole group.",
+    "Solo puedo ver una parte de estos datos{scope}, así que no puedo dar la cifra de todo el grupo.",
+)
+ONLY, VISIBLE_PART = Phrase("{names} only", "solo {names}"), Phrase("the visible part", "la parte visible")
 HIDDEN = Phrase(
     "You do not have access to this: {reading}. You can see only part of that data{scope}.",
     "No tienes acceso a este dato: {reading}. Solo puedes ver una parte de esos datos{scope}.",
@@ -69,9 +78,12 @@ SHARE_OF = Phrase("{name} has {share} of the total of {total}.", "{name} supone 
 OVER = Phrase("Over budget by {amount}.", "Por encima del presupuesto en {amount}.")
 UNDER = Phrase("Within budget, with {amount} left.", "Dentro del presupuesto: quedan {amount}.")
 OVER_THESE = Phrase("Over budget: {names}.", "Por encima del presupuesto: {names}.")
+OVER_BY = Phrase("{name} by {amount}", "{name} en {amount}")
 OVER_NONE = Phrase("None is over budget.", "Ninguno supera el presupuesto.")
 OVERRUN = Phrase("Over budget by", "Exceso sobre el presupuesto")
 CHANGE, OF_TOTAL = Phrase("Difference", "Diferencia"), Phrase("Share", "Porcentaje")
+RATIO = Phrase("Ratio", "Cociente")
+AS_OF_TODAY = Phrase("{metric} is as of today.", "{metric}: dato a día de hoy.")
 PERCENT = Phrase("{number}%", "{number}\xa0%")
 UNFINISHED = Phrase("The later period is not over yet.", "El periodo más reciente aún no ha terminado.")
 WHOLE_ONLY = Phrase("The trend leaves out incomplete periods.", "La tendencia no cuenta los periodos incompletos.")
@@ -83,6 +95,14 @@ NO_PERCENTAGE = Phrase(
 NO_DIVISOR = Phrase(
     "There is no figure: nothing is recorded, or it would divide by zero.",
     "No hay cifra: no hay registros o habría que dividir por cero.",
+)
+NO_DIVISOR_FOR = Phrase(
+    "There is no figure for {names}: it would divide by zero.",
+    "No hay cifra para {names}: habría que dividir por cero.",
+)
+HIDDEN_OPERAND = Phrase(
+    "You can see only part of this data{scope}, so there is no ratio.",
+    "Solo puedes ver una parte de estos datos{scope}, así que no hay cociente.",
 )
 MIXED = Phrase(
     "I cannot set {one} against {other}: the units differ.",
@@ -111,12 +131,14 @@ _FIRST_ROWS = Phrase(
     "{rows}; these are the first {shown}, and the rest are in the download",
     "{rows}; estas son las {shown} primeras, y el resto está en la descarga",
 )
+_FIRST_ONLY = Phrase("{rows}; these are the first {shown}", "{rows}; estas son las {shown} primeras")
 _ALL_DATES = Phrase("all dates", "todas las fechas")
 _EXCEPT, _BY = Phrase("except {values}", "excepto {values}"), Phrase("by {names}", "por {names}")
 _ORDERS = {
     "most": (Phrase("the highest", "el valor más alto"), Phrase("the {top} highest", "los {top} valores más altos")),
     "least": (Phrase("the lowest", "el valor más bajo"), Phrase("the {top} lowest", "los {top} valores más bajos")),
     "latest": (Phrase("the latest", "lo más reciente"), Phrase("the latest {top}", "los {top} más recientes")),
+    "earliest": (Phrase("the earliest", "lo más antiguo"), Phrase("the earliest {top}", "los {top} más antiguos")),
 }
 _GRAINS = {
     "day": Phrase("day", "día"),
@@ -137,6 +159,10 @@ def listed(items: Sequence[str], language: Language, *, choice: bool = False) ->
     return format_list(list(items), "or" if choice else "standard", locale=language)
 
 
+def some(items: Sequence[str], most: int, language: Language) -> str:
+    return listed([*items[:most], *["…"] * (len(items) > most)], language)
+
+
 def quoted(words: Sequence[str], language: Language) -> str:
     return ", ".join(Phrase("“{word}”", "«{word}»")(language, word=word[:40]) for word in words[:8])
 
@@ -151,11 +177,13 @@ def dimension_name(catalog: Catalog, name: str, language: Language) -> str:
     return f"{label} ({table(language) if table else dimension.table})"
 
 
-def row_count(shown: int, total: int | None, fetched: int, formats: Formats) -> str:
+def row_count(shown: int, total: int | None, fetched: int, formats: Formats, *, download: bool = True) -> str:
     """With no total, there are more than were fetched."""
     phrase = _MANY_ROWS if total is None else _ONE_ROW if total == 1 else _ROWS
     rows = phrase(formats.language, count=formats.number(fetched if total is None else total))
-    return rows if total == shown else _FIRST_ROWS(formats.language, rows=rows, shown=shown)
+    return (
+        rows if total == shown else (_FIRST_ROWS if download else _FIRST_ONLY)(formats.language, rows=rows, shown=shown)
+    )
 
 
 @dataclass(frozen=True)
@@ -166,24 +194,32 @@ class Describer:
     def reading(self, reading: Reading, unit: str = "", *, dated: bool = True) -> str:
         """How the question was read: "Spend, Ventas, 1 Jul – 30 Sep 2026"."""
         language = self.formats.language
-        parts = [self._subject(reading)]
+        parts = [self._subject(reading) + (f" ({reading.part})" if reading.part else "")]
         parts += [_BY(language, names=listed([self.name(name) for name in reading.by], language))] if reading.by else []
         for bound in reading.bounds:
             own = self.catalog.metrics[reading.metric].unit if bound.of_groups else unit
-            parts.append(_BOUNDS[bound.operator](language, amount=self.formats.number(bound.value, own)))
+            parts.append(self.bound(bound, own))
         # The first dimension comes last, next to the dates: "viajes, Ventas, 1 Jul – 30 Sep".
         places = list(self.catalog.dimensions)
         parts += map(self._filter, sorted(reading.filters, key=lambda each: -places.index(each.dimension)))
         if dated and all(part.date for part in self.catalog.parts(reading.metric).values()):
             parts.append(reading.period.label(language) if reading.period else _ALL_DATES(language))
-        if reading.order and reading.top:
-            parts.append(_ORDERS[reading.order][reading.top > 1](language, top=reading.top))
-        return ", ".join(parts)
+        return ", ".join([*parts, *self.ranking(reading)])
+
+    def bound(self, bound: Bound, unit: str) -> str:
+        return _BOUNDS[bound.operator](self.formats.language, amount=self.formats.number(bound.value, unit))
+
+    def ranking(self, shape: Shape) -> list[str]:
+        if not shape.order or not shape.top:
+            return []
+        return [_ORDERS[shape.order][shape.top > 1](self.formats.language, top=shape.top)]
 
     def _subject(self, reading: Reading) -> str:
         metric = self.catalog.metrics[reading.metric]
         first = next(each for each in self.catalog.metrics.values() if each.table == metric.table)
-        rows = self.catalog.tables[metric.table].label if reading.rows and metric.table and metric is first else None
+        # The earliest of all "new hires" are simply employees.
+        plain = metric is first or (reading.order == "earliest" and not reading.period and not metric.where)
+        rows = self.catalog.tables[metric.table].label if reading.rows and metric.table and plain else None
         return (rows or metric.label)(self.formats.language)
 
     def name(self, by: str) -> str:

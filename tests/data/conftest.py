@@ -72,7 +72,7 @@ class Desk:
     async def draft(self, goal, user=FINANCE, *, job=None, **arguments):
         """A strong model's `metric` call, in words that the gate would admit."""
         self.task(goal, user, **(job or {}))
-        assert untraced(MetricArguments(**arguments), self.job) is None
+        assert untraced(MetricArguments(**arguments), self.job, reads=True) is None
         return await self.call("metric", **arguments)
 
     async def call(self, name, **arguments):

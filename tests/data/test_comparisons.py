@@ -4,7 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from tests.data.conftest import MANAGER, MARKETING, Q2, Q3, TRAVEL, VENTAS, figures, said, spend
+from plugins.base import Finding
+from tests.data.conftest import EMPLOYEE, HR, MANAGER, MARKETING, Q2, Q3, TRAVEL, VENTAS, figures, said, spend
 
 CATALOG = """
 [tables.invoice]
@@ -89,7 +90,7 @@ async def test_each_statement_opens_with_the_answer(shop):
     for draft, opening in [
         ({"metrics": ["left"], "periods": ["Q1"]}, "Over budget by €40.10."),
         ({"metrics": ["left"], "filters": [said("Perú")], "periods": ["Q2"]}, "Within budget, with €19.80 left."),
-        ({"metrics": ["left"], "by": ["country"], "periods": ["Q2"]}, "Over budget: Ireland."),
+        ({"metrics": ["left"], "by": ["country"], "periods": ["Q2"]}, "Over budget: Ireland by €20.00."),
         ({"filters": [said("Ireland")], "compare": "share"}, "33.3% of €180.30"),
         ({"by": ["country"], "periods": ["Q1", "Q2"], "compare": "difference"}, "Ireland: up by €60.00."),
         ({"by": ["country"], "periods": ["2026"], "order": "least"}, "Ireland: the lowest"),
@@ -127,3 +128,49 @@ async def test_nothing_is_computed_from_a_truncated_table(shop):
     assert "cut short" in finding.statement
     assert finding.figures[0].value == Decimal("955.30")
     assert "%" not in finding.statement
+
+
+async def test_those_over_budget_are_named_with_their_excess(shop):
+    await shop.owner.execute("UPDATE sales.invoice SET total = 30 WHERE id = 4")
+    desk = await shop.desk(CATALOG)
+    draft = {"metrics": ["left"], "by": ["country"], "bounds": [{"operator": "<", "amount": "0"}]}
+    outcome = await desk.draft("over budget in 2026", periods=["2026"], **draft)
+    assert outcome.findings[0].statement.startswith("Over budget: Perú by €20.30 and Ireland by €20.00.")
+    assert figures(outcome)[-2:] == [Decimal("20.30"), 20]
+    [finding] = (await desk.draft("and Q2?", job={"follows": True}, periods=["Q2"])).findings
+    assert finding.statement.startswith("Over budget: Ireland by €20.00.")
+    assert "Perú" not in str(finding)
+    [finding] = (await desk.draft("Perú Q2", filters=[said("Perú")], periods=["Q2"], **draft)).findings
+    assert finding.statement.startswith("None is over budget.")
+
+
+@pytest.mark.parametrize("draft", [{"filters": [said("Ventas")]}, {"by": ["department"]}, {}])
+async def test_an_average_of_a_visible_part_is_not_the_group_s(desk, sample, draft):
+    own = await sample.pool.fetchval("SELECT amount FROM company.salaries WHERE employee_id = 3")
+    [finding] = (await desk.draft("Ventas", EMPLOYEE, metrics=["average_salary"], **draft)).findings
+    name = desk.job.caller.name
+    assert finding.statement.startswith(f"You can see only part of this data ({name})")
+    assert finding.for_others.startswith("I can see only part")
+    assert "Ventas: €" not in finding.statement.replace("only), Ventas", "")
+    assert [(each.value, f"({name} only)" in each.label) for each in finding.figures] == [(own, True)]
+    [whole] = (await desk.draft("Ventas", HR, metrics=["average_salary"], **draft)).findings
+    assert "only" not in whole.statement
+
+
+async def test_rows_can_come_earliest_first(desk, sample):
+    names = await sample.pool.fetch("SELECT name FROM company.employees ORDER BY hired_on FETCH FIRST 3 ROWS WITH TIES")
+    [finding] = (await desk.draft("longest-serving", metrics=["hires"], order="earliest", top=3)).findings
+    assert {row[0] for row in finding.table.rows} == {row[0] for row in names}
+    assert finding.statement.startswith("Employees, all dates, the earliest 3")
+    assert "hires" in (await desk.draft("longest-serving", metrics=["headcount"], order="earliest")).reason
+    draft = {"metrics": ["spend"], "filters": [said("open"), said("approved")], "order": "earliest"}
+    [finding] = (await desk.draft("oldest open or approved", **draft)).findings
+    first = await sample.pool.fetchval(spend("status <> 'paid'", of="min(spent_on)"))
+    assert finding.table.rows[0][0] == f"{first.day} {first:%b %Y}"
+
+
+async def test_a_bound_may_come_from_an_earlier_finding(desk, sample):
+    inputs = (Finding(statement="A claim over €1,500.00 needs a director's approval.", status="verified"),)
+    draft = {"metrics": ["expense_count"], "bounds": [{"operator": ">", "amount": "€1,500.00"}]}
+    outcome = await desk.draft("How many claims exceed that limit?", job={"inputs": inputs}, **draft)
+    assert figures(outcome) == [await sample.pool.fetchval(spend("amount > 1500", of="count(*)"))]

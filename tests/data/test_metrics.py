@@ -213,10 +213,10 @@ async def test_any_draft_comes_to_an_outcome_whose_figures_have_evidence(desk):
         ],
         "bounds": [[{"operator": ">", "amount": "500", "of": each}] for each in ("row", "group")],
         "by": [["department"], ["month"], ["employee", "year"], ["week"], ["supplier"]],
-        "order": ["most", "least", "latest"],
+        "order": ["most", "least", "latest", "earliest"],
         "top": [1, 3],
         "rows": [True],
-        "compare": ["difference", "share", "trend"],
+        "compare": ["difference", "share", "trend", "ratio"],
     }
     chance, metrics = random.Random(0), ["spend", "budget_left", "average_expense", "headcount", "budget", "hires"]
     for _ in range(120):
