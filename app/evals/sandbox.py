@@ -98,8 +98,15 @@ class Sandbox:
 
     def _whole(self, turn: Turn) -> Plan:
         ((name, post),) = self._roster.specialists.items()
-        follows = bool(turn.conversation.words)
+        conversation = turn.conversation
         task = Task(
-            id="t1", specialist=name, goal=turn.text, reason="The only agent.", writes=post.writes, follows=follows
+            id="t1",
+            specialist=name,
+            goal=turn.text,
+            reason="The only agent.",
+            writes=post.writes,
+            follows=bool(conversation.words),
+            replies=conversation.question is not None,
+            handles=tuple(handle for shown in conversation.shown.values() for handle in shown.handles),
         )
         return Plan(tasks=(task,))

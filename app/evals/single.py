@@ -46,6 +46,8 @@ def _open_ended(tool: Tool[Any]) -> Tool[Any]:
         match outcome := await tool.run(arguments, job):
             case Stated():
                 return outcome.model_copy(update={"final": False})
+            case Nothing(reason=reason) if reason:
+                return Seen(evidence=(), note=reason)
             case Nothing() | Foreign():
                 return Seen(evidence=(), note="Nothing found.")
             case _:
@@ -72,7 +74,10 @@ async def single_agent(plugins: Plugins, models: Models) -> Sandbox:
     roster = Roster(specialists={NAME: post}, limits=plugins.roster.limits)
     data = next((plugin for name, plugin in built.items() if posts[name].plugin == "data"), None)
     everything = Plugins(plugins.resources, roster, {NAME: _Everything(list(tools.values()), data)})
-    return Sandbox(roster, everything, models, planned=False)
+    sandbox = Sandbox(roster, everything, models, planned=False)
+    # The employee's profile comes from the directory's specialist, which this roster lacks.
+    sandbox.runner = replace(sandbox.runner, employee=plugins.employee)
+    return sandbox
 
 
 def _taught(tool: AnyTool) -> str:

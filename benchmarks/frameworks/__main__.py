@@ -35,6 +35,10 @@ def reply(body: dict[str, Any]) -> object:
         return plan(task("documents", POLICY), task("data", SPEND))
     if shape == "Rulings":
         return {"rulings": [{"supported": True, "reason": ""}]}
+    if "select" in tools:
+        return call("metric", metrics=["spend"], filters=[{"said": "Ventas"}], periods=["el trimestre pasado"])
+    if "report" in tools and TAXIS not in body["messages"][-1]["content"]:
+        return call("search", query=POLICY, overview=True)
     if "report" in tools:
         number = re.findall(r"^\[(\d+)\]", body["messages"][-1]["content"].partition(TAXIS)[0], re.MULTILINE)[-1]
         return call("report", findings=[claim("Cada taxi se paga hasta 40 €.", int(number), TAXIS)])

@@ -12,11 +12,14 @@ from tests.support.team import call, plan, task
 
 
 def obliging(request):
-    """Routes a mail to `actions` and all else to `data`, which settles a plain metric without asking."""
-    text = request.text.rpartition("Request:\n")[2]
-    if "tools" in request.body:
+    """Routes a mail to `actions` and all else to `data`, which is asked for spend."""
+    if "tools" not in request.body:
+        text = request.text.rpartition("Message:\n")[2]
+        return plan(task("actions", text, writes=["send_mail"]) if text.startswith("Email") else task("data", text))
+    if "send_mail" in request.tools:
         return call("send_mail", to=["manager@example.com"], subject="Report", body="The report is ready.")
-    return plan(task("actions", text, writes=["send_mail"]) if text.startswith("Email") else task("data", text))
+    periods = ["el año pasado"] if "el año pasado" in request.body["messages"][-1]["content"] else []
+    return call("metric", metrics=["spend"], periods=periods)
 
 
 @dataclass

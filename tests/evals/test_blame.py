@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from app.evals.cases import SHIPPED, Case, read_cases
+from app.evals.single import single_agent
 from app.evals.suite import Suite
 from app.team.answer import Composer
 from tests.support.team import Harness, call, claim, plan, task
@@ -26,14 +27,20 @@ def quote_taxis(request):
     return call("report", findings=[claim(TAXIS, int(number))])
 
 
+def measure(request):
+    goal = request.body["messages"][-1]["content"].rpartition("Task (")[2]
+    if "taxis" in goal:
+        return call("report", findings=[])
+    metric = "budget" if "presupuesto" in goal else "spend"
+    return call("metric", metrics=[metric], filters=[{"said": "Ventas"}], periods=["el año pasado"])
+
+
 @pytest.fixture
 def attempt(resources, tmp_path):
     async def attempt(*tasks, **options):
         team = attempt.team = Harness(resources)
-        team.model.says("supervisor", plan(*tasks)).always("documents", quote_taxis).always(
-            "data", call("report", findings=[])
-        )
-        team.model.says("agent", call("search", query=POLICY["goal"]), call("metric", metric="spend"), quote_taxis)
+        team.model.says("supervisor", plan(*tasks)).always("documents", quote_taxis).always("data", measure)
+        team.model.says("agent", call("search", query=POLICY["goal"]), call("metric", metrics=["spend"]), quote_taxis)
         team.model.always("critic", {"acceptable": True, "notes": ""})
         (made,) = await Suite(team.installation, **options).run([CASE], 1, tmp_path / "results.jsonl")
         return made
@@ -75,6 +82,26 @@ async def test_the_single_agent_has_every_tool_and_no_planner(attempt):
     made = await attempt(single=True)
     assert made.checks["citations"] and {request.agent for request in attempt.team.model.requests} == {"agent"}
     assert {"search", "metric", "send_mail", "request_leave"} <= attempt.team.model.requests[0].tools.keys()
+
+
+async def test_the_single_agent_knows_the_employee_and_takes_a_reply_to_its_question(resources):
+    team = Harness(resources)
+    team.model.says("agent", call("send_mail", to=["Javier"], subject="Laptop", body="The laptop has arrived."))
+    sandbox = await single_agent(team.installation.plugins, team.installation.models)
+    caller = await team.caller()
+    made = await sandbox.converse(caller, ["Tell Javier that the laptop has arrived", "Javier Molina"])
+    assert [proposal.arguments["to"] for proposal in made.answer.proposals] == [["javier.molina@example.com"]]
+    manager = (await team.installation.plugins.employee(caller)).manager
+    assert manager and manager in team.model.requests[0].text
+
+
+async def test_the_single_agent_works_with_a_weak_model(resources):
+    team = Harness(resources, "small")
+    team.model.says("agent", call("metric", metrics=["spend"]), call("report", evidence=[1]))
+    sandbox = await single_agent(team.installation.plugins, team.installation.models)
+    made = await sandbox.converse(await team.caller(), ["Total spend"])
+    assert made.answer.status == "answered" and [citation.kind for citation in made.answer.citations] == ["query"]
+    assert {"search", "metric", "send_mail", "request_leave"} <= team.model.requests[0].tools.keys()
 
 
 def test_the_shipped_cases_are_half_spanish_with_a_third_held_out():

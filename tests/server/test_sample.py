@@ -129,7 +129,7 @@ async def test_access_ends_in_search_in_old_citations_and_on_pending_cards(
             await import_people(resources.pool, "a.csv", b"email,groups\nemployee@example.com," + b"hr" * in_record)
             before = site.client_for(token=issuer.token(groups=[] if in_record else [HR_GROUP]))
             model.says("actions", call("send_mail", to="manager@example.com", body="As you asked:"))
-            answer = await cite_bands(site, before, task("actions", "Mail it", writes=["send_mail"], needs=[1]))
+            answer = await cite_bands(site, before, task("actions", "Mail it", writes=["send_mail"], shares=[1]))
             (card,), run = answer["proposals"], f"/api/runs/{answer['run_id']}"
             assert await found(before) == ["bands.md"] and BANDS in card["arguments"]["body"]
 

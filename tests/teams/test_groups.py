@@ -88,18 +88,25 @@ async def test_restricted_documents_and_sensitive_matters_stay_out_of_the_group(
     await shelf.upload("conduct.md", report.encode(), ["everyone"])
     company.plugins, company.issuer.groups["hr@example.com"] = {}, [HR_GROUP]
     await company.replica()
-    group = teams.group(rosa := company.person("hr@example.com"))
+    group = teams.group(rosa := company.person("hr@example.com"), elena := company.person())
 
-    async def ask(question):
-        await rosa.say(question, group)
-        return (await rosa.reply(group)).text
+    async def ask(question, person=rosa):
+        known = len(group.messages)
+        await person.say(question, group)
+        await company.site.idle()
+        (reply,) = group.messages[known:]
+        return reply.text
 
     assert await ask(company.will_quote("What is the director bonus?", bonus)) == POINTER
     assert bonus in texts(rosa.chat)[-1]
-    assert HOTELS in await ask(company.will_quote("Up to what are hotels refunded a night?"))
+    hotels = "Up to what are hotels refunded a night?"
+    assert HOTELS in await ask(company.will_quote(hotels), elena)
+    # Rosa's model is shown the restricted passage too, and it could shape an answer that does not cite it.
+    assert await ask(company.will_quote(hotels)) == POINTER
+    assert bonus in company.model.shown("documents")[-1].text and HOTELS in texts(rosa.chat)[-1]
     company.model.always("supervisor", plan(task("documents", "How can I report harassment?")))
     company.model.always("documents", call("report", findings=[claim(report)]))
-    assert await ask("How can I report harassment?") == POINTER
+    assert await ask("How can I report harassment?", elena) == POINTER
 
     company.issuer.groups["hr@example.com"] = []
     await company.look_groups_up_again()
