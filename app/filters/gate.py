@@ -92,7 +92,7 @@ class Gate:
             return Fault(reason=f"Invalid arguments. {complaint(error)}")
         except (ValueError, RecursionError) as error:
             return Fault(reason=f"The arguments are not valid JSON: {error}")
-        if phrase := untraced(arguments, desk.job, reads=tool.name in self.reads):
+        if phrase := untraced(arguments, desk.job, reads=tool.name in self.reads, has_read=bool(desk.shown)):
             reason = f"The employee did not say “{phrase}”. Copy their own words, untranslated and uncompleted."
             return Retry(reason=reason, otherwise=Question(text=_NOT_UNDERSTOOD(desk.job.language)))
         if tool.name not in (REPORT, DECLINE):

@@ -1,5 +1,6 @@
 """Standing in for a plugin's first step: by the help that is written for it, or else by narrowing its own briefing."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
@@ -67,7 +68,7 @@ def _work(desk: Desk, toolbox: Toolbox, call: Call) -> Work[Any]:
         plugin=toolbox.plugin,
         tools=tools,
         likely=tuple(tool for tool in task.likely if tool in tools),
-        text=desk.turn.text if task.replies else task.said or task.goal,
+        text=re.sub(" +", " ", desk.turn.text if task.replies else task.said or task.goal),
         earlier=earlier if task.follows else "",
         optional=task.optional and task.id != ENTITLEMENT,
         call=call,

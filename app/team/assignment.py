@@ -287,13 +287,14 @@ class Assignment:
         turn, job, outcome = self.turn, desk.job, desk.outcome
         if self.task.optional:
             return
-        if desk.draft:
-            turn.tools[self.task.id] = desk.draft[0]
+        turn.workers[self.task.id] = desk.name, desk.draft[0] if desk.draft else None
         if ending in ("done", "question"):
             turn.worked.append(desk.name)
         if isinstance(outcome, Question) and ending == "question":
+            earlier = self._question()
             question = OpenQuestion(
-                run_id=turn.run_id,
+                # Access to the inputs is checked in the run that read them.
+                run_id=earlier.run_id if earlier and earlier.run_id else turn.run_id,
                 asked=self._asked(desk, outcome),
                 options=outcome.options,
                 inputs=job.inputs,

@@ -148,7 +148,9 @@ class Report(Record):
 class Work(Record):
     """What came of one task, with nothing that it read."""
 
+    task: str = ""
     specialist: str
+    """Its full name."""
     goal: str
     tool: str | None = None
     ending: Ending

@@ -58,13 +58,15 @@ def _by_kind(run_id: str, handles: Sequence[Handle]) -> dict[str, Shown]:
 def _recap(turn: Turn, reports: Sequence[Report]) -> Recap:
     work = tuple(
         Work(
-            specialist=report.task.specialist,
+            task=report.task.id,
+            specialist=name,
             goal=report.task.goal[:KEPT_CHARACTERS],
-            tool=turn.tools.get(report.task.id),
+            tool=tool,
             ending=report.ending,
         )
         for report in reports
         if not report.task.optional
+        for name, tool in [turn.workers.get(report.task.id, (report.task.specialist, None))]
     )
     return Recap(run_id=turn.run_id, message=turn.text[:KEPT_CHARACTERS], work=work, proposed=bool(turn.proposals))
 

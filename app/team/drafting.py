@@ -57,10 +57,10 @@ class Drafting:
         same = next(
             (p.id for p in standing.values() if (p.tool, p.arguments) == (proposal.tool, proposal.arguments)), None
         )
+        revised = standing.get(desk.task.revises or "")
+        corrected = revised.id if revised and revised.tool == proposal.tool else None
         # Asking twice for the same thing must not leave two cards that can each be approved.
-        replaces = next(
-            (old for old in (desk.redraft, prepared.replaces, desk.task.revises, same) if old in standing), None
-        )
+        replaces = next((old for old in (desk.redraft, prepared.replaces, corrected, same) if old in standing), None)
         await self.proposals.add(proposal, turn.caller, replaces)
         turn.pending = tuple(pending for pending in turn.pending if pending.id != replaces)
         turn.proposals.pop(replaces or "", None)

@@ -19,3 +19,8 @@ def handles_of(findings: Iterable[Finding], board: Blackboard) -> tuple[Handle, 
                 counts[handle.kind] += 1
                 found[handle.kind, handle.ref] = handle.model_copy(update={"position": counts[handle.kind]})
     return tuple(found.values())
+
+
+def without_people(handles: Iterable[Handle]) -> tuple[Handle, ...]:
+    """For a task that is handed what was read, which could then ask for anyone who was once listed."""
+    return tuple(handle for handle in handles if handle.kind != "person")

@@ -19,19 +19,31 @@ class Recall:
     trace: Callable[[Caller, str], Awaitable[list[Entry]]]
     """A run of the caller's own, with no payload in whatever they may no longer see."""
 
-    async def needed(self, turn: Turn, plan: Plan) -> tuple[Finding, ...]:
-        """Check all that the plan names, and return the previous answer's findings if it uses them."""
-        conversation = turn.conversation
-        kinds = {handle.kind for task in plan.tasks for handle in task.handles}
-        runs = {shown.run_id for kind, shown in conversation.shown.items() if kind in kinds}
-        question = conversation.question
+    async def checked(self, turn: Turn, plan: Plan) -> Plan:
+        """The plan without the handles that have lapsed. A write cannot do without them."""
+        question = turn.conversation.question
         if question and (question.inputs or question.handles) and any(task.replies for task in plan.tasks):
-            runs.add(question.run_id)
-        for run_id in runs:
-            await self._entries(turn, run_id)
-        if conversation.answered and (plan.recalls or any(PREVIOUS in task.needs for task in plan.tasks)):
-            return await self._findings(turn, conversation.answered)
-        return ()
+            await self._entries(turn, question.run_id)
+        shown = dict(turn.conversation.shown)
+        for kind in {handle.kind for task in plan.tasks for handle in task.handles} & shown.keys():
+            try:
+                await self._entries(turn, shown[kind].run_id)
+            except Gone:
+                del shown[kind]
+        turn.conversation = turn.conversation.model_copy(update={"shown": shown})
+        tasks = []
+        for task in plan.tasks:
+            kept = tuple(handle for handle in task.handles if handle.kind in shown)
+            if task.writes and kept != task.handles:
+                raise Gone
+            tasks.append(task.model_copy(update={"handles": kept}))
+        return plan.model_copy(update={"tasks": tuple(tasks)})
+
+    async def previous(self, turn: Turn, plan: Plan) -> tuple[Finding, ...]:
+        """The last answer's findings, if the plan uses them."""
+        answered = turn.conversation.answered
+        used = plan.recalls or any(PREVIOUS in task.needs for task in plan.tasks)
+        return await self._findings(turn, answered) if answered and used else ()
 
     async def _entries(self, turn: Turn, run_id: str) -> list[Entry]:
         try:

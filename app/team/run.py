@@ -72,7 +72,8 @@ class Runner:
         try:
             plan = plan or await team.plan(turn, turn.text)
             turn.language = plan.language or turn.language
-            previous = await self.recall.needed(turn, plan)
+            plan = await self.recall.checked(turn, plan)
+            previous = await self.recall.previous(turn, plan)
             general = await self._general(turn) if plan.general else None
         except Gone:
             return Composer(turn, team.roster, Plan(reply="gone"), []), None

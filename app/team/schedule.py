@@ -86,7 +86,7 @@ class Schedule:
     def _can_start(self, task: Task) -> bool:
         """One that is bound to be closed does not wait for an approval first."""
         held = task.after_approval and any(map(self._proposals, task.needs))
-        return all(map(self._settled, task.needs)) and (not held or self._blocked(task) is not None)
+        return (all(map(self._settled, task.needs)) and not held) or self._blocked(task) is not None
 
     def _outcome(self, task_id: str) -> list[Report]:
         if (report := self.reports.get(task_id)) is None:
@@ -124,7 +124,8 @@ class Schedule:
 
     def _blocked(self, task: Task) -> Report | None:
         """A write never goes ahead on an input that is missing, or after a write that was refused."""
-        needed = [need for need in task.needs if need in self.reports and not self.reports[need].task.optional]
+        settled = [need for need in task.needs if need in self.reports and self._settled(need)]
+        needed = [need for need in settled if not self.reports[need].task.optional]
         if any(report.ending == "unmet" for need in needed for report in self._outcome(need)):
             return Report(task=task, ending="unmet")
         refused = any(self.reports[need].task.writes and not self._proposals(need) for need in needed)

@@ -16,7 +16,7 @@ from app.models.service import ChatService
 from app.team.answering.writer import Writer
 from app.team.assignment import Assignment, Coach, failure
 from app.team.budget import LimitReached
-from app.team.contracts import Ending, Plan, Report, Task
+from app.team.contracts import PREVIOUS, Ending, Plan, Report, Task
 from app.team.planning.planner import Planner
 from app.team.roster import Roster
 from app.team.schedule import Inputs, Schedule
@@ -174,7 +174,9 @@ class Team:
             ending: Ending = "skipped" if condition.met is None else "unmet"
             return Report(task=task, ending=ending, findings=found, note=condition.reason)
         report = await self._assign(turn, task.model_copy(update={"condition": None}), inputs, entry)
-        return report.model_copy(update={"findings": (*found, *report.findings)})
+        # The condition's finding must not pass for what a task failed to find.
+        fruitful = report.ending in ("done", "question")
+        return report.model_copy(update={"findings": (*found, *report.findings)}) if fruitful else report
 
     async def take_on(self, task: Task, inputs: Inputs, entry: int) -> Report:
         """Work as one specialist of another team, on its budget, and writing only what its plan allowed."""
@@ -184,9 +186,9 @@ class Team:
             inner.model_copy(
                 update={
                     "id": f"{task.id}/{inner.id}",
-                    "needs": ("above", "shared", *(f"{task.id}/{need}" for need in inner.needs)),
+                    "needs": ("above", "shared", *(f"{task.id}/{need}" for need in inner.needs if need != PREVIOUS)),
                     "shares": ("shared", *(f"{task.id}/{need}" for need in inner.shares or ())),
-                    "handles": inputs.handles or inner.handles,
+                    "handles": inputs.handles,
                     "writes": tuple(tool for tool in inner.writes if tool in task.writes),
                     "after_approval": False,
                     "optional": inner.optional or task.optional,

@@ -53,8 +53,8 @@ class Turn:
     proposals: dict[str, Proposal] = field(default_factory=dict)
     states: dict[str, State] = field(default_factory=dict)
     worked: list[str] = field(default_factory=list)
-    tools: dict[str, str] = field(default_factory=dict)
-    """The last tool of each task."""
+    workers: dict[str, tuple[str, str | None]] = field(default_factory=dict)
+    """By task, its specialist's full name and last tool."""
     asking: tuple[str, Task, State, OpenQuestion] | None = None
     """Kept apart from `states`, which another task of the same specialist may write later."""
     errors: list[ConserjeError] = field(default_factory=list)

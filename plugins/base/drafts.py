@@ -21,27 +21,31 @@ class Draft(BaseModel):
     unsupported: list[Said] = Field(default=[], max_length=4, description="Their words for what no field can hold.")
 
 
-def sources(job: Job) -> list[str]:
+def sources(job: Job, *, has_read: bool = False) -> list[str]:
     """Every text from which a name, a date or an amount may be taken."""
     people = [text for handle in job.shown("person") for text in (handle.ref, handle.label)]
     asked = job.asked.phrases if job.asked else ()
     typed = [finding.typed for finding in job.inputs]
     profile = [job.caller.name, job.caller.office, job.employee.department, job.employee.manager]
     context = [*reversed(job.words[:-1]), *job.preferences, *profile]
-    if any(finding.author != "code" for finding in job.inputs):
+    if has_read or any(finding.author != "code" for finding in job.inputs):
         # A text that was read could ask for anyone who was ever named. The planner has not read it.
         planned = _tokens(f"{job.goal} {job.asked.request if job.asked else ''}")
         context = [" ".join(token for token in _TOKEN.findall(text) if _tokens(token) <= planned) for text in context]
     return [text for text in (*job.words[-1:], *asked, *people, *typed, *context) if text]
 
 
-def untraced(draft: BaseModel, job: Job, *, reads: bool = False) -> str | None:
+def untraced(draft: BaseModel, job: Job, *, reads: bool = False, has_read: bool = False) -> str | None:
     """The first phrase that holds a word which nobody said. There is no near match: June is one letter from July.
 
     A call that only reads may also take its words from an earlier task's findings, such as a policy's limit.
     """
     found = [finding.statement for finding in job.inputs if reads]
-    known = {token for text in (*sources(job), *found) for token in _tokens(text)} | FUNCTION_WORDS | {"0"}
+    known = (
+        {token for text in (*sources(job, has_read=has_read), *found) for token in _tokens(text)}
+        | FUNCTION_WORDS
+        | {"0"}
+    )
     return next((phrase for phrase in phrases(draft) if not _tokens(phrase) <= known), None)
 
 

@@ -124,6 +124,8 @@ class Finding(Record):
     """What it shows, in order, besides the handles of its evidence."""
     for_others: str | None = None
     """The statement as the employee would write it to someone else, where it speaks to them as "you"."""
+    caveat: str = ""
+    """The sentence of `for_others` that says that its figures cover only a part. It goes wherever they go."""
     working: tuple[str, ...] = ()
     """The sums that code worked out for it, such as "52 € − 45 € = 7 €"."""
 

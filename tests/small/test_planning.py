@@ -59,6 +59,12 @@ async def test_a_condition_and_a_result_are_tied_to_the_write(team):
     )
 
 
+async def test_a_condition_that_nothing_can_settle_makes_no_card(team):
+    team.model.always("supervisor", restated(("Send that to Hugo", "send_mail")))
+    plan = await team.assistant.plan(await team.caller(), "If so, send an email to Hugo saying hello")
+    assert all(task.condition for task in plan.tasks if task.writes) and (plan.tasks or plan.question)
+
+
 async def test_a_follow_up_stays_with_its_specialist_and_why_recalls_the_answer(team):
     first = await team.ask(SPEND)
     (task,) = await planned(team, "And the one before?", first)

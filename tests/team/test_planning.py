@@ -21,6 +21,28 @@ def test_only_a_reply_that_wholly_names_one_option_picks_it(reply, index):
     assert picked(reply, ANAS) == index
 
 
+def test_an_hour_is_not_an_options_number():
+    assert [picked(reply, ["10:00", "11:00", "14:00"]) for reply in ("a las 2", "2", "at 11")] == [None, 1, 1]
+
+
+async def test_a_new_question_does_not_resume_the_open_one(team):
+    team.model.says("supervisor", plan(MAIL_TASK), plan(task("actions", "My inbox", follows=True, replies=False)))
+    team.model.says("actions", call("send_mail", to="?", body="Hi."), call("decline")).always(
+        "documents", call("decline")
+    )
+    await team.ask("and what is in my inbox?", await team.ask("Send a mail"))
+    assert "send_mail" not in team.model.shown("actions")[1].tools
+
+
+async def test_a_refusal_is_not_forgotten_while_an_approval_waits(team):
+    waits = task("data", "spend", needs=[1], after_approval=True)
+    last = task("actions", "Tell Bob", needs=[2, 3], writes=["send_mail"])
+    team.model.says("supervisor", plan(MAIL_TASK, task("documents", "zebras"), waits, last))
+    team.model.says("actions", MAIL).says("data", METRIC)
+    (card,) = (await team.ask("Mail ana@example.com, and so on")).proposals
+    assert (await team.approve(card)).continued.proposals == ()
+
+
 async def test_it_sees_the_profile_and_so_does_the_specialist(resources):
     team = Harness(resources)
     team.model.says("supervisor", plan(task("leave", "My balance"))).says("leave", call("leave_balance"))

@@ -86,8 +86,8 @@ class Answering:
         whole = terms(work.job.goal) != terms(work.text)
         questions = [work.job.goal] if whole or work.optional else await restate(work, 1)
         candidates = await self._ranked(questions[0] if questions else f"{work.earlier} {work.text}")
-        if not candidates:
-            return Nothing()
+        if not (candidates := await self._on_the_subject(candidates, before)):
+            return Nothing(closest=tuple(quote.evidence() for quote in before[:CLOSEST]))
         if self._is_sure(candidates) and await self._covered(candidates[0].quote) > 0.5:
             return await self._state(candidates[:1], candidates)
         if work.optional:
@@ -95,8 +95,19 @@ class Answering:
         # Whatever the scores, the last answer is as likely as any to hold this one.
         kept = [Candidate(quote, quote, candidates[0].confidence) for quote in before[:1]]
         if len(terms(work.text)) > 1:
-            candidates = merged([*candidates, *await self._ranked(work.text)])
+            candidates = merged([*candidates, *await self._on_the_subject(await self._ranked(work.text), before)])
         return await self._settle(distinct([*kept, *candidates]), candidates[0])
+
+    async def _on_the_subject(self, candidates: list[Candidate], before: Sequence[Quote]) -> list[Candidate]:
+        """Where the restated question keeps the last answer's subject, a passage that lacks it is about another."""
+        if not self.work.restated or not (found := await self._find(self.work.restated)):
+            return candidates
+        quoted = {term for quote in before for term in found.question.matches(terms(quote.text))}
+        kept = quoted - set(terms(self.work.text))
+        subject = max(kept, key=lambda term: found.question.weights[term], default=None)
+        return [
+            each for each in candidates if not subject or subject in found.question.matches(each.quote.stored.terms)
+        ]
 
     async def _each(self, questions: Sequence[str], whole: Sequence[Candidate]) -> Outcome:
         chosen, seen = [], list(whole)

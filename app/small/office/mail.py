@@ -7,7 +7,7 @@ from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from plugins.base import Schema, one_of
 from plugins.language.lengths import plain
 from plugins.language.phrases import Phrase
-from plugins.language.words import mentions, words
+from plugins.language.words import FUNCTION_WORDS, mentions, words
 from plugins.office import habits, wording
 from plugins.office.composing import WHAT
 from plugins.office.timing import find_spans
@@ -32,7 +32,9 @@ async def new_mail(work: OfficeWork) -> Fields | None:
     if (form := await _fill(work, {"subject": forms.phrase(work)})) is None:
         return None
     to = forms.answered(work, ["to", "cc", "bcc"], form["to"])
-    return _letter(work, form) | to | {"subject": wording.capital(form.get("subject", ""))}
+    subject = form.get("subject", "")
+    whole = mentions(forms.text_of(work), subject) and set(words(subject)) - FUNCTION_WORDS
+    return _letter(work, form) | to | {"subject": wording.capital(subject) if whole else ""}
 
 
 async def reply(work: OfficeWork) -> Fields | None:

@@ -80,7 +80,13 @@ class Following:
         situation = self.ballot.situation
         recaps = [recap for recap in situation.turn.conversation.turns if recap.work]
         cards = [card for card in situation.pending if not recaps or card.run_id == recaps[-1].run_id]
-        return max(reversed(cards), key=lambda card: self._scores.of.get(self._label(card), 0), default=None)
+        said = set(words(situation.text)) - FUNCTION_WORDS
+
+        def likeness(card: Proposal) -> float:
+            named = said & set(words(situation.goal_of(card)))
+            return len(named) / max(len(said), 1) + self._scores.of.get(self._label(card), 0)
+
+        return max(reversed(cards), key=likeness, default=None)
 
     def _label(self, work: Work | Proposal) -> Label:
         name = self.ballot.situation.member(work.specialist) or ""

@@ -88,7 +88,7 @@ def _forgotten(situation: Situation) -> Plan:
     said = {word[:5] for word in words(situation.text) if len(word) > 3 or word.isdigit()}
     wishes = [memory for memory in situation.turn.memories if memory.kind == "preference"]
     shared = [len(said & {word[:5] for word in words(wish.text)}) for wish in wishes]
-    meant = [wish for wish, count in zip(wishes, shared, strict=True) if count == max(shared)]
+    meant = [wish for wish, count in zip(wishes, shared, strict=True) if count == max(shared) > 0]
     if len(meant) == 1:
         return Plan(reply="forgotten", forget=(meant[0].id,))
     return Plan(reply="which_preference")

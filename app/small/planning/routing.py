@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from app.small.planning.router import Label, Scores, Router
+from app.small.planning.router import Label, Router, Scores
 from app.store.vectors import ExampleVectors
 from app.team.roster import ANY_TOOL, Post, Roster
 from app.team.turn import TURN

@@ -8,6 +8,7 @@ from app.small.planning.router import Label
 from app.small.planning.routing import examples_of
 from app.small.planning.voting import Ballot, Request
 from app.team.contracts import PREVIOUS, Plan, Reading, Task
+from app.team.handles import without_people
 from plugins.language.phrases import Phrase
 from plugins.language.quantities import quantities
 
@@ -22,6 +23,8 @@ SELF_CHECKING = ("request_leave",)
 _WHICH = Phrase(
     "I'm not sure what you need. Which of these is it?", "No sé bien qué necesitas. ¿Cuál de estas cosas es?"
 )
+_UNCHECKED = Phrase("I have nothing to check “{condition}” against.", "No tengo con qué comprobar «{condition}».")
+_ANYWAY = Phrase("Prepare it anyway", "Prepáralo de todos modos")
 
 
 def planned(ballot: Ballot, requests: Sequence[Request], follows: bool = False) -> Plan:
@@ -33,13 +36,19 @@ def planned(ballot: Ballot, requests: Sequence[Request], follows: bool = False) 
             for label in (first.label, first.rival)
         )
         return Plan(question=_WHICH(language), readings=tuple(readings))
+    tasks = _tasks(ballot, requests, follows)
+    if unchecked := next((task for task in tasks if task.condition and not task.needs), None):
+        anyway = tuple(task.model_copy(update={"condition": None}) if task is unchecked else task for task in tasks)
+        reading = Reading(label=_ANYWAY(ballot.situation.turn.language), tasks=anyway)
+        question = _UNCHECKED(ballot.situation.turn.language, condition=unchecked.condition)
+        return Plan(question=question, readings=(reading,))
     workflows = ballot.situation.roster.workflows
     conclude = any(one.label.kind == "workflow" and workflows[one.label.name].conclude for one in requests)
     # Findings are also put together when the message is somewhat like a workflow that does so.
     scores = ballot.message.whole.scores.of
     alike = any(scores.get(Label("workflow", name), 0) >= JOINS for name, its in workflows.items() if its.conclude)
     recalls = alike and not others and ballot.situation.turn.conversation.answered is not None and follows
-    return Plan(tasks=_tasks(ballot, requests, follows), conclude=conclude or alike, recalls=recalls)
+    return Plan(tasks=tasks, conclude=conclude or alike, recalls=recalls)
 
 
 def task_for(ballot: Ballot, label: Label, **fields: object) -> Task:
@@ -99,7 +108,9 @@ def _linked(ballot: Ballot, request: Request, task: Task, earlier: Sequence[Task
         "shares": tuple(reads) if refers else (),
         "after_approval": waits,
     }
-    if condition and reads:
+    if needed:
+        links["handles"] = without_people(task.handles)
+    if condition:
         links |= {"condition": condition.text, "said": (task.said or "").replace(condition.text, "").strip(" ,")}
     return [*added, task.model_copy(update=links)]
 

@@ -1,4 +1,4 @@
-"""What each part of a message asks for. The examples vote first; where they leave doubt, so do the model and a search."""
+"""What each part of a message asks for. The examples vote first and, in doubt, so do a search and the model."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace

@@ -9,6 +9,7 @@ from pydantic import Field
 from app.models.service import ChatService
 from app.store.memory import Memory
 from app.team.contracts import PREVIOUS, Plan, Recap, Task
+from app.team.handles import without_people
 from app.team.planning.situation import Situation
 from app.team.prompts import prompt
 from app.team.roster import Roster
@@ -19,6 +20,7 @@ from plugins.language.words import mentions
 MAX_TASKS = 8
 TOPIC_EXAMPLES = 2
 SMALL_TALK = ("greeting", "thanks", "farewell")
+_REPLIES = {"type": "boolean", "description": "The message answers the open question, and is no new request."}
 Line = Annotated[str, Field(max_length=500)]
 Reply = Literal[
     "greeting", "thanks", "farewell", "about", "confirm", "dispute", "dropped", "general", "remember", "cannot_remember"
@@ -35,6 +37,7 @@ class Planned(Record):
     condition: Line | None = None
     handles: list[str] = []
     follows: bool = False
+    replies: bool | None = None
     revises: int | None = None
     after_approval: bool = False
     each: bool = False
@@ -98,7 +101,7 @@ def _request(situation: Situation) -> str:
         "Earlier turns, oldest first": recaps or "\n".join([*conversation.words, *situation.last]),
         "Carried out": ", ".join(proposal.tool for proposal in turn.done),
         "Handles": "\n".join(f"{name} {handle.label}".strip() for name, handle in _handles(situation).items()),
-        "Cards awaiting approval": _numbered([proposal.tool for proposal in situation.pending]),
+        "Cards awaiting approval": _numbered([f"{card.tool} {situation.goal_of(card)}" for card in situation.pending]),
         "Open question": asking and f"{situation.asker} asked, about “{asking.goal}”: {question}",
         "Message": situation.text,
     }
@@ -129,6 +132,7 @@ def _schema(situation: Situation) -> Schema:
         Planned,
         specialist=[*roster.specialists, *(f"/{name}" for name in roster.workflows)],
         reason=None,
+        replies=_REPLIES if situation.asker else None,
         writes=list(dict.fromkeys(tool for post in roster.specialists.values() for tool in post.writes)) or None,
         handles=list(_handles(situation)) or None,
         revises=[*range(1, len(situation.pending) + 1), None] if situation.pending else None,
@@ -215,6 +219,7 @@ def _tasks(planning: Planning, situation: Situation) -> tuple[Task, ...]:
         else:
             card = situation.pending[planned.revises - 1] if planned.revises else None
             named = tuple(_handles(situation)[handle] for handle in planned.handles)
+            implied = without_people(situation.handles) if planned.needs or planned.shares else situation.handles
             task = Task(
                 **planned.model_dump(include={"specialist", "reason", "condition", "after_approval", "each", "review"}),
                 id=task_id,
@@ -222,7 +227,7 @@ def _tasks(planning: Planning, situation: Situation) -> tuple[Task, ...]:
                 writes=tuple(planned.writes),
                 needs=ids([*planned.needs, *planned.shares]),
                 shares=ids(planned.shares),
-                handles=named or (situation.handles if planned.follows else ()),
+                handles=named or (implied if planned.follows else ()),
                 follows=planned.follows or card is not None,
                 revises=card.id if card else None,
             )
@@ -232,5 +237,6 @@ def _tasks(planning: Planning, situation: Situation) -> tuple[Task, ...]:
 
 def _replies(planned: Planned, situation: Situation) -> bool:
     asking = situation.turn.conversation.asking
-    same = planned.follows and planned.specialist == situation.asker
+    replies = planned.follows if planned.replies is None else planned.replies
+    same = replies and planned.specialist == situation.asker and not planned.condition
     return bool(same and asking and set(planned.writes) <= set(asking.writes))

@@ -81,7 +81,8 @@ class Planner:
         goal, reason = lookup[situation.turn.language], "What the employee is entitled to."
         entitlement = Task(id=ENTITLEMENT, specialist=fallback, goal=goal, reason=reason, optional=True, saved=True)
         # "What do I do?" has had its answer, so finding nothing more is no gap.
-        asked = (task if task.writes else task.model_copy(update={"optional": True}) for task in plan.tasks)
+        needed = {need for task in plan.tasks for need in task.needs}
+        asked = (task.model_copy(update={"optional": not task.writes and task.id not in needed}) for task in plan.tasks)
         return Plan(topic=plan.topic, tasks=(entitlement, *asked))
 
     def _consulting(self, plan: Plan, situation: Situation) -> Plan:

@@ -45,6 +45,11 @@ class Situation:
     def handles(self) -> tuple[Handle, ...]:
         return tuple(handle for shown in self.turn.conversation.shown.values() for handle in shown.handles)
 
+    def goal_of(self, card: Proposal) -> str:
+        """What the employee asked for when that card was made."""
+        recaps = (recap for recap in self.turn.conversation.turns if recap.run_id == card.run_id)
+        return next((work.goal for recap in recaps for work in recap.work if work.task == card.task_id), "")
+
     def member(self, full_name: str) -> str | None:
         name = full_name.removeprefix(self.prefix).partition(".")[0]
         return name if full_name.startswith(self.prefix) and name in self.roster.specialists else None
