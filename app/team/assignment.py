@@ -103,7 +103,7 @@ class Assignment:
         question = self._question()
         if question and (chosen := _with_option(question.asked, question.options, self.turn.text)):
             return await self._attempt(asked=chosen, decided=True)
-        desk = await self._attempt(asked=question and question.asked)
+        desk = await self._attempt(asked=question.asked if question else None)
         if not question or question.asked.question or not isinstance(desk.outcome, Question):
             return desk
         # Format 1 kept no options, so the request has just been read again to find them.

@@ -50,8 +50,10 @@ def hotels(model, reply=None):
     return question
 
 
-def spend(model, question="Spend by category last year"):
-    model.says("supervisor", plan(task("data", question))).says("data", call("metric", metric="spend"))
+def spend(model, by="category"):
+    question = f"Spend by {by} last year"
+    model.says("supervisor", plan(task("data", question)))
+    model.says("data", call("metric", metrics=["spend"], periods=["last year"], by=[by]))
     return question
 
 

@@ -85,7 +85,7 @@ async def test_a_breakdown_has_bars_to_scale_its_query_and_downloads(visit, mode
     await visitor.button("Source 1: expenses").click()
     await expect(visitor.panel.locator("pre")).to_contain_text("SELECT")
 
-    monthly = await visitor.ask(spend(model, "Spend by month last year"))
+    monthly = await visitor.ask(spend(model, by="month"))
     await expect(monthly.locator(".chart .column")).to_have_count(12)
 
 

@@ -13,7 +13,8 @@ WIDER_THAN_ITS_BOX = "boxes => boxes.some(box => box.scrollWidth > box.clientWid
 async def test_a_reload_mid_run_shows_its_progress_and_then_its_answer(visit, model):
     visitor, (reply, release) = await visit(), held(citing(HOTEL))
     tasks = task("documents", "How much are hotels refunded a night?"), task("data", "Spend last year")
-    model.says("supervisor", plan(*tasks)).says("documents", reply).says("data", call("metric", metric="spend"))
+    model.says("supervisor", plan(*tasks)).says("documents", reply)
+    model.says("data", call("metric", metrics=["spend"], periods=["last year"]))
     await visitor.send("Hotels, and spend last year?")
     progress = visitor.page.get_by_role("list", name="Progress").get_by_role("listitem")
     await expect(progress.filter(has_text="Documents")).to_contain_text("Thinking")
