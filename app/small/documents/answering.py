@@ -124,7 +124,9 @@ class Answering:
     async def _settle(self, candidates: Sequence[Candidate], own: Candidate) -> Outcome:
         """`own` is the best for the employee's own words, which the model always sees."""
         # Shown one passage alone, it tends to take it.
-        choice = await self._look(distinct([*candidates[: SHOWN - 1], own, *candidates])[:SHOWN], own=own)
+        choice = await self._look(
+            distinct([*candidates[: SHOWN - 1], own, *candidates])[:SHOWN], self.work.restated, own
+        )
         return await self._state([choice], candidates) if choice else self._nothing(candidates)
 
     async def _look(

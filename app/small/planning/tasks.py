@@ -111,7 +111,8 @@ def _linked(ballot: Ballot, request: Request, task: Task, earlier: Sequence[Task
     if needed:
         links["handles"] = without_people(task.handles)
     if condition:
-        links |= {"condition": condition.text, "said": (task.said or "").replace(condition.text, "").strip(" ,")}
+        said, goal = (text.replace(condition.text, "").strip(" ,") for text in (task.said or "", task.goal))
+        links |= {"condition": condition.text, "said": said, "goal": goal}
     return [*added, task.model_copy(update=links)]
 
 
