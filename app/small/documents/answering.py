@@ -90,6 +90,8 @@ class Answering:
             return Nothing(closest=tuple(quote.evidence() for quote in before[:CLOSEST]))
         if self._is_sure(candidates) and await self._covered(candidates[0].quote) > 0.5:
             return await self._state(candidates[:1], candidates)
+        if rows := await self._other_rows(candidates[0], before):
+            return stated(rows, work.job)
         if work.optional:
             return Nothing()
         # Whatever the scores, the last answer is as likely as any to hold this one.
@@ -97,6 +99,13 @@ class Answering:
         if len(terms(work.text)) > 1:
             candidates = merged([*candidates, *await self._on_the_subject(await self._ranked(work.text), before)])
         return await self._settle(distinct([*kept, *candidates]), candidates[0])
+
+    async def _other_rows(self, best: Candidate, before: Sequence[Quote]) -> list[Shown]:
+        """The restated question leads back to the table that was just quoted, and names other rows of it."""
+        same = best.tabular and any(quote.stored.place == best.quote.stored.place for quote in before)
+        rows = await self._rows(best) if same and self.work.restated else []
+        named = [row for row in rows if isinstance(row, Quote)]
+        return rows if named and not any(row.text == quote.text for row in named for quote in before) else []
 
     async def _on_the_subject(self, candidates: list[Candidate], before: Sequence[Quote]) -> list[Candidate]:
         """Where the restated question keeps the last answer's subject, a passage that lacks it is about another."""
