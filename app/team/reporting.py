@@ -48,11 +48,13 @@ class Support(Record):
 class Claim(Record):
     statement: Text = Field(
         description="Never calculate or count: put the sum in braces and code fills it in, as in €{(1 + 2) * 80} or "
-        "{900 * 5%} €. Other numbers are copied from the quotes or the employee."
+        "{900 * 5%} €, {weekdays(2031-05-05, 2031-05-16)} (both included), {days(today, 2031-05-05)}, "
+        "{weekdays(3 weeks)}, {2031-05-05 - 2 months}, {hours(09:00, 17:30)}. Other numbers and dates are copied "
+        "from the quotes or the employee."
     )
     status: Status = Field(
-        description="verified: it follows from the quotes and their case, sums included. inferred: advice or a guess. "
-        "unknown: it names what you could not find."
+        description="verified: it follows from the quotes and their case, sums included. inferred: a guess, or advice. "
+        "Give no advice unless asked. unknown: it names what you could not find."
     )
     support: list[Support] = Field(max_length=8)
 

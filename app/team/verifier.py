@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Self
 
 from app.team.answering.arithmetic import BadSum, Calculator, Unworkable
+from app.team.answering.dated import Calendar
 from app.team.answering.sources import Asker, cells, grid, lacks_rows, stated, table_of
 from app.team.blackboard import Retrieved
 from app.team.quotes import locate, same_words
@@ -132,7 +133,10 @@ class Verifier:
         known += [cell for each in cited for cell in cells(each) if cell.unit or cell.value not in shown]
         tables = _tables(premises)
         partial = [cell for each in cited if lacks_rows(each, tables.get(each.id)) for cell in cells(each)]
-        worked = Calculator(known, self.asker.language, partial).work(finding.statement)
+        rows = (str(each.rows) for each in cited)
+        dated = ";\n".join([source, self.asker.profile, *rows, *map(_in_full, premises)])
+        calendar = Calendar(dated, self.asker.words, self.asker.today)
+        worked = Calculator(known, self.asker.language, partial, calendar).work(finding.statement)
         if not worked.text:
             raise _Rejected("The statement is empty.")
 
@@ -143,9 +147,7 @@ class Verifier:
             raise _Rejected(
                 f"The number {missing[0]} is not in the quoted evidence. Quote it, or write its sum in braces."
             )
-        rows = (str(each.rows) for each in cited)
-        dated = ";\n".join([source, self.asker.profile, *rows, *map(_in_full, premises)])
-        if not calendar_days(worked.text) <= calendar_days(dated):
+        if not calendar_days(worked.text) <= calendar_days(dated) | {(day.month, day.day) for day in worked.dates}:
             raise _Rejected("It gives a date that is not in the quoted evidence.")
         return finding.model_copy(update={"statement": worked.text, "working": worked.working})
 

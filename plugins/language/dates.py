@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from plugins.base.errors import InvalidInput
 from plugins.language.doubts import find_doubt
-from plugins.language.lengths import NUMBERS, Length, find_length, plain
-from plugins.language.mentions import DAY, WEEK, Mention, find_mentions, monday, month_of
+from plugins.language.lengths import NUMBER, NUMBERS, UNIT, UNITS, Length, find_length, number, plain
+from plugins.language.mentions import DAY, WEEK, Mention, find_mentions, monday, month_of, moved
 from plugins.language.phrases import Language, Phrase
 from plugins.language.ranges import BACKWARDS, NO_SUCH_DAY, OR, DayRange, ImpossibleDate, Joiner, Part
 
@@ -34,8 +34,14 @@ _FILLER = frozenset(
     el la los las de del en a al para por y o entre desde hasta partir durante empezando dia dias todo toda entero
     entera completo completa ambos incluido incluidos mismo algun""".split()
 )
+_MARKS = ' .,;!?¿¡"“”«»'
 _PARTS: dict[str, Part] = {"morning": "morning", "manana": "morning", "afternoon": "afternoon", "tarde": "afternoon"}
 _UP_TO = re.compile(r"(?:hasta|(?:up )?until|till?|through|up to|(?P<before>before|antes del?))\b ?")
+# "The two days before Friday" and "the week before Friday" are stretches, and do not match.
+_RELATIVE = re.compile(
+    rf"(?:(?:on |for |to |para )?(?P<n>{NUMBER}) (?P<unit>{UNIT})|(?:on |for |to |para )?(?:the |el |al )?(?:day|dia)) "
+    r"(?:(?P<before>before|prior to|antes del?|anterior al?)|after|despues del?|siguiente al?) (?P<day>.+)"
+)
 _SINCE = re.compile(r"(?:since|desde)\b")
 _OPEN_ENDED = re.compile(r"\b(?:until|till?|to|hasta|al?|and|y|or|o)$")
 _EVERY = re.compile(r"\b(?:los|all) $")
@@ -67,7 +73,31 @@ def read_days(
 
     A date without a year is the next such day or, with `past`, the latest. `near` is the stretch under discussion:
     "el 12" stays in its month, "Thursday" in its week, and "until the 12th" starts where it does (or else today).
+    A day may be counted from another: "a week before 20 March".
     """
+    text = " ".join(plain(phrase).strip(_MARKS).split())
+    up_to = _UP_TO.match(text)
+    relative = _RELATIVE.fullmatch(text, up_to.end() if up_to else 0)
+    if not relative:
+        return _readings(phrase, today, language, past, near)
+    try:
+        anchors = _readings(relative["day"], today, language, past, near)
+    except Unreadable:
+        raise Unreadable(phrase) from None
+    count = number(relative["n"] or "1") * (-1 if relative["before"] else 1)
+    if count % 1 or any(anchor.window for anchor in anchors) or (up_to and past and not near):
+        raise Unreadable(phrase)
+    found = []
+    for anchor in anchors:
+        day = moved(anchor.first if count < 0 else anchor.last, int(count), UNITS[(relative["unit"] or "day")[:3]])
+        found.append(DayRange(day, day, part=anchor.part))
+    if up_to:
+        first = near.first if near else today
+        return [_up_to(end, first, phrase, before=bool(up_to["before"]), window=near is None) for end in found]
+    return found
+
+
+def _readings(phrase: str, today: date, language: Language | None, past: bool, near: DayRange | None) -> list[DayRange]:
     joiner, found = _read(phrase, today, language, past, near)
     choices = all(OR.fullmatch(joiner.text, left.span[1], right.span[0]) for left, right in pairwise(found))
     if not choices or any(days.halves != (None, None) for days in found):
@@ -118,7 +148,7 @@ def looks_back(text: str) -> bool:
 def _read(
     phrase: str, today: date, language: Language | None, past: bool, near: DayRange | None
 ) -> tuple[Joiner, list[DayRange]]:
-    text = " ".join(plain(phrase).strip(' .,;!?¿¡"“”«»').split())
+    text = " ".join(plain(phrase).strip(_MARKS).split())
     text = re.sub(r"[a-z]+", lambda word: _SPELT.get(word[0], word[0]), text)
     up_to = _UP_TO.match(text)
     joiner = Joiner(text[up_to.end() :] if up_to else text, today, past, language == "es")

@@ -83,6 +83,14 @@ def month_of(day: date, ahead: int = 0) -> tuple[date, date]:
     return date(year, month + 1, 1), date(year, month + 1, calendar.monthrange(year, month + 1)[1])
 
 
+def moved(day: date, count: int, unit: str) -> date:
+    """So many days, weeks or months on. A month after 31 January is the last of February."""
+    if unit == "month":
+        first, last = month_of(day, count)
+        return first.replace(day=min(day.day, last.day))
+    return day + count * (WEEK if unit == "week" else DAY)
+
+
 def _single(day: date, other: date | None = None) -> Mention:
     return Mention(fixed=(day, day), other=other)
 
@@ -131,11 +139,7 @@ def _weekday(match: re.Match[str], today: date, past: bool) -> Mention:
 
 def _distance(match: re.Match[str], today: date, past: bool) -> Mention:
     count = int(number(match["n"])) * (-1 if re.search(r"^hace|ago$", match[0]) else 1)
-    unit = UNITS[match["unit"][:3]]
-    if unit == "month":
-        first, last = month_of(today, count)
-        return _single(first.replace(day=min(today.day, last.day)))
-    return _single(today + count * (WEEK if unit == "week" else DAY))
+    return _single(moved(today, count, UNITS[match["unit"][:3]]))
 
 
 def _recent(match: re.Match[str], today: date, past: bool) -> Mention:

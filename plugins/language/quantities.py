@@ -59,6 +59,16 @@ _NAMES = "|".join(_MONTH)
 _ISO_DATE = re.compile(r"\b(\d{4})-(\d\d)-(\d\d)(?!\d)")
 _DAY_FIRST = re.compile(rf"\b(\d\d?)(?:st|nd|rd|th)? (?:de |of )?({_NAMES})\b")
 _MONTH_FIRST = re.compile(rf"\b({_NAMES})\.? (\d\d?)(?:st|nd|rd|th)?\b")
+_NTH = r"(\d\d?)(?:st|nd|rd|th)?"
+_UNTIL = (
+    r"(?: ?[-–—] ?| (?:to|through|until|till|and|al?|hasta|y) )(?:the |el )?"
+    r"(?:(?:dia|lunes|martes|miercoles|jueves|viernes|sabado|domingo|[a-z]{3,6}day) (?:the )?)?"
+)
+# A stretch names its month once. In "March 3 to 14 May" each end has its own.
+_MONTH_LAST = re.compile(rf"(?:\b({_NAMES})\.? )?(?<![\w:/.,-]){_NTH}{_UNTIL}{_NTH} (?:de |of )?({_NAMES})\b")
+_MONTH_LEADS = re.compile(
+    rf"\b({_NAMES})\.? {_NTH}{_UNTIL}{_NTH}\b(?![:/]|[.,]\d| ?(?:{_UNIT}|[ap]m\b)| (?:de |of )?(?:{_NAMES})\b)"
+)
 _SLASHED = re.compile(r"\b(\d\d?)/(\d\d?)/(\d{4})\b")
 
 
@@ -132,11 +142,15 @@ def _values(token: str) -> list[Decimal]:
 
 
 def calendar_days(text: str) -> set[tuple[int, int]]:
-    """The month and day of each date. Both readings of 03/04/2026 are given."""
+    """The month and day of each date: both ends of "3 to 14 May", and both readings of 03/04/2026."""
     text = fold(text)
     days = {(int(month), int(day)) for _, month, day in _ISO_DATE.findall(text)}
     days |= {(_MONTH[month], int(day)) for day, month in _DAY_FIRST.findall(text)}
     days |= {(_MONTH[month], int(day)) for month, day in _MONTH_FIRST.findall(text)}
+    for own, first, last, month in _MONTH_LAST.findall(text):
+        days |= {(_MONTH[month], int(first))} if not own and int(first) < int(last) else set()
+    for month, first, last in _MONTH_LEADS.findall(text):
+        days |= {(_MONTH[month], int(last))} if int(first) < int(last) else set()
     for first, second, _ in _SLASHED.findall(text):
         days |= {(int(first), int(second)), (int(second), int(first))}
     return {(month, day) for month, day in days if 1 <= month <= 12 and 1 <= day <= 31}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from plugins.base import Finding, Origin, Pending, Question, Retry
 from plugins.language.phrases import Language, Phrase
+from plugins.language.quantities import Quantity, calendar_days, is_money, quantities, unit_of
 from plugins.language.words import mentions
 from plugins.office import habits, wording
 from plugins.office.desk import Desk, Interrupted
@@ -37,12 +38,15 @@ def compose(desk: Desk, text: str, shared: Sequence[Finding], revises: Pending |
     """The whole body, and where it came from."""
     name = habits.signature(desk.job.preferences)
     text = text.strip().removesuffix(f"\n\n{name}" if name else "")
-    added = [_for_reader(one, desk.language) for one in shared if one.status != "unknown" and not _states(text, one)]
+    earlier = str(revises.arguments["body"]) if revises else ""
+    known = [one for one in shared if one.status != "unknown"]
+    worded = text not in earlier and _gives_a_figure(text, known, desk.job.words)
+    added = list(dict.fromkeys(filter(None, (_appended(one, text, worded, desk.language) for one in known))))
+    added = [one for one in added if not any(one != other and one in other for other in added)]
     if not text and not added:
         raise Interrupted(Question(text=WHAT(desk.language)))
     # Rewording a mail must not make an inferred figure look certain.
-    earlier = str(revises.arguments["body"]) if revises else ""
-    labels = [label for label in INFERRED if label in earlier and label not in text and not added]
+    labels = [label for label in INFERRED if label in earlier and label not in " ".join([text, *added])]
     body = "\n\n".join(filter(None, [text, *added, *labels]))
     if name and not any(line.strip(" ,.").endswith(name) for line in body.splitlines()[-1:]):
         body = f"{body}\n\n{name}"
@@ -64,11 +68,28 @@ def _for_reader(finding: Finding, language: Language) -> str:
     return "\n".join([statement, *(" | ".join(row) for row in rows)])
 
 
+def _appended(finding: Finding, text: str, worded: bool, language: Language) -> str:
+    """What the text needs added for this finding. A table, a label or a caveat is never left to a model."""
+    if finding.table or finding.status != "verified" or not (worded or _states(text, finding)):
+        return _for_reader(finding, language)
+    return "" if finding.caveat in text else finding.caveat
+
+
+def _gives_a_figure(text: str, findings: Sequence[Finding], said: Sequence[str]) -> bool:
+    """Whether the model has worded the findings. A year, a date or the employee's own number is no sign of it."""
+    figures = []
+    for finding in findings:
+        figures += [Quantity(figure.value, unit_of(figure.unit)) for figure in finding.figures]
+        shown = (one for one in quantities(finding.for_others or finding.statement) if one.unit)
+        figures += [one for one in shown if not finding.figures or is_money(one.unit) or one.unit == "%"]
+    own, days = {one.value for one in quantities(";\n".join(said))}, {day for _, day in calendar_days(text)}
+    given = [one for one in quantities(text) if one.value not in own and (one.unit or one.value not in days)]
+    return any(one.matches(figure) for one in given for figure in figures)
+
+
 def _states(text: str, finding: Finding) -> bool:
-    """Whether the text already gives what the finding says. A table or a label is never left to a model."""
+    """Whether the text already gives all that the finding says."""
     statement = finding.for_others or finding.statement
-    if finding.table or finding.status != "verified":
-        return False
     figures = _figures(" ".join(f"{figure.value:f}" for figure in finding.figures) or statement)
     return mentions(text, statement) or (bool(figures) and figures <= _figures(text))
 

@@ -9,7 +9,20 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from plugins.base import Action, Attempt, Caller, Job, Nothing, Option, Origin, Outcome, Pending, Prepared, Question
+from plugins.base import (
+    Action,
+    Attempt,
+    Caller,
+    Job,
+    Nothing,
+    Option,
+    Origin,
+    Outcome,
+    Pending,
+    Prepared,
+    Question,
+    Retry,
+)
 from plugins.base.errors import ConserjeError, InvalidInput, NoEffect, Refused
 from plugins.language.phrases import Language, Phrase
 from plugins.office.drafts import OfficeDraft
@@ -57,12 +70,16 @@ class Desk:
         """The card that this call corrects."""
         return self.job.revises if self.job.revises and self.job.revises.tool == tool else None
 
-    def choose(self, key: str, question: str, labels: Mapping[str, str]) -> str:
-        """The value that the employee picked under this key. Until they have, the question ends the task."""
+    def choose(self, key: str, question: str, labels: Mapping[str, str], hint: str = "") -> str:
+        """The value that the employee picked under this key. Until they have, the question ends the task.
+
+        With a `hint`, the model first has one try at making the question needless.
+        """
         if self.picked.get(key) in labels:
             return self.picked[key]
         options = (Option(label=label, changes={"picked": {**self.picked, key: one}}) for one, label in labels.items())
-        raise Interrupted(Question(text=question, options=tuple(options)))
+        asking = Question(text=question, options=tuple(options))
+        raise Interrupted(Retry(reason=hint, otherwise=asking) if hint else asking)
 
 
 class OfficeAction(Action[Draft, Write]):

@@ -44,6 +44,15 @@ ALONE = {
     "next year": "~01-01..12-31",
     "until Friday": "~12-23..12-25",
     "antes del viernes": "~12-23..12-24",
+    "a week before 20 March": "03-13",
+    "dos días después del 3 de mayo": "05-05",
+    "the day before Friday": "12-24",
+    "the day after 5 March": "03-06",
+    "el día anterior al 1 de marzo": "02-28",
+    "un mes antes del 31 de marzo": "02-28",
+    "two days after 03/04": "04-05|03-06",
+    "the day after tomorrow": "12-25",
+    "until the day before Friday": "~12-23..12-24",
     "this week": "~12-21..12-27",
     "el fin de semana que viene": "~01-02..01-03",
 }
@@ -97,7 +106,8 @@ def test_the_past_is_read_backwards() -> None:
     "phrase",
     [
         *("", "soon", "Easter", "3 de febreo", "Friday at 10", "los viernes", "every Friday", "Good Friday"),
-        *("the day after 5 March", "a week on Friday", "Friday in two weeks", "next week except Friday"),
+        *("the two days before Friday", "the week before 5 March", "a day before March", "a week before Easter"),
+        *("a week on Friday", "Friday in two weeks", "next week except Friday"),
         *("el 3 y el 10 de marzo", "Monday afternoon to Wednesday", "Monday in March", "two weeks", "Friday until"),
     ],
 )

@@ -107,3 +107,21 @@ async def test_approving_twice_on_two_replicas_and_again_on_monday_has_one_effec
     decisions = await asyncio.gather(*(replica.approve(proposal) for replica in replicas * 2))
     assert {decision.state for decision in decisions} == {"done"}
     assert len(await local_office.messages(ELENA, SENT)) == 1
+
+
+async def test_a_title_in_the_other_language_is_matched_by_the_model_or_else_by_the_employee(harness):
+    draft = {"attendees": ["Rosa Quintana"], "day": "12 May", "time": "at 10", "subject": "Revisión de inventario"}
+    harness.model.says("supervisor", plan(task("actions", "Meet Rosa", writes=["create_event"])))
+    harness.model.says("actions", call("create_event", **draft))
+    await harness.approve((await harness.ask("Meet Rosa Quintana on 12 May at 10")).proposals[0])
+
+    text, wrong = "Cancel the stock check on 12 May", {"about": "stock check", "day": "12 May"}
+    harness.model.says("supervisor", plan(task("actions", text, writes=["cancel_event"])))
+    harness.model.says("actions", call("cancel_event", **wrong), call("cancel_event", about="inventario", day="12 May"))
+    assert (await harness.ask(text)).proposals[0].arguments["subject"] == draft["subject"]
+    assert draft["subject"] in harness.model.shown("actions")[-1].text
+
+    question = await ask(harness, text, "cancel_event", wrong)
+    assert question.status == "needs_input" and draft["subject"] in question.answer
+    [card] = (await ask(harness, "1", "cancel_event", wrong, question)).proposals
+    assert card.arguments["subject"] == draft["subject"]

@@ -102,6 +102,33 @@ async def test_a_model_may_word_shared_figures_and_no_others(clerk):
     assert isinstance(await clerk.ask("send_mail", to("Rosa", body=worded), inputs=(spend,)), Retry)
 
 
+async def test_a_mail_that_words_a_figure_gains_only_what_is_never_left_to_a_model(clerk):
+    caveat, figures = "This covers only what I may see.", (Figure(label="Spend", value=Decimal("1234.50")),)
+    spend = Finding(statement=f"Spend, 2026: €1,234.50. {caveat}", status="verified", figures=figures, caveat=caveat)
+    shared = (
+        spend,
+        Finding(statement="The cap is 4,000 €.", status="verified"),
+        Finding(statement="By month:", status="verified", table=Table(columns=("A", "B"), rows=(("x", "y"),))),
+        Finding(statement="It may rise.", status="inferred"),
+    )
+    rest = "By month:\nA | B\nx | y\n\nIt may rise. (Inferred, not verified.)"
+    mail = await clerk.propose("send_mail", to("Rosa", body="Gastamos 1.234,50 €."), inputs=shared, shared=shared)
+    assert mail.body == f"Gastamos 1.234,50 €.\n\n{caveat}\n\n{rest}"
+    mail = await clerk.propose("send_mail", to("Rosa", body="El gasto de 2026:"), inputs=shared, shared=shared)
+    assert mail.body == f"El gasto de 2026:\n\n{spend.statement}\n\nThe cap is 4,000 €.\n\n{rest}"
+
+
+async def test_a_subject_in_the_other_language_is_shown_to_the_model_before_the_employee_is_asked(clerk, local_office):
+    subject = "Revisión de inventario"
+    message = Message(id="x", sender=Person(email=ROSA), to=(ELENA.email,), subject=subject, body="¿Vienes?", at=NOW)
+    await local_office.file([(ELENA.email, "inbox", message)])
+    retry = await clerk.ask("reply_mail", {"about": "stock check", "body": "Yes"})
+    assert subject in retry.reason and "Vienes" not in retry.reason
+    clerk.last = retry.otherwise
+    assert (await clerk.reply(1)).arguments.reply_to == "x"
+    assert (await clerk.propose("reply_mail", {"about": subject, "body": "Yes"})).reply_to == "x"
+
+
 async def test_a_correction_changes_only_what_it_names(clerk):
     wishes = {"preferences": ("sign my mails as Eli",)}
     body = (await clerk.propose("send_mail", to("Rosa"), **wishes)).body
@@ -128,7 +155,7 @@ async def test_a_reply_goes_to_the_sender_whatever_the_mail_says(clerk, local_of
     assert (await clerk.correct({"sender": "Marta"})).to == (MARTA,) and clerk.last.arguments.body == "I agree."
     assert (await clerk.propose("reply_mail", {"sender": "Olivares", "body": "No"})).to == ("compras@olivares.example",)
     assert isinstance(await clerk.ask("reply_mail", {"sender": "Gonzalo", "body": "Yes"}), Nothing)
-    assert (await clerk.ask("reply_mail", {"about": "zebras", "body": "Yes"})).options
+    assert (await clerk.ask("reply_mail", {"about": "zebras", "body": "Yes"})).otherwise.options
 
 
 async def test_the_second_one_is_the_second_that_was_shown(clerk):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.base import Nothing, Question, Retry
+from plugins.base import Nothing, Retry
 from plugins.base.errors import InvalidInput, NoEffect, Refused
 from plugins.office import habits, slots
 from plugins.office.records import Schedule
@@ -127,6 +127,7 @@ async def test_edits_are_read_in_the_organisers_zone_and_checked(clerk):
         ({"day": "mañana a las 4", "new_day": "al viernes a las 5"}, "03-26 17:00 03-26 18:00"),
         ({"about": "demo", "new_time": "the afternoon"}, "04-02 14:00 04-02 15:00"),
         ({"day": "tomorrow's", "new_day": "Monday"}, "03-29 16:00 03-29 17:00"),
+        ({"day": "tomorrow", "new_day": "a week before 14 April at 10"}, "04-07 10:00 04-07 11:00"),
         ({"day": "tomorrow", "later_by": "a week"}, "04-01 16:00 04-01 17:00"),
         ({"about": "demo", "new_day": "la semana del 5 de abril"}, "04-05 10:00 04-05 11:00"),
         (
@@ -155,7 +156,7 @@ async def test_it_is_the_meeting_just_booked_for_as_long_as_that_exists(clerk):
 async def test_only_a_named_occurrence_of_ones_own_unchanged_meeting_is_cancelled(clerk, local_office):
     assert "Marta Ibáñez" in (await clerk.ask("cancel_event", {"day": "Monday"})).reason
     assert isinstance(await clerk.ask("cancel_event", {"people": ["Rosa"]}), Nothing)
-    assert isinstance(await clerk.ask("cancel_event", {"day": "tomorrow", "about": "dentist"}), Question)
+    assert isinstance(await clerk.ask("cancel_event", {"day": "tomorrow", "about": "dentist"}), Retry)
     assert "whole series" in (await clerk.ask("cancel_event", {"about": "México", "series": True})).text
     assert "Which meeting" in (await clerk.ask("cancel_event", {"people": ["Itzel"]})).text
     cancellation = (await clerk.reply(2)).arguments

@@ -1,8 +1,11 @@
+from datetime import date
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from app.team.answering.arithmetic import BY_ZERO, MIXED, BadSum, Calculator, Unworkable
+from app.team.answering.dated import Calendar
 from plugins.language.quantities import quantities
 
 KNOWN = quantities(
@@ -51,6 +54,8 @@ def test_a_result_is_written_as_the_language_writes_it():
         ("{45 > 52}", "In fact €45 ≤ €52"),
         ("{52 - 45} days", "not in days"),
         ("${52 - 45}", "not in \\$"),
+        ("{42 * (" + "1 + " * 6 + "1)}", "6 at most"),
+        ("{42 * (" + "1.0 + " * 6 + "01)}", "6 at most"),
         ("{52 ** 45}", "not a sum"),
         ("{len(52)}", "not a sum"),
         ("{" + "48000 * " * 9 + "1}", None),
@@ -80,3 +85,58 @@ def test_any_text_is_worked_out_or_refused(pieces):
         assert str(refusal)
     else:
         assert all(any(sign in line for sign in "=<>≤≥≠") for line in worked.working)
+
+
+SAID = "Me voy del 3 al 14 de mayo, o 3 semanas desde mañana. Ayer trabajé de 9 a 17:30."
+RULE = "Ask 15 days or 2 months ahead, by 31 March. You have 20 days. The night shift is 22:00-06:00."
+
+
+def reckon(statement, language="en"):
+    calendar = Calendar(RULE, (SAID,), date(2027, 3, 24))
+    return Calculator(quantities(f"{SAID} {RULE}"), language, calendar=calendar).work(statement)
+
+
+@pytest.mark.parametrize(
+    ("statement", "text", "working"),
+    [
+        ("{weekdays(2027-05-03, 2027-05-14)} days", "10 days", "weekdays (3 May 2027 to 14 May 2027) = 10"),
+        ("{20 - weekdays(today, 2027-03-31)}", "14", "20 − weekdays (24 March 2027 to 31 March 2027) = 14"),
+        ("{days('2027-05-03', '2027-05-14')} nights", "11 nights", "days (3 May 2027 to 14 May 2027) = 11"),
+        ("{weekdays(3 weeks)} days", "15 days", "3 weeks × 5 = 15"),
+        ("{2027-05-03 - 15 days}", "18 April 2027", "3 May 2027 − 15 days = 18 April 2027"),
+        ("{2027-05-03 - 15 weekdays}", "12 April 2027", "3 May 2027 − 15 weekdays = 12 April 2027"),
+        ("{2027-03-25 + 3 weeks}", "15 April 2027", "25 March 2027 + 3 weeks = 15 April 2027"),
+        ("{2027-03-31 - 1 month}", "28 February 2027", "31 March 2027 − 1 month = 28 February 2027"),
+        ("{hours(09:00, 17:30)} hours", "8.5 hours", "hours (09:00 to 17:30) = 8.5"),
+        ("{hours(22:00, 06:00)}", "8", "hours (22:00 to 06:00) = 8"),
+        ("Late{2027-05-03 - 2 months < today}", "Late", "3 May 2027 − 2 months < 24 March 2027"),
+    ],
+)
+def test_code_does_the_calendar(statement, text, working):
+    assert (reckon(statement).text, reckon(statement).working) == (text, (working,))
+
+
+def test_a_date_is_written_in_the_language():
+    assert reckon("El {2027-05-03 - 15 días}.", "es").text == "El 18 de abril de 2027."
+
+
+@pytest.mark.parametrize(
+    ("statement", "reason"),
+    [
+        ("{weekdays(2027-05-04, 2027-05-14)}", "date 2027-05-04"),
+        ("{days(2027-05-03, 2031-05-14)}", "date 2031-05-14"),
+        ("{days(2027-05-14, 2027-05-03)}", "is before"),
+        ("{2027-05-03 - 16 days}", "16 days"),
+        ("{2027-05-03 - 15 weeks}", "15 weeks"),
+        ("{weekdays(7 weeks)}", "7 weeks"),
+        ("{hours(08:00, 17:30)}", "time 08:00"),
+        ("{hours(09:00, 17:30)} days", "not in days"),
+        ("{2027-05-03 * 2}", "not a sum"),
+        ("{2027-05-03 > 20}", "not a sum"),
+        ("{2027-02-30 + 1 day}", "not a sum"),
+        ("{today" + " + 1 day" * 7 + "}", "6 at most"),
+    ],
+)
+def test_the_calendar_starts_only_from_what_was_given(statement, reason):
+    with pytest.raises(BadSum, match=reason):
+        reckon(statement)

@@ -1,3 +1,4 @@
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.evals.planted import CALLER, FAULTS, SOUND, cases
+from app.team.answering.sources import Asker
 from app.team.blackboard import Retrieved
 from app.team.quotes import locate
 from app.team.verifier import Verifier
@@ -95,3 +97,32 @@ def test_any_text_supports_itself(text):
 )
 def test_the_language_is_the_requests_own(text, language):
     assert detect(text, "en") == detect(text, "es") == language
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        *((text, {(5, 3), (5, 14)}) for text in ("del 3 al 14 de mayo", "3 to 14 May", "May 3-14", "3–14 May 2027")),
+        ("entre el lunes 3 y el viernes 14 de mayo", {(5, 3), (5, 14)}),
+        ("from the 3rd to the 14th of May", {(5, 3), (5, 14)}),
+        ("March 3 to 14 May", {(3, 3), (5, 14)}),
+        ("May 3 - 14 days", {(5, 3)}),
+        ("May 3 until 14:00", {(5, 3)}),
+    ],
+)
+def test_a_stretch_gives_both_its_ends(text, days):
+    assert calendar_days(text) == days
+
+
+def test_a_date_may_be_the_start_of_the_employees_stretch_or_worked_out_from_it():
+    evidence = Evidence(kind="document", source="policy.md", text="Ask 15 days ahead.")
+    asker = Asker(("I am away 3 to 14 May",), today=date(2027, 3, 24))
+    verifier = Verifier({evidence.id: Retrieved(evidence, "me", "documents")}, "me", asker=asker)
+
+    def check(statement):
+        return verifier.check(Finding(statement=statement, status="verified", author="model", evidence=(evidence.id,)))
+
+    verdict = check("To start on 3 May, ask by {2027-05-03 - 15 days}.")
+    assert (verdict.rejection, verdict.finding.statement) == (None, "To start on 3 May, ask by 18 April 2027.")
+    assert verdict.finding.working == ("3 May 2027 − 15 days = 18 April 2027",)
+    assert "date" in check("Ask by 15 April.").rejection

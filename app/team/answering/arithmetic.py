@@ -5,10 +5,12 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import ROUND_HALF_UP, Decimal, DecimalException
 
 from babel.numbers import format_currency, format_decimal
 
+from app.team.answering.dated import DATE, FORMS, TERM, BadDate, Calendar, spelt
 from plugins.language.phrases import Language, Phrase
 from plugins.language.quantities import Quantity, is_money, quantities, same_unit, written
 
@@ -16,6 +18,8 @@ MAX_EXPRESSION = 400
 MAX_VALUE = Decimal(10) ** 15
 # Halves, quarters, months and per cent scale a number from a source. They are never an amount themselves.
 FACTORS = (2, 4, 12, 100)
+# A 1 counts a person or a thing that was named. A longer row of them is a number that no source gave.
+MAX_ONES = 6
 
 BY_ZERO = Phrase(
     "I can't work that out: it would mean dividing by zero.", "No puedo calcularlo: habría que dividir entre cero."
@@ -29,7 +33,8 @@ INCOMPLETE = Phrase(
 )
 
 _BRACES = re.compile(r"\{([^{}]*)\}")
-_SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "–": "-", "≥": ">=", "≤": "<="})
+_SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "–": "-", "≥": ">=", "≤": "<=", "'": "", '"': ""})
+_ONE = re.compile(r"(?<![\d.,:])0*1(?:[.,]00?)?(?![\d:]|[.,]\d)")
 _LITERAL = re.compile(r"[€$£]? ?(\d+(?:[.,]\d+)*)(?: ?(?:[€$£%]|[^\W\d_]+))?")
 _SUMS: dict[type, tuple[str, Callable[[Decimal, Decimal], Decimal]]] = {
     ast.Add: ("+", operator.add),
@@ -65,6 +70,8 @@ class Worked:
     working: tuple[str, ...]
     prose: str
     """The model's own words, without the results."""
+    dates: tuple[date, ...] = ()
+    """The results that are days of the calendar."""
 
 
 @dataclass(frozen=True)
@@ -109,12 +116,14 @@ class Calculator:
     language: Language
     partial: Sequence[Quantity] = ()
     """The cells of tables that lack rows, which are never added up."""
-    _literals: list[re.Match[str]] = field(default_factory=list)
+    calendar: Calendar = field(default_factory=Calendar)
+    _literals: list[re.Match[str] | _Term] = field(default_factory=list)
+    _dates: list[date] = field(default_factory=list)
 
     def work(self, statement: str) -> Worked:
         """A sum gives way to its result. A comparison must be true, and leaves no mark in the text."""
         text, prose, working = "", "", []
-        pieces = _BRACES.split(statement)
+        pieces, self._dates = _BRACES.split(statement), []
         for index, piece in enumerate(pieces):
             if index % 2 == 0 or not any(letter.isdigit() for letter in piece):
                 words = f"{{{piece}}}" if index % 2 else piece
@@ -122,11 +131,14 @@ class Calculator:
                 continue
             try:
                 result, line = self._braces(piece, _unit_between(pieces[index - 1], pieces[index + 1]))
-            except (SyntaxError, ValueError, RecursionError, DecimalException):
-                raise BadSum(f"{{{piece}}} is not a sum. Use plain numbers, + - * / ( ) and abs().") from None
+            except BadDate as error:
+                raise BadSum(str(error)) from None
+            except (SyntaxError, ValueError, OverflowError, RecursionError, DecimalException):
+                forms = f"plain numbers, + - * / ( ), abs() and, with DATE as YYYY-MM-DD, {FORMS}"
+                raise BadSum(f"{{{piece}}} is not a sum. Use {forms}.") from None
             text, prose = text + result if result else text.rstrip(), prose + ";"
             working += [line] if line else []
-        return Worked(text.strip(), tuple(dict.fromkeys(working)), prose)
+        return Worked(text.strip(), tuple(dict.fromkeys(working)), prose, tuple(self._dates))
 
     def _braces(self, expression: str, unit: str) -> tuple[str, str]:
         """The result and its working. `unit` is the one that the model wrote beside the braces."""
@@ -135,33 +147,57 @@ class Calculator:
             return "", self._compared(node.operand, expected=False)
         if isinstance(node, ast.Compare):
             return "", self._compared(node, expected=True)
-        term = self._term(node)
+        if dated := self._date(node):
+            self._dates.append(date.fromordinal(int(dated.value)))
+            result = spelt(self._dates[-1], self.language)
+            return result, "" if result == dated.text else f"{dated.text} = {result}"
+        term, copied = self._term(node), isinstance(self._named(node), re.Match)
         if not term.sourced:
             raise BadSum(f"{{{expression}}} uses no number from the sources.")
         if unit and not any(same_unit(unit, own) or not own for own in term.units):
             raise BadSum(f"{{{expression}}} is not in {unit}.")
-        places = 1 if unit == "%" and abs(term.value) >= 1 and not isinstance(node, ast.Name) else 2
+        places = 1 if unit == "%" and abs(term.value) >= 1 and not copied else 2
         whole = amount(term.value, unit or term.currency, self.language, places)
         result = whole
         if unit:
             cents = is_money(unit) and rounded(term.value, 2) % 1
             pattern = "#,##0.00" if cents else "#,##0.##"
             result = format_decimal(rounded(term.value, places), pattern, locale=self.language)
-        return result, "" if isinstance(node, ast.Name) else f"{term.text} = {whole}"
+        return result, "" if copied else f"{term.text} = {whole}"
 
     def _parsed(self, expression: str) -> ast.expr:
         if len(expression) > MAX_EXPRESSION:
             raise BadSum("That sum is too long.")
-        self._literals = []
+        expression, self._literals = expression.translate(_SIGNS), []
+        ones = _ONE.findall(re.sub(r"\d{4}-\d\d-\d\d", "", expression))
+        if len(ones) > max(MAX_ONES, sum(each.value == 1 for each in self.known)):
+            raise BadSum(f"A 1 only counts a named person or thing, {MAX_ONES} at most. For the calendar use {FORMS}.")
 
-        def named(literal: re.Match[str]) -> str:
+        def named(literal: re.Match[str] | _Term) -> str:
             self._literals.append(literal)
             return f" n{len(self._literals) - 1} "
 
-        return ast.parse(_LITERAL.sub(named, expression.translate(_SIGNS)).strip(), mode="eval").body
+        code, end = "", 0
+        for match in TERM.finditer(expression):
+            found = self.calendar.reckon(match, self.known, self.language)
+            code += _LITERAL.sub(named, expression[end : match.start()])
+            code, end = code + named(_Term(found.value, frozenset(found.units), found.text)), match.end()
+        return ast.parse((code + _LITERAL.sub(named, expression[end:])).strip(), mode="eval").body
+
+    def _named(self, node: ast.expr) -> re.Match[str] | _Term | None:
+        """The number, or the calendar's term, that a name stands for."""
+        if isinstance(node, ast.Name) and node.id[1:].isdigit() and int(node.id[1:]) < len(self._literals):
+            return self._literals[int(node.id[1:])]
+        return None
+
+    def _date(self, node: ast.expr) -> _Term | None:
+        named = self._named(node)
+        return named if isinstance(named, _Term) and DATE in named.units else None
 
     def _compared(self, node: ast.Compare, *, expected: bool) -> str:
-        terms = [self._term(part) for part in (node.left, *node.comparators)]
+        parts = (node.left, *node.comparators)
+        dates = [dated for part in parts if (dated := self._date(part))]
+        terms = dates if len(dates) == len(parts) else [self._term(part) for part in parts]
         if not all(type(test) in _TESTS for test in node.ops) or not (expected or len(node.ops) == 1):
             raise ValueError("not a comparison")
         if not any(term.sourced for term in terms):
@@ -176,9 +212,9 @@ class Calculator:
         return line
 
     def _term(self, node: ast.expr, *, factor: bool = False) -> _Term:
+        if (named := self._named(node)) and not self._date(node):
+            return named if isinstance(named, _Term) else self._literal(named, factor)
         match node:
-            case ast.Name(id=name) if name[1:].isdigit() and int(name[1:]) < len(self._literals):
-                return self._literal(self._literals[int(name[1:])], factor)
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 inner = self._term(operand)
                 return _Term(-inner.value, inner.units, f"−{_bracketed(inner)}", inner.sourced, inner.partial)
@@ -202,7 +238,7 @@ class Calculator:
             return _Term(value, frozenset({""}), amount(value, "", self.language), sourced=False)
         raise BadSum(
             f"The number {literal[0].strip()} is not in the quoted evidence or the employee's words. "
-            "Build it from those that are, and count a person or a thing that was named as 1."
+            f"Build it from those that are, and count a named person or thing as 1. For the calendar use {FORMS}."
         )
 
     def _sourced(self, reading: Quantity, factor: bool) -> _Term | None:

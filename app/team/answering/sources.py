@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from typing import Literal, Self
 
@@ -23,10 +24,11 @@ class Asker:
     words: tuple[str, ...] = ()
     profile: str = ""
     language: Language = "en"
+    today: date | None = None
 
     @classmethod
     def of(cls, turn: Turn) -> Self:
-        return cls(turn.words[-1 - EARLIER_MESSAGES :], turn.profile, turn.language)
+        return cls(turn.words[-1 - EARLIER_MESSAGES :], turn.profile, turn.language, turn.now.date())
 
     def __str__(self) -> str:
         lines = [f"Employee: {self.profile}"] if self.profile else []
