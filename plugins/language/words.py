@@ -11,6 +11,9 @@ FUNCTION_WORDS = frozenset(
 )
 """Articles and prepositions, which name no value."""
 
+POINTERS = frozenset("it that those them there eso ese esa esos esas ellos ellas ahi alli".split())
+"""Pronouns that may stand for something said before."""
+
 
 def fold(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()

@@ -77,7 +77,7 @@ async def test_small_talk_needs_no_specialist_and_no_model(resources, text):
 
 
 async def test_a_question_that_nothing_answers_ends(team):
-    team.model.says("supervisor", plan(task("data", "zebra grooming"))).always("*", call("report", findings=[]))
+    team.model.says("supervisor", plan(task("data", "zebra grooming"))).always("*", call("decline"))
     answer = await team.ask("How do I groom a zebra?")
     assert answer.status == "not_found" and "HR" in answer.answer and answer.usage.model_calls <= 3
 

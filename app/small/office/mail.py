@@ -98,7 +98,9 @@ def _body(work: OfficeWork, body: str) -> str:
     stems = {word[:4] for word in words(own)}
     known = [word for word in said if word[:4] in stems]
     invented = set(_NUMBER.findall(body)) - set(_NUMBER.findall(own)) or 2 * len(known) < len(said)
-    if invented or (job.asked and job.asked.draft.get("body")):
+    placeholder = "[" in body and "[" not in own
+    only_the_order = job.inputs and words(body) == words(work.text)
+    if invented or placeholder or only_the_order or (job.asked and job.asked.draft.get("body")):
         return ""
     body = wording.capital(body.strip())
     return f"{body}." if body[-1:].isalnum() and "/" not in body.split()[-1] else body

@@ -8,7 +8,7 @@ from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from plugins.base import Finding, Foreign, Nothing, Outcome, Seen, Stated, one_of
 from plugins.language.dates import looks_back
 from plugins.language.lengths import blank, plain
-from plugins.language.words import FUNCTION_WORDS, mentions, words
+from plugins.language.words import FUNCTION_WORDS, POINTERS, mentions, words
 from plugins.office.people import MANAGER
 from plugins.office.reads import MORE_MAIL, stated
 from plugins.office.records import MailQuery
@@ -103,8 +103,11 @@ def _draft(work: OfficeWork, text: str, tool: str, form: Fields) -> Fields:
         others = len(who) != 1 or (MANAGER.search(plain(text)) and not MANAGER.search(plain(who[0])))
         return {} if others or form.get("manager") else {"name": who[0]}
     times = forms.when(text, form["when"], job.now.date(), besides=[form.get("about", "")], strict=False)
-    if job.follows and who and not (times or job.asked) and len(words(text)) <= NAME_WORDS:  # "and Rosa?"
+    points = not POINTERS.isdisjoint(words(text))
+    # "And Rosa?" and "who is that with?" keep the earlier day.
+    if job.follows and not (times or job.asked) and (points or (who and len(words(text)) <= NAME_WORDS)):
         times = forms.when(work.earlier, "", job.now.date())
+        form = form | {"about": "", "next": None} if points and times else form
     if tool == "free_slots":
         return times | forms.answered(work, ["people"], who)
     times.pop("length", None)

@@ -8,7 +8,7 @@ from app.small.planning.tasks import REFERS_BACK, planned, task_for
 from app.small.planning.voting import PLAIN, Ballot
 from app.team.contracts import Plan, Work
 from plugins.language.phrases import Language
-from plugins.language.words import FUNCTION_WORDS, words
+from plugins.language.words import FUNCTION_WORDS, POINTERS, words
 
 FAINT = 0.3
 NO_TIE = 0.1
@@ -131,7 +131,8 @@ class Following:
         ballot, last = self.ballot, self._label(card or subject)
         cores = ballot.message.requests() or [ballot.message.whole]
         related = any(core.label.name == last.name for core in cores)
-        if self._strength >= PLAIN and (self._tie < NO_TIE or not related) and not (card and related):
+        tied = self._tie >= NO_TIE or POINTERS.intersection(words(ballot.situation.text))
+        if self._strength >= PLAIN and not (tied and related) and not (card and related):
             return None
         if related and len(cores) == 1 and self._tie >= FAINT:
             return await self._continued(subject, card)

@@ -82,6 +82,20 @@ class Message:
             edges.append(edge)
         return [self.stretches[span] for span in pairwise([*edges, len(self.pieces)])]
 
+    def after_condition(self) -> list[Stretch]:
+        """What follows an "if" clause is a request, however little it resembles one."""
+        end = len(self.pieces)
+        return [self.stretches[piece + 1, end] for piece in range(end) if self.is_condition(piece)][-1:]
+
+    def joined_before(self, stretch: Stretch) -> Stretch | None:
+        """The clause that an "and" ties to this stretch."""
+        tied = stretch.first and _JOINT.match(self.pieces[stretch.first]) and not self.is_condition(stretch.first - 1)
+        return self.stretches[stretch.first - 1, stretch.first] if tied else None
+
+    def without_condition(self, core: Stretch, stretch: Stretch) -> Stretch:
+        """A condition resembles the request that would check it, and not the one that waits for it."""
+        return core if any(map(self.is_condition, range(stretch.first, core.first))) else stretch
+
     def opens_sentence(self, piece: int) -> bool:
         return piece == 0 or self.pieces[piece - 1].rstrip(" ").endswith((".", "?", "!", ";", "\n"))
 

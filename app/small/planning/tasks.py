@@ -15,7 +15,7 @@ from plugins.language.quantities import quantities
 REFERS = 0.15
 REFERS_BACK = 0.3
 CONDITIONAL = 0.35
-FINDS_OUT = 0.3
+FINDS_OUT = 0.18
 EACH = 0.3
 JOINS = 0.2
 SELF_CHECKING = ("request_leave",)
@@ -72,8 +72,12 @@ def _tasks(ballot: Ballot, requests: Sequence[Request], follows: bool = False) -
         restated = request.restated
         goal = restated.text if restated and not restated.invents(" ".join(situation.turn.words)) else said
         writes = ballot.writes(request.label)
-        if restated and len(requests) > 1 and not writes and restated.borrows(situation.text, besides=said):
-            said = goal  # such as "that day", from another part
+        if restated and len(requests) > 1 and not writes:
+            before, _, after = situation.text.partition(said)
+            if restated.borrows(after, besides=before + said):
+                goal = said  # or the reader of a mail would become a filter
+            elif restated.borrows(before, besides=said):
+                said = goal  # such as "that day", from another part
         each = request.core.scores.talk("each") >= EACH
         task = task_for(ballot, request.label, id=f"t{number}", goal=goal, said=said, each=each)
         task = task.model_copy(update={"follows": follows and bool(task.handles or _continues(ballot, task))})
@@ -94,9 +98,12 @@ def _linked(ballot: Ballot, request: Request, task: Task, earlier: Sequence[Task
         reads = [PREVIOUS]
     if condition and _checks_itself(request.label, condition):
         condition = None
-    added = []
-    if condition and not earlier and _finds_out(ballot, condition, bool(reads)):
-        added = [task_for(ballot, condition.label, id=f"{task.id}i", goal=condition.text, said=condition.text)]
+    added, tested = [], condition and condition.text
+    if condition and not earlier and (label := _finds_out(ballot, condition, bool(reads))):
+        if label.name == ballot.situation.roster.fallback and condition.stop <= request.core.first:
+            # A rule is about the case that the employee has just described.
+            tested = ballot.message.stretches[request.stretch.first, condition.stop].text
+        added = [task_for(ballot, label, id=f"{task.id}i", goal=tested, said=tested)]
         reads = [added[0].id]
     likeness = max(request.core.scores.talk("refers"), request.stretch.scores.talk("refers"))
     refers = likeness >= (REFERS if earlier else REFERS_BACK)
@@ -111,9 +118,13 @@ def _linked(ballot: Ballot, request: Request, task: Task, earlier: Sequence[Task
     if needed:
         links["handles"] = without_people(task.handles)
     if condition:
-        said, goal = (text.replace(condition.text, "").strip(" ,") for text in (task.said or "", task.goal))
-        links |= {"condition": condition.text, "said": said, "goal": goal}
+        said, goal = (_without(condition.text, text) for text in (task.said or "", task.goal))
+        links |= {"condition": tested, "said": said, "goal": goal}
     return [*added, task.model_copy(update=links)]
+
+
+def _without(clause: str, text: str) -> str:
+    return " ".join(part.strip(" ,") for part in text.split(clause)).strip()
 
 
 def _condition(ballot: Ballot, request: Request) -> Stretch | None:
@@ -133,9 +144,9 @@ def _checks_itself(write: Label, condition: Stretch) -> bool:
     return write.tool in SELF_CHECKING and condition.label.name == write.name and not quantities(condition.text)
 
 
-def _finds_out(ballot: Ballot, condition: Stretch, answered: bool) -> bool:
-    """Whether the clause names what to look up, and does not just point at the last answer."""
-    if ballot.writes(condition.label) or condition.label.kind != "specialist":
-        return False
-    strength = condition.scores.strength
-    return strength > condition.scores.talk("condition") if answered else strength >= FINDS_OUT
+def _finds_out(ballot: Ballot, condition: Stretch, answered: bool) -> Label | None:
+    """Who can look up what the clause names, unless it just points at the last answer."""
+    scores = condition.scores
+    label = next((one for one in scores.requests if one.kind == "specialist" and not ballot.writes(one)), None)
+    least = scores.talk("condition") if answered else FINDS_OUT
+    return label if label and scores.of[label] > least else None

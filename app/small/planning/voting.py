@@ -45,11 +45,13 @@ class Ballot:
         return label.kind == "specialist" and label.tool in self.situation.roster.specialists[label.name].writes
 
     async def requests(self, restated: Sequence[Restated] | None = None) -> list[Request]:
-        cores = self._distinct(self.message.requests()) or [self.message.whole]
+        cores = self._cores()
         if restated is None and not await self._sure(cores):
             restated = await self.restate(cores, "")
         if restated is not None:
             cores = self._confirmed(cores, restated)
+            if len(cores) == 1 and (both := self._unfolded(cores[0], restated)):
+                return both
         requests, left = [], list(restated or ())
         for core, stretch in zip(cores, self.message.around(cores), strict=True):
             own = max(left, key=lambda one: _agreement(core, one), default=None)
@@ -64,6 +66,27 @@ class Ballot:
         among |= {Label("specialist", self.situation.roster.fallback or "")}
         listed = [label for label in self.restater.routing.requests if label in among]
         return await self.restater.restate(self.situation.text, earlier, listed, self.situation.turn.language)
+
+    def _cores(self) -> list[Stretch]:
+        """The clause before "and book it" may be a request too. The model must then confirm it."""
+        message = self.message
+        cores = self._distinct(message.requests()) or message.after_condition()
+        order = cores[0] if cores else message.stretches[len(message.pieces) - 1, len(message.pieces)]
+        before = message.joined_before(order)
+        if before and self.writes(order.label) and before.scores.ranked[0].requests and not self.writes(before.label):
+            return [before, *(cores or [order])]
+        return cores or [message.whole]
+
+    def _unfolded(self, core: Stretch, restated: Sequence[Restated]) -> list[Request]:
+        """ "Reply with what Sales spent" is two requests with nowhere to cut, if the examples see both as well."""
+        if len(restated) != 2 or {one.label for one in restated} != set(core.scores.requests[:2]):
+            return []
+        read, write = restated
+        if self.writes(read.label) or not self.writes(write.label) or write.scores.talk("refers") < FAINT:
+            return []
+        parts = [replace(core, text=one.text, scores=one.scores) for one in restated]
+        sound = not any(one.invents(self.situation.text) for one in restated)
+        return [Request(one.label, part, part) for one, part in zip(restated, parts, strict=True) if sound]
 
     def _distinct(self, cores: list[Stretch]) -> list[Stretch]:
         """Two stretches with one label are one request, unless each is plainly whole. A search takes two at once."""
@@ -87,7 +110,7 @@ class Ballot:
     async def _tally(self, core: Stretch, stretch: Stretch) -> dict[Label, float]:
         """The votes that need no model. A search can add to a read's, and never to a write's."""
         if (core.first, core.stop) not in self._tallies:
-            votes = self._tallies[core.first, core.stop] = _votes(core, stretch)
+            votes = self._tallies[core.first, core.stop] = _votes(core, self.message.without_condition(core, stretch))
             for label in _ranked(votes)[:3] if _lead(votes) < SURE else ():
                 reads = label == Label("specialist", label.name) and votes[label] > FAINT
                 if reads and (support := await self.support(label.name, stretch.text)) is not None:
@@ -110,6 +133,10 @@ class Ballot:
             for core, dictated in zip(cores, before, strict=True)
             if core.first in found or (core.strength >= PLAIN and not dictated)
         ]
+        if len(kept) > 1 and not any(self.writes(core.label) for core in kept):
+            # One question with its facts, if the whole is more like a request than its parts are.
+            whole = self.message.stretches[kept[0].first, kept[-1].stop]
+            kept = [whole] if whole.strength >= max(core.strength for core in kept) else kept
         return kept or cores[:1]
 
     async def _decided(self, request: Request) -> Request:

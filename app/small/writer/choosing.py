@@ -53,7 +53,8 @@ class ChoosingWriter:
         if own or measured:
             measured = _deciding(measured, own)
             return await self._compare(turn, condition, premises, own, measured) or unsettled
-        facts = " ".join(finding.statement for finding in premises)
+        rows = (", ".join(filter(None, row)) for finding in premises if finding.table for row in finding.table.rows)
+        facts = " ".join([*(finding.statement for finding in premises), *rows])
         if len(facts) > PASSAGE_LENGTH:
             return unsettled
         choice = await self._choose("fact", f"Facts: {facts}\nCondition: {condition}", ["yes", "no", "unknown"])

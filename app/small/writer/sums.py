@@ -1,7 +1,7 @@
 """The sums that the amounts allow, each worked out and worded by code. What is doubtful is not among them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from app.small.writer.amounts import Amount, in_text, spoken
@@ -11,6 +11,7 @@ from plugins.language.phrases import Language, Phrase
 from plugins.language.quantities import same_unit, units_named
 
 ROWS = "each row"
+MOST_COUNTED = 30
 
 _QUOTED = Phrase("“{text}”", "«{text}»")
 _OVER = Phrase("{value} is {gap} over the limit of {limit}.", "{value} supera en {gap} el límite de {limit}.")
@@ -26,6 +27,7 @@ _IN_ALL = Phrase("{value} in all", "{value} en total")
 _AT = Phrase("{count} at {rate}", "{count} a {rate}")
 _COMES_TO = Phrase("{what} comes to {total}.", "{what} son {total}.")
 _WITH = Phrase("With the other {extra}, {total}.", "Con los otros {extra}, {total}.")
+_OVER_ALL = Phrase("For {count}, that is {total}.", "Por {count}, son {total}.")
 _SHARE = Phrase("{share} of {whole} is {part}.", "El {share} de {whole} son {part}.")
 _ROWS_OVER = Phrase("Over the limit of {limit}: {rows}.", "Por encima del límite de {limit}: {rows}.")
 _NO_ROW_OVER = Phrase("None is over the limit of {limit}.", "Ninguno supera el límite de {limit}.")
@@ -63,12 +65,14 @@ class Sums:
         firsts = [each.text for each in (*self.own, *self.figures)]
         seconds = [*firsts, *(each.text for each in self.rules)]
         pairs = [(first, second) for first in firsts for second in seconds if first != second]
-        names = [name for a, b in pairs for name in (f"{a} vs {b}", f"{a} x {b}", f"{b} of {a}")]
+        names = [name for a, b in pairs for name in (f"{a} vs {b}", f"{a} x {b}")]
+        names += [f"{b} of {a}" for a, b in pairs if "%" in b]
         return list(dict.fromkeys([*self.possible(), *names]))
 
     def _limits(self) -> Iterator[tuple[str, Sum]]:
         for rule in self.rules:
-            for value in (*self.own, *(self.figures if self.asked else ())):
+            own = [_priced(each, rule) for each in self.own]
+            for value in (*own, *_added(own), *(self.figures if self.asked else ())):
                 name = f"{value.text} vs {rule.text}"
                 if not value.unit:
                     continue
@@ -82,10 +86,17 @@ class Sums:
 
     def _against(self, value: Amount, rule: Amount) -> Sum | None:
         """An amount for several nights or people is held against that many times the limit."""
-        counts = [each for each in self.own if not each.money] if value.finding is None else []
-        if not counts or (len(counts) == 1 and counts[0].unit in units_named(value.after)):
-            return self._limited(value, rule, self.named(value), self.named(rule), rule.value)
+        counts = [each for each in self.own if not _priced(each, rule).money] if value.finding is None else []
+        once = self._limited(value, rule, self.named(value), self.named(rule), rule.value)
+        if not counts:
+            return once
         count, limit = counts[0], counts[0].value * rule.value
+        if len(counts) == 1 and count.unit in units_named(value.after):
+            gap = abs(value.value - rule.value)
+            total = self._said(gap * count.value, rule)
+            statement = f"{once.statement} {_OVER_ALL(self.language, count=count.text, total=total)}"
+            steps = (*once.working, f"{count.text} × {self._said(gap, rule)} = {total}")
+            return replace(once, statement=statement, working=steps)
         if len(counts) > 1 or not _is_rate(rule, count) or _could_be_each(value, rule, count):
             return None
         total = self._said(limit, rule)
@@ -99,9 +110,12 @@ class Sums:
         return Sum(statement, (*steps, self._gap(value.value, limit, rule)), _premises(value, rule))
 
     def _products(self) -> Iterator[tuple[str, Sum]]:
-        counts, extras = [each for each in self.own if not each.money], [each for each in self.own if each.money]
-        for rule in self.rules if len(counts) == 1 else ():
-            if not (rule.money and _is_rate(rule, count := counts[0])):
+        for rule in self.rules:
+            # Beside "250 km", a bare number is what was paid for something else.
+            measured = any(each.unit and not each.money for each in self.own)
+            own = [replace(each, unit=each.unit or rule.unit) if measured else each for each in self.own]
+            counts, extras = [each for each in own if not each.money], [each for each in own if each.money]
+            if not (len(counts) == 1 and rule.money and _is_rate(rule, count := counts[0])):
                 continue
             if any(_could_be_each(extra, rule, count) for extra in extras):
                 continue
@@ -184,7 +198,21 @@ class Sums:
         )
 
 
+def _priced(value: Amount, rule: Amount) -> Amount:
+    """People leave the currency out. A bare number that is too large to be a count takes the rule's."""
+    return replace(value, unit=rule.unit) if rule.money and not value.unit and value.value > MOST_COUNTED else value
+
+
+def _added(own: Sequence[Amount]) -> list[Amount]:
+    """Several things bought from one allowance."""
+    if len(own) < 2 or not all(each.money and same_unit(each.unit, own[0].unit) for each in own):
+        return []
+    return [Amount(sum((each.value for each in own), Decimal(0)), own[0].unit, " + ".join(each.text for each in own))]
+
+
 def _is_rate(rule: Amount, count: Amount) -> bool:
+    if not count.unit:
+        return count.value <= MOST_COUNTED and rule.after.startswith(("per ", "por "))
     return count.unit in units_named(rule.after or rule.context)
 
 
