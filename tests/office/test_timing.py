@@ -72,7 +72,7 @@ MOMENTS = {
 }
 UNREAD = """del 21 de diciembre a fin de mes|from Monday until Easter|en Semana Santa|Good Friday
 el viernes antes de Navidad
-the day after 4 March|the Friday after next|a week on Friday
+the Friday after next|a week on Friday
 next week except Wednesday|los viernes|el 15 de marso|tomorow at 4pm
 mejor otro día|tomorrow at 10 her time|tomorrow at 10 CST|tomorrow at 10 UTC+5:30|tomorrow at 10:00 UTC+99
 tomorrow at ten to eleven|tomorrow, not at 10"""

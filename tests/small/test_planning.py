@@ -85,3 +85,10 @@ async def test_a_preference_that_code_cannot_honour_is_refused_at_once(team):
 def test_wiring_the_large_profile_imports_none_of_it():
     code = "import sys, app.wiring.team, app.team.run; print([m for m in sys.modules if m.startswith('app.small')])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "[]"
+
+
+async def test_a_look_up_does_not_take_in_the_reader_of_the_mail(team):
+    whole = ("How much did Sales spend last quarter for Rosa Quintana", "data")
+    team.model.always("supervisor", restated(whole, ("Email that to Rosa Quintana", "send_mail")))
+    read, write = await planned(team, "How much did Sales spend last quarter and email that to Rosa Quintana")
+    assert "Rosa" not in read.goal + read.said and write.shares == (read.id,)

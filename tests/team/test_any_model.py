@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -38,14 +39,16 @@ def some_plan(chance):
     return plan(*tasks, conclude=chance.random() < 0.3)
 
 
-def check_findings(answer, texts):
+def check_findings(answer, texts, requests):
+    told = {line for request in requests for line in re.findall("Today is .*", request.text)}
+    today = {value.value for line in told for value in quantities(line)}
     for citation in answer.citations:
         assert citation.kind != "document" or citation.quote in texts[citation.source]
     for finding in (finding for finding in answer.findings if finding.status == "verified"):
         cited = [answer.citations[n - 1] for n in finding.citations]
         known = {value.value for citation in cited for value in quantities(citation.quote or citation.rows[0][0])}
         gaps = {abs(a - b) for a in known for b in known}
-        assert cited and {value.value for value in quantities(finding.statement)} <= known | gaps
+        assert cited and {value.value for value in quantities(finding.statement)} <= known | gaps | today, finding
 
 
 def check_isolation(requests):
@@ -75,7 +78,7 @@ async def test_no_model_breaks_the_rules(make, profile):
             outcomes["invalid"] += 1
         else:
             outcomes[answer.status] += 1
-            check_findings(answer, texts)
+            check_findings(answer, texts, team.model.requests)
             entries = await team.trace(answer)
             allowed = [
                 e for e in entries if e.type == "tool_result" and e.payload["outcome"] in ("seen", "proposal", "split")

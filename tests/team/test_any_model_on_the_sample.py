@@ -91,7 +91,7 @@ async def test_no_model_breaks_the_rules_of_the_real_plugins(resources, pool, pr
             for name, first in SOUND.items():
                 team.model.says(name, first(chance, tasks))
         elif profile == "small" and chance.random() < 0.5:
-            team.model.says("actions", {"to": ["Félix"], "roles": {"Félix": "to"}, "body": "I will walk."})
+            team.model.says("actions", {"to": ["Félix"], "body": "I will walk."})
         if profile == "large" and chance.random() < 0.85:
             team.model.says("supervisor", plan(*tasks, conclude=chance.random() < 0.4, recalls=not tasks))
         try:

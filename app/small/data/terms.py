@@ -135,6 +135,8 @@ class Lexicon:
             between = text[before.end : term.start] if before else "."
             term.opens_sentence = any(mark in between for mark in ".?!¿¡\n")
             term.asks = text[term.end : term.end + 2].lstrip()[:1] == "?"
+            if before and before.folded == "se":  # without its accent, "se llevó" looks like the first person
+                term.meanings = [meaning for meaning in term.meanings if meaning.kind != "relative"]
             term.opens_clause = term.opens_sentence or any(mark in between for mark in _MARKS)
         return terms
 

@@ -94,7 +94,7 @@ def _letter(work: OfficeWork, form: Fields) -> Fields:
 def _body(work: OfficeWork, body: str) -> str:
     """Nothing, if the model made up a figure, or a message where the employee gave none."""
     job, own = work.job, " ".join([*work.job.words, work.earlier])
-    said = {word for word in words(body) if len(word) > 3}
+    said = {word for word in words(body) if len(word) > 3} or set(words(body))
     stems = {word[:4] for word in words(own)}
     known = [word for word in said if word[:4] in stems]
     invented = set(_NUMBER.findall(body)) - set(_NUMBER.findall(own)) or 2 * len(known) < len(said)

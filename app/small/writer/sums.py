@@ -13,6 +13,7 @@ from plugins.language.quantities import same_unit, units_named
 ROWS = "each row"
 MOST_COUNTED = 30
 
+_PER = ("per ", "por ")
 _QUOTED = Phrase("“{text}”", "«{text}»")
 _OVER = Phrase("{value} is {gap} over the limit of {limit}.", "{value} supera en {gap} el límite de {limit}.")
 _WITHIN = Phrase(
@@ -72,7 +73,7 @@ class Sums:
     def _limits(self) -> Iterator[tuple[str, Sum]]:
         for rule in self.rules:
             own = [_priced(each, rule) for each in self.own]
-            for value in (*own, *_added(own), *(self.figures if self.asked else ())):
+            for value in (*own, *_added(own, rule), *(self.figures if self.asked else ())):
                 name = f"{value.text} vs {rule.text}"
                 if not value.unit:
                     continue
@@ -203,16 +204,17 @@ def _priced(value: Amount, rule: Amount) -> Amount:
     return replace(value, unit=rule.unit) if rule.money and not value.unit and value.value > MOST_COUNTED else value
 
 
-def _added(own: Sequence[Amount]) -> list[Amount]:
-    """Several things bought from one allowance."""
-    if len(own) < 2 or not all(each.money and same_unit(each.unit, own[0].unit) for each in own):
+def _added(own: Sequence[Amount], rule: Amount) -> list[Amount]:
+    """Several things bought from one allowance. A limit for each journey or person is none."""
+    each_time = rule.after.startswith(_PER) and not units_named(rule.after) & {"months", "years"}
+    if len(own) < 2 or each_time or not all(each.money and same_unit(each.unit, own[0].unit) for each in own):
         return []
     return [Amount(sum((each.value for each in own), Decimal(0)), own[0].unit, " + ".join(each.text for each in own))]
 
 
 def _is_rate(rule: Amount, count: Amount) -> bool:
     if not count.unit:
-        return count.value <= MOST_COUNTED and rule.after.startswith(("per ", "por "))
+        return count.value <= MOST_COUNTED and rule.after.startswith(_PER)
     return count.unit in units_named(rule.after or rule.context)
 
 
