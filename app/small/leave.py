@@ -138,8 +138,8 @@ async def _filled(work: Work[LeavePlugin], tool: str) -> State | None:
         draft["request"] = draft.pop("number")
     if name != "days":
         return await _completed(work, tool, text, draft)
-    if draft.get("without") == draft.get("when"):
-        draft.pop("without", None)  # nobody asks for days and leaves the same ones out
+    # Nobody asks for days and leaves the same ones out.
+    draft = {field: value for field, value in draft.items() if (field, value) != ("without", draft.get("when"))}
     # Naming one end again, beside the whole stretch, is how this model says which day the half is of.
     end, share = _HALVED_ENDS.get(str(draft.get("half")), ("", ""))
     if draft.get("when") and draft.get(end):
