@@ -14,10 +14,13 @@ COPY plugins ./plugins
 RUN /opt/conserje/bin/pip install --no-cache-dir --no-deps .
 
 FROM ${BASE}
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends tesseract-ocr tesseract-ocr-spa \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home conserje
 COPY --from=build /opt/conserje /opt/conserje
 COPY infra/config /config
-ENV PATH=/opt/conserje/bin:$PATH PYTHONUNBUFFERED=1 CONSERJE_SAMPLE=false
+ENV PATH=/opt/conserje/bin:$PATH PYTHONUNBUFFERED=1 CONSERJE_SAMPLE=false CONSERJE_TESSERACT=/usr/bin/tesseract
 USER 10001
 WORKDIR /home/conserje
 EXPOSE 8000

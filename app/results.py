@@ -19,6 +19,7 @@ class Citation(Record):
     page: int | None = None
     section: str | None = None
     dated: date | None = None
+    ocr: bool = False
     quote: str | None = None
     ref: str | None = None
     sql: str | None = None

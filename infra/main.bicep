@@ -30,6 +30,8 @@ param embeddingCapacity int
 @allowed(['none', 'basic', 'standard', 'standard2'])
 param searchSku string
 param semanticRanker bool
+@description('Without it, Tesseract reads scans in the container.')
+param documentIntelligence bool
 
 param databaseSku string
 param databaseGigabytes int
@@ -111,6 +113,12 @@ module foundry 'modules/foundry.bicep' = {
   }
 }
 
+module ocr 'modules/ocr.bicep' = if (documentIntelligence) {
+  name: 'ocr'
+  scope: group
+  params: { location: location, tags: tags, suffix: suffix, principalId: identities.outputs.app.principalId }
+}
+
 module search 'modules/search.bicep' = if (searched) {
   name: 'search'
   scope: group
@@ -176,6 +184,7 @@ output CHAT_DEPLOYMENT string = split(chatModel, ':')[0]
 output SUPERVISOR_DEPLOYMENT string = split(supervisorModel, ':')[0]
 output JUDGE_DEPLOYMENT string = split(judgeModel, ':')[0]
 output EMBEDDING_DEPLOYMENT string = split(embeddingModel, ':')[0]
+output OCR_ENDPOINT string = documentIntelligence ? ocr!.outputs.endpoint : ''
 output SEARCH_ENDPOINT string = searched ? search!.outputs.endpoint : ''
 output SEARCH_SEMANTIC string = searched && semanticRanker ? 'true' : 'false'
 output INSIGHTS_CONNECTION string = monitoring.outputs.connection

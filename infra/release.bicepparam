@@ -42,6 +42,7 @@ var provisioned = {
   CONSERJE_SUPERVISOR_MODEL: readEnvironmentVariable('SUPERVISOR_DEPLOYMENT', '')
   CONSERJE_JUDGE_MODEL: readEnvironmentVariable('JUDGE_DEPLOYMENT', '')
   CONSERJE_EMBEDDING_MODEL: readEnvironmentVariable('EMBEDDING_DEPLOYMENT')
+  CONSERJE_OCR_ENDPOINT: readEnvironmentVariable('OCR_ENDPOINT', '')
   CONSERJE_SEARCH_ENDPOINT: readEnvironmentVariable('SEARCH_ENDPOINT', '')
   CONSERJE_SEARCH_SEMANTIC: readEnvironmentVariable('SEARCH_SEMANTIC')
   CONSERJE_INSIGHTS_CONNECTION: readEnvironmentVariable('INSIGHTS_CONNECTION')

@@ -8,7 +8,7 @@ from app.results import RunStatus
 from app.store.runs import Run
 from plugins.base import Record, State
 from plugins.base.errors import InvalidInput
-from plugins.language.encoding import decode
+from plugins.files.encoding import decode
 from plugins.language.phrases import Language
 
 SHIPPED = Path(__file__).parent / "sets" / "team.jsonl"

@@ -15,7 +15,7 @@ from app.wiring.resources import Resources
 from plugins.base import Caller, new_id
 from plugins.base.errors import InvalidInput
 from plugins.documents.library import Library, Match
-from plugins.language.encoding import decode
+from plugins.files.encoding import decode
 
 LANGUAGES = ("es", "en")
 PAIRS = (("es", "es"), ("en", "en"), ("es", "en"))

@@ -1,4 +1,6 @@
-"""The document index."""
+"""The document index, and OCR."""
+
+from pathlib import Path
 
 from pydantic import Field
 from pydantic_settings import BaseSettings
@@ -11,3 +13,8 @@ class DocumentSettings(BaseSettings):
     search_index: str = Field(default="conserje", pattern=r"^[a-z0-9][a-z0-9_-]{1,127}$")
     search_semantic: bool = False
     """Use the service's semantic ranker, which is billed apart."""
+    ocr_endpoint: str | None = None
+    """A Document Intelligence resource. Without one, Tesseract reads scans."""
+    ocr_key: str | None = Field(default=None, repr=False)
+    tesseract: Path | None = None
+    """The program to run. Without it, Conserje installs its own when it first meets a scan."""

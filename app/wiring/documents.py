@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from app.wiring.ocr import ocr_engine
 from app.wiring.resources import Resources
 from plugins.base import Plugin
 from plugins.base.errors import Misconfigured
@@ -60,7 +61,8 @@ async def library_apart(resources: Resources, collection: str) -> Library:
 
 
 async def _shelf(resources: Resources, collection: str) -> Shelf:
-    return Shelf(await Catalog.open(resources.pool, collection), await _index(resources), resources.embedder)
+    catalog = await Catalog.open(resources.pool, collection)
+    return Shelf(catalog, await _index(resources), resources.embedder, ocr_engine(resources))
 
 
 async def _index(resources: Resources) -> Index:

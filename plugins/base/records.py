@@ -78,6 +78,8 @@ class Evidence(Record):
     page: int | None = None
     section: str | None = None
     dated: date | None = None
+    ocr: bool = False
+    """The text was recognised in a picture, and may hold mistakes."""
     sql: str | None = None
     columns: tuple[str, ...] = ()
     rows: tuple[tuple[JsonValue, ...], ...] = ()

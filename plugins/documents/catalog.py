@@ -41,6 +41,8 @@ class Document:
     recipe: str
     """The index and the embedding model that it was stored with."""
     passages: int
+    edition: int = 0
+    """Of the readers that made its text; 0 if they could not finish."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Stored:
 _FIELDS = [field.name for field in fields(Document)]
 _COLUMNS = ", ".join(_FIELDS)
 _CURRENT = "collection = $1 AND key IS NOT NULL"
-_PASSAGES = f"""SELECT {_COLUMNS}, number, page, section, text, spans, terms, vectors
+_PASSAGES = f"""SELECT {_COLUMNS}, number, page, section, text, spans, terms, vectors, ocr
                 FROM documents.versions JOIN documents.passages USING (version)"""
 
 
@@ -100,6 +102,9 @@ class Catalog:
 
     async def stale(self, recipe: str) -> list[Document]:
         return await self._documents("(recipe < $2 OR recipe > $2)", recipe)
+
+    async def read_before(self, edition: int) -> list[Document]:
+        return await self._documents("edition < $2", edition)
 
     async def _documents(self, condition: str, value: object) -> list[Document]:
         sql = f"SELECT {_COLUMNS} FROM documents.versions WHERE {_CURRENT} AND {condition} ORDER BY source, key"
@@ -192,11 +197,12 @@ def _document(row: asyncpg.Record) -> Document:
 
 def _stored(row: asyncpg.Record) -> Stored:
     spans = tuple(zip(row["spans"][::2], row["spans"][1::2], strict=True))
-    passage = Passage(row["text"], spans, row["section"], row["page"])
+    passage = Passage(row["text"], spans, row["section"], row["page"], row["ocr"])
     return Stored(_document(row), row["number"], passage, row["terms"].split(), row["vectors"])
 
 
 def _row(stored: Stored) -> tuple[object, ...]:
     passage = stored.passage
     spans = list(chain.from_iterable(passage.spans))
-    return *stored.place, passage.page, passage.section, passage.text, spans, " ".join(stored.terms), stored.packed
+    terms = " ".join(stored.terms)
+    return *stored.place, passage.page, passage.section, passage.text, spans, terms, stored.packed, passage.ocr

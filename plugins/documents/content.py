@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 
+from plugins.base.errors import InvalidInput
+from plugins.files.places import ranges
+
 CELL_MARK = " | "
 LONG_CELL = 20
 
@@ -26,6 +29,7 @@ class Block:
     """A heading's depth, from 1."""
     page: int | None = None
     row: bool = False
+    ocr: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,23 @@ class Content:
     """The date that the author declared."""
     saved: date | None = None
     """The date in the file's metadata."""
-    unread_pages: Sequence[int] = ()
-    """Pages that are blank or only a picture."""
+    warnings: Sequence[str] = ()
+    """What could not be read faithfully, and where."""
+    unfinished: bool = False
+    """OCR was needed and failed, so another try may read more."""
+
+
+class NothingToRead(InvalidInput):
+    """A picture with no text. In a folder that is no fault: it is a logo or a photograph."""
 
 
 def tidy(text: str) -> str:
     """One line of visible characters."""
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).translate(_LIGATURES).split()))
+
+
+def pages_named(pages: Iterable[int]) -> str:
+    return ("pages " if len(numbers := set(pages)) > 1 else "page ") + ranges(numbers)
 
 
 def raised(text: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from plugins.base.errors import InvalidInput
 from plugins.documents import formats
 
-_NEVER_MEANT = re.compile(r"\.|~\$|~.*\.tmp$|__MACOSX$")
+_NEVER_MEANT = re.compile(r"\.|~\$|~.*\.tmp$|__MACOSX$|(?i:thumbs\.db|desktop\.ini)$")
 
 
 def root_of(path: Path) -> Path:
@@ -26,15 +26,20 @@ def located(path: Path) -> Path:
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
-def files_in(root: Path, unreadable: Callable[[OSError], None] | None = None) -> Iterator[Path]:
-    """Hidden files and Office's lock files are skipped, and links to folders are not followed."""
+def files_in(
+    root: Path, unreadable: Callable[[OSError], None] | None = None, unknown: Callable[[Path], None] | None = None
+) -> Iterator[Path]:
+    """Hidden files and Office's lock files are passed over in silence, and links to folders are not followed."""
     if not root.is_dir():
         yield from [] if _NEVER_MEANT.match(root.name) else [root]
         return
     for folder, folders, names in os.walk(root, onerror=unreadable):
         folders[:] = sorted(name for name in folders if not _NEVER_MEANT.match(name))
-        wanted = (name for name in sorted(names) if formats.is_document(name) and not _NEVER_MEANT.match(name))
-        yield from (Path(folder, name) for name in wanted)
+        for name in sorted(name for name in names if not _NEVER_MEANT.match(name)):
+            if formats.is_document(name):
+                yield Path(folder, name)
+            elif unknown:
+                unknown(Path(folder, name))
 
 
 def content_of(file: Path) -> bytes:

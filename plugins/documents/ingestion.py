@@ -1,14 +1,14 @@
 """One run of ingest: what goes in, for whom, and what comes out."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 
 from plugins.base import Progress, silent
 from plugins.base.errors import InvalidInput
+from plugins.documents.catalog import Document
+from plugins.documents.content import NothingToRead
 from plugins.documents.folders import content_of, files_in, is_gone, printable
 from plugins.documents.readers import EVERYONE, READERS_FILE, Readers, declared_readers
 from plugins.documents.shelf import Shelf
@@ -32,6 +32,8 @@ class Summary:
     failed: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     """Files that went in, but not whole."""
+    skipped: list[Problem] = field(default_factory=list)
+    """Files of an unknown kind, and pictures with no text."""
     sample_removed: bool = False
 
     def count(self, changed: bool, existed: bool) -> None:
@@ -54,7 +56,9 @@ class Ingestion:
         """One file is in memory at a time."""
         roots = [root for root in dict.fromkeys(roots) if not set(root.parents) & set(roots)]
         total = sum(1 for root in roots for _ in files_in(root))
-        files = ((root, file) for root in roots for file in files_in(root, self._unreadable))
+        files = (
+            (root, file) for root in roots for file in files_in(root, self._unreadable, partial(self._unknown, root))
+        )
         for done, (root, file) in enumerate(files):
             self.progress(LABEL, done, total)
             source = printable(file.relative_to(root if root != file else root.parent))
@@ -67,6 +71,11 @@ class Ingestion:
 
     async def upload(self, name: str, data: bytes) -> None:
         await self._take(f"upload:{name}", name, lambda: data, lambda: None, self.progress)
+
+    async def again(self, document: Document) -> None:
+        """Read a stored document from its kept original."""
+        if data := await self.shelf.catalog.original(document):
+            await self._take(document.key, document.source, lambda: data, lambda: None, silent)
 
     async def _take(
         self,
@@ -81,17 +90,16 @@ class Ingestion:
             readers = self._readers(declared(), old.readers if old else None)
             draft = await self.shelf.read(key, source, data(), readers, old)
         except InvalidInput as error:
-            self.summary.failed.append(Problem(source, str(error)))
+            harmless = isinstance(error, NothingToRead) and not old and not key.startswith("upload:")
+            (self.summary.skipped if harmless else self.summary.failed).append(Problem(source, str(error)))
             if old and readers and readers != old.readers:
                 # The previous version stays, but not for those who have just lost the right to it.
-                with suppress(InvalidInput):
-                    await self.shelf.redo(old, readers)
+                await self.shelf.redo(old, readers)
             return
         if draft:
             await self._make_room()
             await self.shelf.put(draft, progress)
-            if draft.unread_pages:
-                self.summary.warnings.append(Problem(source, _unread(draft.unread_pages)))
+            self.summary.warnings += [Problem(source, warning) for warning in draft.warnings]
         self.summary.count(changed=draft is not None, existed=old is not None)
 
     def _readers(self, declared: Readers | None, previous: Readers | None) -> Readers:
@@ -114,16 +122,12 @@ class Ingestion:
             self.take_out_sample = None
             self.summary.sample_removed = await take_out()
 
+    def _unknown(self, root: Path, file: Path) -> None:
+        self.summary.skipped.append(Problem(printable(file.relative_to(root)), "This kind of file is not read."))
+
     def _unreadable(self, error: OSError) -> None:
         reason = f"The folder cannot be opened ({error.strerror}). Check its permissions."
         self.summary.failed.append(Problem(printable(Path(error.filename)), reason))
 
     def _within(self, file: int, files: int, label: str, done: float = 0, total: float | None = None) -> None:
         self.progress(LABEL, file + done / (total or 1), files)
-
-
-def _unread(pages: Sequence[int]) -> str:
-    runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), key=lambda each: each[1] - each[0])]
-    named = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
-    which = "pages" if pages[1:] else "page"
-    return f"Little or no text on {which} {named}. Pictures are not read: run a scan through OCR, and ingest it again."

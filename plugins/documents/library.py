@@ -11,6 +11,7 @@ from plugins.documents.catalog import Document, Stored
 from plugins.documents.content import tidy
 from plugins.documents.finder import Finder, Found, varied
 from plugins.documents.folders import located, printable, root_of
+from plugins.documents.formats import EDITION
 from plugins.documents.ingestion import Ingestion, Summary
 from plugins.documents.readers import Readers, identities, readers_of
 from plugins.documents.scoring import Hit
@@ -33,6 +34,7 @@ class Match(Record):
     score: float
     section: str
     id: str
+    ocr: bool = False
 
 
 @dataclass(frozen=True)
@@ -86,8 +88,17 @@ class Library:
         await ingestion.upload(name, data)
         return ingestion.summary
 
+    async def reread(self) -> Summary:
+        """Read again, from their kept originals, the documents that older readers made or that OCR left unfinished."""
+        ingestion = Ingestion(self.shelf, None, None, self.progress)
+        outdated = await self.shelf.catalog.read_before(EDITION)
+        for done, document in enumerate(outdated):
+            self.progress("Reading documents again", done, len(outdated))
+            await ingestion.again(document)
+        return ingestion.summary
+
     async def reindex(self) -> int:
-        """Store again, from their kept originals, the documents of another embedding model or index."""
+        """Store again the documents of another embedding model or index."""
         stale = await self.shelf.catalog.stale(self.shelf.recipe)
         for done, document in enumerate(stale):
             self.progress("Indexing documents again", done, len(stale))
@@ -154,6 +165,7 @@ def _match(stored: Stored, score: float) -> Match:
         score=round(score, 4),
         section=passage.section,
         id=document.id,
+        ocr=passage.ocr,
     )
 
 

@@ -34,6 +34,7 @@ class Passage:
     """Where its sentences and rows are in `text`. Headings are not among them."""
     section: str = ""
     page: int | None = None
+    ocr: bool = False
 
     @property
     def sentences(self) -> list[str]:
@@ -73,11 +74,12 @@ class _Cutter:
     text: str = ""
     spans: list[Span] = field(default_factory=list)
     page: int | None = None
+    ocr: bool = False
 
     def add(self, block: Block) -> None:
-        if block.page != self.page:
+        if (block.page, block.ocr) != (self.page, self.ocr):
             self.close()
-            self.page = block.page
+            self.page, self.ocr = block.page, block.ocr
         if block.level and len(block.text) <= MAX_HEADING:
             self._head(block)
         elif block.text:
@@ -109,7 +111,8 @@ class _Cutter:
     def close(self) -> None:
         if self.text:
             section = SECTION_MARK.join(dict.fromkeys(list(self.headings.values())[-3:]))
-            self.passages.append(Passage(self.text, tuple(self.spans) or ((0, len(self.text)),), section, self.page))
+            spans = tuple(self.spans) or ((0, len(self.text)),)
+            self.passages.append(Passage(self.text, spans, section, self.page, self.ocr))
         self.text, self.spans = "", []
 
 

@@ -33,6 +33,7 @@ class Quote:
             page=passage.page,
             section=passage.section or None,
             dated=document.dated,
+            ocr=passage.ocr,
         )
 
     def holds(self, other: "Quote") -> bool:

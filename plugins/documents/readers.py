@@ -9,7 +9,7 @@ from pathlib import Path
 from plugins.base import Caller
 from plugins.base.errors import Forbidden, InvalidInput
 from plugins.documents.formats import is_document
-from plugins.language.encoding import decode
+from plugins.files.encoding import decode
 
 EVERYONE = "everyone"
 READERS_FILE = ".readers"

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from plugins.base import Embedder, Progress, new_id, silent
@@ -11,13 +11,14 @@ from plugins.documents import formats
 from plugins.documents.catalog import Catalog, Document, Stored
 from plugins.documents.dating import date_of
 from plugins.documents.index import Audience, Entry, Index
+from plugins.documents.ocr import Ocr
 from plugins.documents.passages import Passage, cut, title_of
 from plugins.documents.readers import Readers
 from plugins.documents.terms import terms
 from plugins.documents.vectors import BATCH, centre, embed_new, texts_of, unpack
 
 FORMAT = 1
-"""Raise it when files would be cut or their terms found differently: stored documents are then read again."""
+"""Raise it when a passage's terms would be found differently: documents are then stored again."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Draft:
     original: bytes
     passages: list[Passage]
     replaces: Document | None
-    unread_pages: Sequence[int]
+    warnings: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Shelf:
     catalog: Catalog
     index: Index
     embedder: Embedder
+    ocr: Ocr | None = None
 
     @property
     def recipe(self) -> str:
@@ -50,9 +52,14 @@ class Shelf:
     async def read(self, key: str, source: str, data: bytes, readers: Readers, old: Document | None) -> Draft | None:
         """None when nothing has changed. Raises `InvalidInput` for a file that cannot be read."""
         digest = hashlib.sha256(data).hexdigest()
-        if old and (old.digest, old.readers, old.recipe) == (digest, readers, self.recipe):
+        if old and (old.digest, old.readers, old.recipe, old.edition) == (
+            digest,
+            readers,
+            self.recipe,
+            formats.EDITION,
+        ):
             return None
-        content = await asyncio.to_thread(formats.read, source, data)
+        content = await asyncio.to_thread(formats.read, source, data, self.ocr)
         passages = await asyncio.to_thread(cut, content)
         document = Document(
             id=self.catalog.id_of(key),
@@ -65,8 +72,9 @@ class Shelf:
             digest=digest,
             recipe=self.recipe,
             passages=len(passages),
+            edition=0 if content.unfinished else formats.EDITION,
         )
-        return Draft(document, data, passages, old, content.unread_pages)
+        return Draft(document, data, passages, old, content.warnings)
 
     async def put(self, draft: Draft, progress: Progress = silent) -> None:
         stored = await self._embedded(
@@ -83,10 +91,11 @@ class Shelf:
         await self.sweep()
 
     async def redo(self, document: Document, readers: Readers) -> None:
-        """Store the kept original again, with these readers and today's model."""
+        """Store its text again, with these readers and today's model. The original is not read: OCR is slow."""
         data = await self.catalog.original(document)
-        if data and (draft := await self.read(document.key, document.source, data, readers, document)):
-            await self.put(draft)
+        if data and (passages := [stored.passage for stored in await self.catalog.passages_of(document)]):
+            renewed = replace(document, readers=readers, version=new_id(), recipe=self.recipe)
+            await self.put(Draft(renewed, data, passages, document, ()))
 
     async def remove(self, key: str) -> None:
         await self.catalog.withdraw(key)

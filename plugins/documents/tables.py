@@ -36,6 +36,7 @@ class DocumentTable:
         columns, rows = self.grid()
         text = "\n".join(row.text for row in self.shown)
         whole = {"text": text, "excerpt": "", "columns": columns, "rows": rows, "truncated": self.missing > 0}
+        whole["ocr"] = any(row.stored.passage.ocr for row in self.shown)
         first = self.rows[0].evidence()
         count = f" ({len(rows)}/{len(self.rows)})" if self.missing else ""
         return first.model_copy(update=whole | {"section": f"{first.section or ''}{count}".strip() or None})

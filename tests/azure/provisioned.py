@@ -27,6 +27,7 @@ OUTPUTS = {
     "SUPERVISOR_DEPLOYMENT": "",
     "JUDGE_DEPLOYMENT": "",
     "EMBEDDING_DEPLOYMENT": foundry.EMBEDDING,
+    "OCR_ENDPOINT": "",
     "SEARCH_ENDPOINT": "https://search.test",
     "SEARCH_SEMANTIC": "true",
     "INSIGHTS_CONNECTION": f"InstrumentationKey={ingestion.KEY};IngestionEndpoint=https://insights.test/",

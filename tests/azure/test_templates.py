@@ -16,8 +16,9 @@ from tests.azure.provisioned import FROM_AZD, OUTPUTS, Release
 ROOT = INFRA.parent
 SETTINGS = {f"CONSERJE_{name.upper()}" for name in Settings.model_fields}
 NOT_FOR_A_DEPLOYMENT = {
+    "set by the image": "TESSERACT",
     "the embedded runtime": "HOME CACHE THREADS",
-    "keys, which the identity replaces": "MODEL_KEY EMBEDDING_KEY SEARCH_KEY CLIENT_SECRET",
+    "keys, which the identity replaces": "MODEL_KEY EMBEDDING_KEY SEARCH_KEY OCR_KEY CLIENT_SECRET",
     "what Foundry and CHAT_MODEL replace": "MODEL_URL EMBEDDING_URL SPECIALIST_MODEL",
     "Microsoft's own addresses": "AUTHORITY GRAPH_URL TEAMS_TOKEN_URL TEAMS_METADATA_URL",
     "tied to the containers' grace period": "DRAIN_SECONDS",
@@ -33,6 +34,7 @@ def main(bicep):
 def with_everything(bicep):
     options = {"HR_SERVER": "true", "SAMPLE_COMPANY": "true", "VAULT_SETTINGS": "CONSERJE_DATA_URL, MCP_TOKEN"}
     options |= {"JUDGE_DEPLOYMENT": "judge", "SUPERVISOR_DEPLOYMENT": "planner", "RESTORED_DATABASE_HOST": "restored"}
+    options |= {"OCR_ENDPOINT": "https://ocr.test"}
     return Release.compile(bicep, RELEASE_STAGE="setup", **options, **{name: f"chosen {name}" for name in SETTINGS})
 
 
@@ -104,7 +106,8 @@ def test_options_reach_the_app(with_everything):
 def test_no_key_is_read_and_none_would_work(main, release):
     assert not re.search(r"list\w*(Keys|Credentials|Secrets)\(", json.dumps([main[0], release.template]))
     properties = {one["type"]: one.get("properties") for one in resources(main[0])}
-    assert properties["Microsoft.CognitiveServices/accounts"]["disableLocalAuth"] is True
+    accounts = [one for one in resources(main[0]) if one["type"] == "Microsoft.CognitiveServices/accounts"]
+    assert [one["properties"]["disableLocalAuth"] for one in accounts] == [True, True]
     assert properties["Microsoft.Search/searchServices"]["disableLocalAuth"] is True
     assert properties["Microsoft.Insights/components"]["DisableLocalAuth"] is True
     assert properties["Microsoft.ContainerRegistry/registries"]["adminUserEnabled"] is False
@@ -113,7 +116,7 @@ def test_no_key_is_read_and_none_would_work(main, release):
 
 def test_each_role_holds_on_one_resource_and_only_setup_administers(main, release):
     assignments = [one for one in resources(main[0]) if one["type"] == "Microsoft.Authorization/roleAssignments"]
-    assert len(assignments) == 5 and all("scope" in one for one in assignments)
+    assert len(assignments) == 6 and all("scope" in one for one in assignments)
     holders = [one["name"] for one in resources(release.template) if "setupIdentityId" in json.dumps(one)]
     assert holders == ["conserje-setup"]
 

@@ -11,7 +11,7 @@ from plugins.documents import formats
 from plugins.documents.content import Block, Content, tidy
 from plugins.documents.dating import date_of
 from plugins.documents.passages import MAX_CHARACTERS, cut
-from plugins.language import archives
+from plugins.files import archives
 from tests.documents import files
 
 LISBON = "Ciudad: Lisboa | Límite: 140 €"
@@ -159,7 +159,7 @@ def test_a_slide_with_no_text_is_noted():
         for title in ("Uno", ""):
             deck.slides.add_slide(deck.slide_layouts[1]).shapes.title.text = title
 
-    assert formats.read("a.pptx", files.slides(fill)).unread_pages == [2]
+    assert formats.read("a.pptx", files.slides(fill)).warnings == ["Little or no text on page 2."]
 
 
 def test_pages_that_look_alike_are_not_running_headers():

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.base.errors import InvalidInput
-from plugins.language.encoding import decode
-from plugins.language.sheets import read_sheets
+from plugins.files.encoding import decode
+from plugins.files.sheets import read_sheets
 from tests.documents import files
 
 SPANISH = "¿Cuál es el límite, señor Muñoz?\nDepende del país.\n"

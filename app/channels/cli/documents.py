@@ -105,13 +105,19 @@ def open_document(
 
 @documents.command()
 def reindex(as_json: Json = False) -> None:
-    """Store the documents again after a change of embedding model or index."""
+    """Read the documents again after an upgrade, or a change of embedding model or index."""
 
-    async def work(installation: Installation) -> int:
-        return await (await _library(installation)).reindex()
+    async def work(installation: Installation) -> Summary:
+        library = await _library(installation)
+        summary = await library.reread()
+        summary.updated += await library.reindex()
+        return summary
 
-    count = run(work, as_json)
-    show({"updated": count}, as_json, lambda: f"{count} updated.")
+    summary = run(work, as_json)
+    fields = {name: value for name, value in asdict(summary).items() if name in ("updated", "failed", "warnings")}
+    show(fields, as_json, lambda: "\n".join([f"{summary.updated} updated.", *_problems(summary)]))
+    if summary.failed:
+        raise typer.Exit(1)
 
 
 async def _library(installation: Installation) -> Library:
@@ -122,14 +128,17 @@ async def _library(installation: Installation) -> Library:
 
 def _summary(summary: Summary) -> str:
     counts = ", ".join(f"{getattr(summary, name)} {name}" for name in ("added", "updated", "removed", "unchanged"))
-    failures = (f"  {failure.source}: {failure.reason}" for failure in summary.failed)
-    warnings = (f"Warning: {warning.source}: {warning.reason}" for warning in summary.warnings)
-    return "\n".join([f"{counts}, {len(summary.failed)} failed.", *failures, *warnings])
+    return "\n".join([f"{counts}, {len(summary.failed)} failed.", *_problems(summary)])
+
+
+def _problems(summary: Summary) -> list[str]:
+    kinds = (("  ", summary.failed), ("Warning: ", summary.warnings), ("Skipped: ", summary.skipped))
+    return [f"{label}{problem.source}: {problem.reason}" for label, problems in kinds for problem in problems]
 
 
 def _match(match: Match) -> str:
     page = f", page {match.page}" if match.page else ""
-    return f"{match.source}{page} ({match.score:.2f})\n  " + match.text.replace("\n", "\n  ")
+    return f"{match.source}{page}{', OCR' * match.ocr} ({match.score:.2f})\n  " + match.text.replace("\n", "\n  ")
 
 
 def _fields(document: Document) -> dict[str, Any]:

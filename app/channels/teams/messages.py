@@ -99,5 +99,5 @@ def _appearance(citation: Citation, answer: Answer, page: str | None, details: b
 
 
 def _name(citation: Citation) -> str:
-    place = (citation.source, citation.page and f"p. {citation.page}", citation.section)
+    place = (citation.source, citation.page and f"p. {citation.page}", citation.ocr and "OCR", citation.section)
     return " · ".join(str(part) for part in place if part)

@@ -5,8 +5,11 @@ from pathlib import PurePath
 
 from plugins.base.errors import ConserjeError, InvalidInput, TooLarge
 from plugins.documents.content import Content
+from plugins.documents.ocr import Ocr
 
 MAX_BYTES = 100_000_000
+EDITION = 2
+"""Raise it when files would be read better: `documents reindex` then reads the stored ones again."""
 
 _READERS = {
     suffix: module
@@ -34,7 +37,7 @@ def check_size(size: int) -> None:
         raise TooLarge(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB. Split it.")
 
 
-def read(name: str, data: bytes) -> Content:
+def read(name: str, data: bytes, ocr: Ocr | None = None) -> Content:
     """Raises `InvalidInput` with the reason."""
     check_size(len(data))
     module = _READERS.get(PurePath(name).suffix.lower())

@@ -9,7 +9,7 @@ from plugins.base.errors import TooLarge
 from plugins.documents.content import Block, Content, raised
 from plugins.documents.dating import first_date
 from plugins.documents.formats.tables import grid
-from plugins.language.encoding import decode
+from plugins.files.encoding import decode
 
 MAX_SPAN = 50
 MAX_DEPTH = 200

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from plugins.documents.content import Block, table
-from plugins.language.sheets import is_header
+from plugins.files.sheets import is_header
 
 LINE_GAP = 0.65
 """More space than this between two lines, in line heights, ends a paragraph."""

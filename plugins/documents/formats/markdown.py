@@ -8,7 +8,7 @@ from plugins.base.errors import TooLarge
 from plugins.documents.content import Content
 from plugins.documents.dating import first_date
 from plugins.documents.formats import html
-from plugins.language.encoding import decode
+from plugins.files.encoding import decode
 
 MAX_NESTING = 40
 

@@ -13,7 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from plugins.base.errors import InvalidInput, TooLarge
-from plugins.documents.content import Content
+from plugins.documents.content import Content, pages_named
 from plugins.documents.dating import first_date
 from plugins.documents.formats.glyphs import words_of
 from plugins.documents.formats.layout import BULLET, Run, arrange
@@ -39,7 +39,11 @@ def read(name: str, data: bytes) -> Content:
     if not any(pages):
         raise InvalidInput("The PDF has no text: it is blank or scanned. Run it through OCR first.")
     saved = first_date(re.sub(r"^(?:D:)?(\d{4})(\d\d)(\d\d).*", r"\1-\2-\3", stamp))
-    return Content(list(arrange(_without_running_text(pages))), saved=saved, unread_pages=unread)
+    return Content(
+        list(arrange(_without_running_text(pages))),
+        saved=saved,
+        warnings=[f"Little or no text on {pages_named(unread)}."] if unread else [],
+    )
 
 
 def _open(data: bytes) -> Any:

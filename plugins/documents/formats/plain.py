@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from plugins.documents.content import Block, Content
 from plugins.documents.formats.tables import grid
-from plugins.language.encoding import decode
+from plugins.files.encoding import decode
 
 WRAPPED_WIDTH = 55
 

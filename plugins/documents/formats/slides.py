@@ -9,9 +9,9 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.oxml.ns import qn
 from pptx.shapes.group import GroupShape
 
-from plugins.documents.content import Block, Content, raised
+from plugins.documents.content import Block, Content, pages_named, raised
 from plugins.documents.formats.tables import grid
-from plugins.language.archives import check_archive
+from plugins.files.archives import check_archive
 
 _RUNNING = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
 
@@ -23,7 +23,11 @@ def read(name: str, data: bytes) -> Content:
     saved = deck.core_properties.modified
     blocks = [block for page, slide in shown for block in _slide(slide, page)]
     unread = {page for page, _ in shown} - {block.page for block in blocks if block.text.strip()}
-    return Content(blocks, saved=saved.date() if saved else None, unread_pages=sorted(unread))
+    return Content(
+        blocks,
+        saved=saved.date() if saved else None,
+        warnings=[f"Little or no text on {pages_named(unread)}."] if unread else [],
+    )
 
 
 def _slide(slide: Any, page: int) -> Iterator[Block]:

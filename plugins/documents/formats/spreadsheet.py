@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from plugins.documents.content import Block, Content, table
-from plugins.language.sheets import Sheet, read_sheets
+from plugins.files.sheets import Sheet, read_sheets
 
 _DEFAULT_NAME = re.compile(r"(?:Sheet|Hoja) ?\d*")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from plugins.documents.content import Block, table, tidy
-from plugins.language.sheets import is_header
+from plugins.files.sheets import is_header
 
 
 def grid(rows: Sequence[Sequence[str]], page: int | None = None, header_rows: int | None = None) -> Iterator[Block]:

@@ -11,7 +11,7 @@ from lxml import etree
 
 from plugins.documents.content import Block, Content, raised
 from plugins.documents.formats.tables import grid
-from plugins.language.archives import check_archive
+from plugins.files.archives import check_archive
 
 MAX_SPAN = 64
 MAX_BOLD_HEADING = 80

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal
 
 from plugins.base.errors import InvalidInput
-from plugins.language.sheets import Sheet
+from plugins.files.sheets import Sheet
 from plugins.language.words import words
 
 Field = Literal[

@@ -97,6 +97,7 @@ export const PHRASES = {
   follows: ["Follows from", "Viene de"],
   modelCalls: ["Model calls", "Llamadas al modelo"],
   original: ["Download the original", "Descargar el original"],
+  ocr: ["Read by OCR: check figures in the original", "Leído por OCR: comprueba las cifras en el original"],
   page: ["Page {page}", "Página {page}"],
   query: ["The query, run with your permissions", "La consulta, ejecutada con tus permisos"],
   quoteElsewhere: [

@@ -11,8 +11,9 @@ import { openPanel } from "./panel.js";
 export const KIND_ICONS = { document: "document", query: "chart", record: "memory" };
 
 /** It is fetched again, and not shown from the answer, because the reader may have lost access since. */
-export async function openSource(runId, { n, source, section, page, dated }) {
-  const place = dotted(section, page && t("page", { page }), dated && date(dated).replaceAll(" ", "\u00a0"));
+export async function openSource(runId, { n, source, section, page, dated, ocr }) {
+  const day = dated && date(dated).replaceAll(" ", "\u00a0");
+  const place = dotted(section, page && t("page", { page }), day, ocr && t("ocr"));
   const body = await openPanel(source, place, async () => {
     const { citation, document } = await api.source(runId, n);
     if (document) return documentView(runId, citation, document);

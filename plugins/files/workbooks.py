@@ -11,7 +11,7 @@ import openpyxl
 from openpyxl.utils import range_boundaries
 
 from plugins.base.errors import InvalidInput, TooLarge
-from plugins.language.archives import check_archive
+from plugins.files.archives import check_archive
 
 MAX_CELLS = 5_000_000
 

@@ -13,7 +13,7 @@ from itertools import accumulate, islice
 from pathlib import PurePath
 
 from plugins.base.errors import InvalidInput
-from plugins.language.encoding import decode
+from plugins.files.encoding import decode
 
 DELIMITERS = ",;\t|"
 SAMPLE_ROWS = 200
@@ -45,7 +45,7 @@ class Sheet:
 def read_sheets(name: str, data: bytes) -> list[Sheet]:
     """The tables that hold anything. Raises `InvalidInput`."""
     if data.startswith(b"PK\x03\x04") or PurePath(name).suffix.lower() in (".xlsx", ".xlsm", ".xls"):
-        from plugins.language.workbooks import read_tabs
+        from plugins.files.workbooks import read_tabs
 
         return [_sheet(tab, table) for tab, lines in read_tabs(data) for table in _tables(_filled(lines))]
     lines = _filled(_delimited(decode(data)))

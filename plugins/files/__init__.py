@@ -1,0 +1,1 @@
+"""Bytes to text and tables, for every part that takes a file."""
