@@ -36,7 +36,7 @@ class Image:
         self._cwd.mkdir(parents=True)
 
     def _run(self, command):
-        if not command.startswith("useradd"):  # it would change this machine
+        if not command.startswith(("useradd", "apt-get")):  # they would change this machine
             # The rest of the environment stays, since it may name a package mirror.
             variables = {
                 name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "VIRTUAL"))
