@@ -6,7 +6,7 @@ WORKDIR /source
 RUN python -m venv /opt/conserje
 COPY requirements.txt ./
 # A deployment has no embedded database or models.
-RUN grep -vE '^(gguf|ml-dtypes|py-rattler|safetensors|xllamacpp)==' requirements.txt > image.txt \
+RUN grep -vE '^(flatbuffers|gguf|ml-dtypes|onnx|onnxruntime|py-rattler|safetensors|sentencepiece|xllamacpp)==' requirements.txt > image.txt \
     && /opt/conserje/bin/pip install --no-cache-dir --no-deps --requirement image.txt
 COPY pyproject.toml README.md LICENSE ./
 COPY app ./app

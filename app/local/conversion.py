@@ -1,6 +1,5 @@
-"""Safetensors to GGUF, without PyTorch, for the families that Conserje ships with."""
+"""Safetensors to GGUF, without PyTorch, for the chat families that Conserje ships with."""
 
-import base64
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -104,69 +103,14 @@ class SmolLM3(SmolLM2):
     architecture, splitter = gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe"
 
 
-class MiniLM(Family):
-    """A BERT encoder with XLM-RoBERTa's vocabulary: an embedder, or a ranker if it has a classifier."""
-
-    architecture, matrices = gguf.MODEL_ARCH.BERT, Quantisation.Q8_0
-
-    @property
-    def _first_position(self) -> int:
-        return int(self.config["pad_token_id"]) + 1 if self.config["model_type"] == "xlm-roberta" else 0
-
-    def describe(self, writer: gguf.GGUFWriter) -> None:
-        super().describe(writer)
-        ranks = self.config["architectures"][0].endswith("ForSequenceClassification")
-        writer.add_context_length(self.config["max_position_embeddings"] - self._first_position)
-        writer.add_layer_norm_eps(self.config["layer_norm_eps"])
-        writer.add_causal_attention(False)
-        writer.add_pooling_type(gguf.PoolingType.RANK if ranks else gguf.PoolingType.MEAN)
-        writer.add_token_type_count(self.config["type_vocab_size"])
-        self._describe_tokens(writer)
-
-    def _describe_tokens(self, writer: gguf.GGUFWriter) -> None:
-        pieces = [piece for piece, _ in self.tokenizer["model"]["vocab"]]
-        types = self.token_types(len(pieces))
-        types[pieces.index("<unk>")] = gguf.TokenType.UNKNOWN
-        writer.add_tokenizer_model("t5")
-        writer.add_tokenizer_pre("default")
-        writer.add_token_list(pieces)
-        writer.add_token_scores([float(score) for _, score in self.tokenizer["model"]["vocab"]])
-        writer.add_token_types(types)
-        writer.add_add_space_prefix(True)
-        writer.add_remove_extra_whitespaces(True)
-        normalizer = self.tokenizer["normalizer"]
-        writer.add_precompiled_charsmap(
-            base64.b64decode(normalizer.get("normalizers", [normalizer])[0]["precompiled_charsmap"])
-        )
-        self._describe_marks(writer, pieces)
-
-    def _describe_marks(self, writer: gguf.GGUFWriter, pieces: list[str]) -> None:
-        """A pair reads `<s> question </s></s> text </s>`."""
-        writer.add_bos_token_id(pieces.index("<s>"))
-        writer.add_eos_token_id(pieces.index("</s>"))
-        writer.add_sep_token_id(pieces.index("</s>"))
-        writer.add_pad_token_id(pieces.index("<pad>"))
-        writer.add_unk_token_id(pieces.index("<unk>"))
-        writer.add_add_bos_token(True)
-        writer.add_add_eos_token(True)
-        writer.add_add_sep_token(True)
-
-    def adapt(self, name: str, tensor: Tensor) -> Tensor:
-        if name == "token_embd.weight":
-            return tensor[: len(self.tokenizer["model"]["vocab"])]
-        return tensor[self._first_position :] if name == "position_embd.weight" else tensor
-
-
 def family_of(folder: Path, name: str) -> Family:
     """Needs only the small files, so a model that cannot be converted is refused before its weights are fetched."""
     try:
         model = Family(folder)
-        kind, tokens = model.config["model_type"], model.tokenizer["model"]["type"]
+        kind = model.config["model_type"]
         steps = [step["type"] for step in (model.tokenizer["pre_tokenizer"] or {}).get("pretokenizers", [])]
     except (FileNotFoundError, ValueError, KeyError, TypeError):
-        kind, tokens, steps = None, None, []
-    if kind in ("bert", "xlm-roberta") and tokens == "Unigram":
-        return MiniLM(folder)
+        kind, steps = None, []
     if kind == "llama" and steps == ["Digits", "ByteLevel"] and not model.config.get("rope_scaling"):
         return SmolLM2(folder)
     if kind == "smollm3" and steps == ["Split", "ByteLevel"] and not model.config.get("rope_scaling"):
@@ -183,9 +127,9 @@ def convert(family: Family, shards: Sequence[Path], target: Path) -> Iterator[fl
     names = gguf.get_tensor_name_map(family.architecture, family.config["num_hidden_layers"])
     for number, shard in enumerate(shards):
         with safe_open(shard, "np") as weights:
-            keys = [key for key in weights.keys() if "pooler" not in key and "position_ids" not in key]  # noqa: SIM118
+            keys = weights.keys()
             for done, key in enumerate(keys, 1):
-                name = names.get_name(key.removeprefix("roberta."), try_suffixes=(".weight", ".bias"))
+                name = names.get_name(key, try_suffixes=(".weight", ".bias"))
                 if name is None:
                     raise Misconfigured(f"Conserje cannot convert the tensor {key}. Set CONSERJE_MODEL to a GGUF file.")
                 tensor = family.adapt(name, weights.get_tensor(key).astype(np.float32, copy=False))

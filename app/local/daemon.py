@@ -60,8 +60,6 @@ class Daemon:
             limit = self._idle_seconds * (CHAT_PATIENCE if CHAT_ROLE in self._servers.roles else 1)
             if self._leaving.is_set() or idle > limit or not self._at_home():
                 return
-            if idle > self._idle_seconds:
-                await self._servers.unload(self._servers.roles - {CHAT_ROLE})
             if self._programs and self._leases:
                 try:
                     await self._database(self._programs)

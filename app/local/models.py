@@ -1,4 +1,4 @@
-"""The embedded models, how llama.cpp runs each, and a command's hold on one."""
+"""The embedded models, how llama.cpp runs the one for chat, and a command's hold on it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -17,7 +17,7 @@ SMOLLM3 = "HuggingFaceTB/SmolLM3-3B"
 SMOLLM2 = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 QWEN3 = "Qwen/Qwen3-4B-GGUF"
 AMPLE_MEMORY = 12 * 2**30
-OFF, ON, MEAN, RANK, Q8_0 = 0, 1, 1, 4, 8
+OFF, ON, Q8_0 = 0, 1, 8
 """Values of llama.cpp's enumerations."""
 
 
@@ -31,10 +31,6 @@ class Role:
     """What changes where memory is short."""
 
 
-# One text at a time: llama.cpp attends across a whole batch, so on a CPU packing texts together gains nothing.
-_ENCODER = {"embedding": True, "n_parallel": 1, "n_ctx": 512, "n_batch": 512, "n_ubatch": 512, "cache_ram_mib": 0}
-EMBEDDING = Role("embedder", "CONSERJE_EMBEDDING_URL", _ENCODER | {"pooling_type": MEAN, "flash_attn_type": OFF})
-RANKING = Role("ranker", "CONSERJE_EMBEDDING_URL", _ENCODER | {"pooling_type": RANK})
 CHAT = Role(
     "chat",
     "CONSERJE_MODEL_URL",

@@ -1,4 +1,4 @@
-"""From a model's name or path to a GGUF file, fetched and converted once per cache."""
+"""From a model's name or path to the files that run it, fetched and converted once per cache."""
 
 import asyncio
 import hashlib
@@ -14,8 +14,9 @@ from app.failures import DiskFull
 from app.local.files import locked, replacing
 from app.local.models import SMOLLM3
 from app.local.processes import require
+from app.models.encoder import GRAPH
 from plugins.base import Progress
-from plugins.base.errors import Misconfigured
+from plugins.base.errors import Misconfigured, Unavailable
 
 if TYPE_CHECKING:
     from app.local.hub import HubFile, Repository
@@ -62,6 +63,37 @@ class Weights:
                 if not target.exists():
                     await self._fetch(name, target)
         return target
+
+    async def encoder(self, name: str) -> Path:
+        """The folder from which ONNX Runtime runs a hub's embedder or ranker."""
+        what, instead = "The embedded encoder", "CONSERJE_EMBEDDING_URL"
+        require(what, instead, onnxruntime="onnxruntime", sentencepiece="sentencepiece")
+        folder = self.place(name).with_suffix(".encoder")
+        if not (folder / GRAPH).exists():
+            require(what, instead, onnx="onnx", gguf="gguf", safetensors="safetensors")
+            async with locked(folder.with_suffix(".lock"), lambda: self._progress(f"Waiting for {name}")):
+                if not (folder / GRAPH).exists():
+                    await self._make_encoder(name, folder)
+        return folder
+
+    async def _make_encoder(self, name: str, folder: Path) -> None:
+        from app.local import encoder_checkpoint, encoder_graph
+        from app.local.hub import open_repository
+
+        earlier, downloads = self.place(name), folder.with_suffix(".download")
+        if earlier.exists():
+            self._progress(f"Converting {name}")
+            try:
+                checkpoint = await asyncio.to_thread(encoder_checkpoint.from_gguf, earlier)
+            except (ValueError, LookupError) as error:
+                raise Unavailable(f"{earlier} is damaged. It is fetched again once deleted.") from error
+        else:
+            async with open_repository(name, self._progress) as repository:
+                await repository.download([await repository.find(file) for file in (*DESCRIPTIONS, TENSORS)], downloads)
+            self._progress(f"Converting {name}")
+            checkpoint = await asyncio.to_thread(encoder_checkpoint.from_safetensors, downloads)
+        await asyncio.to_thread(encoder_graph.write, checkpoint, folder)
+        shutil.rmtree(downloads, ignore_errors=True)
 
     async def _from_folder(self, folder: Path) -> Path:
         stamps = [part for file in _tensors(folder) for part in (file.stat().st_size, file.stat().st_mtime_ns)]
@@ -112,7 +144,7 @@ class Weights:
 
 def _require_converter() -> None:
     packages = {"gguf": "gguf", "safetensors": "safetensors", "ml_dtypes": "ml-dtypes"}
-    require("Converting a model", "CONSERJE_MODEL_URL and CONSERJE_EMBEDDING_URL", **packages)
+    require("Converting a model", "CONSERJE_MODEL_URL", **packages)
 
 
 async def _download_checkpoint(repository: "Repository", folder: Path) -> None:

@@ -19,7 +19,6 @@ Key = str | Callable[[], Awaitable[str]]
 """A fixed key, or a provider that is asked for a token before each request."""
 Vector = str | list[float]
 
-BATCH = 64
 LOCAL_TOKENS = 254
 REMOTE_BYTES = 8000
 """A token is at least a byte, so this fits the usual limit of 8,191 tokens."""
@@ -34,11 +33,7 @@ class LocalEmbedder:
         self.name, self._encoder = name, encoder
 
     async def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        vectors: list[Vector] = []
-        for start in range(0, len(texts), BATCH):
-            batch = [await self._encoder.fit(text, LOCAL_TOKENS) for text in texts[start : start + BATCH]]
-            reply = await self._encoder.post("/v1/embeddings", {"input": batch, "encoding_format": "base64"})
-            vectors += _in_order(reply)
+        vectors = await self._encoder.each(texts, lambda model, text: model.run(model.tokens(text, LOCAL_TOKENS)))
         return _unit_rows(vectors)
 
 
@@ -108,7 +103,7 @@ def _trouble(error: Exception) -> str:
     return "cannot be reached" if isinstance(error, openai.APIConnectionError) else "gave a reply that is not valid"
 
 
-def _unit_rows(vectors: list[Vector]) -> NDArray[np.float32]:
+def _unit_rows(vectors: Sequence[Vector | NDArray[np.float32]]) -> NDArray[np.float32]:
     import numpy as np
 
     if not vectors:

@@ -1,13 +1,19 @@
 """The embedded cross-encoder, which reads a question and a text together."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from app.models.encoder import Encoder
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from app.models.encoder import Encoder, Model
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 PAIR_TOKENS = 504
 """The model's 512 positions, less its marks and a margin."""
 QUESTION_TOKENS = 128
-BATCH = 64
 
 
 class LocalRanker:
@@ -15,13 +21,8 @@ class LocalRanker:
         self._encoder = encoder
 
     async def rank(self, question: str, texts: Sequence[str]) -> list[float]:
-        if not texts:
-            return []
-        question = await self._encoder.fit(question, QUESTION_TOKENS)
-        room = PAIR_TOKENS - await self._encoder.count(question)
-        scores: list[float] = []
-        for start in range(0, len(texts), BATCH):
-            batch = [await self._encoder.fit(text, room) for text in texts[start : start + BATCH]]
-            reply = await self._encoder.post("/v1/rerank", {"query": question, "documents": batch})
-            scores += [row["relevance_score"] for row in sorted(reply["results"], key=lambda row: row["index"])]
-        return scores
+        def logit(model: Model, text: str) -> NDArray[np.float32]:
+            asked = model.tokens(question, QUESTION_TOKENS)
+            return model.run(asked, model.tokens(text, PAIR_TOKENS - len(asked)))
+
+        return [float(score) for (score,) in await self._encoder.each(texts, logit)]

@@ -8,7 +8,8 @@ from typing import Self
 
 from app.local.chat import ChatModel
 from app.local.database import LocalDatabase
-from app.local.models import EMBEDDER, EMBEDDING, RANKER, RANKING, LocalModel, Role
+from app.local.machine import usable_cores
+from app.local.models import EMBEDDER, RANKER
 from app.local.weights import Weights
 from app.models.embeddings import LocalEmbedder, RemoteEmbedder
 from app.models.encoder import Encoder
@@ -39,7 +40,7 @@ class Runtime:
         self._chat = ChatModel(settings, progress, notify)
         self._stack.callback(self._chat.close)
         self.embedder = self._embedder()
-        self.ranker: Ranker | None = None if settings.embedding_url else LocalRanker(self._encoder(RANKING, RANKER))
+        self.ranker: Ranker | None = None if settings.embedding_url else LocalRanker(self._encoder(RANKER))
 
     async def __aenter__(self) -> Self:
         return self
@@ -64,12 +65,10 @@ class Runtime:
             return remote
         if model not in (None, EMBEDDER):
             raise Misconfigured(f"Only {EMBEDDER} is embedded. For {model!r}, set CONSERJE_EMBEDDING_URL too.")
-        return LocalEmbedder(EMBEDDER, self._encoder(EMBEDDING, EMBEDDER))
+        return LocalEmbedder(EMBEDDER, self._encoder(EMBEDDER))
 
-    def _encoder(self, role: Role, name: str) -> Encoder:
-        file = partial(Weights(self._settings.cache, self._progress).from_hub, name)
-        model = LocalModel(role, name, file, self._settings.home, self._settings.threads)
-        self._stack.callback(model.close)
-        encoder = Encoder(model.endpoint)
-        self._stack.push_async_callback(encoder.close)
+    def _encoder(self, name: str) -> Encoder:
+        folder = partial(Weights(self._settings.cache, self._progress).encoder, name)
+        encoder = Encoder(folder, self._settings.threads or usable_cores())
+        self._stack.callback(encoder.close)
         return encoder

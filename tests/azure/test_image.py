@@ -5,7 +5,7 @@ import subprocess
 import httpx
 import pytest
 
-LEFT_OUT = {"gguf", "ml-dtypes", "py-rattler", "safetensors", "xllamacpp"}
+LEFT_OUT = {"gguf", "ml-dtypes", "onnx", "onnxruntime", "py-rattler", "safetensors", "sentencepiece", "xllamacpp"}
 pytestmark = pytest.mark.timeout(1800)
 
 

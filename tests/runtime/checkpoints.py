@@ -1,4 +1,4 @@
-"""Tiny models with seeded weights, in the publishers' formats, and a forward pass in NumPy to check llama.cpp by."""
+"""Tiny models with seeded weights, in the publishers' formats, and a forward pass in NumPy to check them by."""
 
 import json
 import math

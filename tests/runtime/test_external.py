@@ -100,16 +100,17 @@ print(json.dumps(list(sys.modules)))
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True)
     used, modules = map(json.loads, done.stdout.splitlines())
     assert used == ["postgresql:///x", "http://127.0.0.1:1/v1", None]
-    assert {"rattler", "xllamacpp", "gguf", "safetensors", "ml_dtypes", "numpy", "openai"}.isdisjoint(modules)
+    assert {"rattler", "xllamacpp", "onnxruntime", "gguf", "safetensors", "numpy", "openai"}.isdisjoint(modules)
     assert list(tmp_path.iterdir()) == []
 
 
 async def test_a_missing_embedded_package_is_named_with_the_setting_that_replaces_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "xllamacpp", None)
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
     async with Runtime(RuntimeSettings(home=tmp_path, cache=tmp_path)) as runtime:
         with pytest.raises(Misconfigured, match=r"pip install xllamacpp.*CONSERJE_MODEL_URL"):
             await runtime.chat_endpoint()
-        with pytest.raises(Misconfigured, match=r"pip install xllamacpp.*CONSERJE_EMBEDDING_URL"):
+        with pytest.raises(Misconfigured, match=r"pip install onnxruntime.*CONSERJE_EMBEDDING_URL"):
             await runtime.embedder.embed(["x"])
 
 

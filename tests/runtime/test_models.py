@@ -1,8 +1,10 @@
-"""Real llama.cpp on tiny models. This proves conversion and mechanics, never quality."""
+"""Real llama.cpp and ONNX Runtime on tiny models. This proves conversion and mechanics, never quality."""
 
 import asyncio
 import json
+import os
 import random
+from pathlib import Path
 
 import httpx
 import numpy as np
@@ -16,7 +18,7 @@ from plugins.base import silent
 from plugins.base.errors import Unavailable
 from tests.runtime import checkpoints
 from tests.runtime.checkpoints import Reference, tokens
-from tests.runtime.processes import background, ended, gone, kill
+from tests.runtime.processes import background, ended, kill
 
 TEXTS = ["hola mundo", "the quick brown fox", "z"]
 
@@ -54,21 +56,51 @@ async def complete(endpoint, text, key=None):
         return await client.post(f"{endpoint.url}/chat/completions", json=body, headers=headers)
 
 
-async def test_the_embedder_matches_the_reference_takes_any_text_and_outlives_a_kill(start, home, tmp_path):
+async def test_the_embedder_matches_the_reference_and_takes_any_text(start, home, tmp_path):
     expected = [Reference(tmp_path / "embedder").vector(tokens(text)) for text in TEXTS]
     async with start() as runtime:
         assert runtime.embedder.name == EMBEDDER
         assert len(await runtime.embedder.embed([])) == 0
-        assert not home.exists()
-        np.testing.assert_allclose(await runtime.embedder.embed(TEXTS * 30), expected * 30, atol=0.02)
+        assert not (tmp_path / "cache").exists()
+        vectors = await runtime.embedder.embed(TEXTS * 30)
+        np.testing.assert_allclose(vectors, expected * 30, atol=0.02)
+        np.testing.assert_array_equal(await runtime.embedder.embed(TEXTS[1:2]), vectors[1:2])
         np.testing.assert_allclose(np.linalg.norm(await runtime.embedder.embed(awkward_texts()), axis=1), 1, atol=1e-4)
+    assert not home.exists()
+    assert not list((tmp_path / "cache").rglob("*.safetensors"))
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
-        await kill(*background(home).children())
-        np.testing.assert_allclose(await runtime.embedder.embed(TEXTS), expected, atol=0.02)
-        servers = background(home).children()
-        await kill(background(home))
-        await ended(*servers)
-        np.testing.assert_allclose(await runtime.embedder.embed(TEXTS), expected, atol=0.02)
+
+async def test_a_question_does_not_wait_for_a_batch(start):
+    async with start() as runtime:
+        await runtime.embedder.embed(TEXTS)
+        batch = asyncio.create_task(runtime.embedder.embed(TEXTS * 300))
+        await asyncio.sleep(0)
+        await asyncio.sleep(0)
+        await runtime.embedder.embed(["que tal"])
+        assert not batch.done()
+        await batch
+
+
+async def test_the_cache_of_a_release_is_converted_with_no_hub(start, hub, tmp_path):
+    kept = Weights(tmp_path / "cache", silent).place(RANKER)
+    kept.parent.mkdir(parents=True)
+    released, hub.down = (Path(__file__).parent / "released" / "ranker.gguf").read_bytes(), True
+    expected = [Reference(tmp_path / "ranker").logit(tokens("que tal", text)) for text in TEXTS]
+    async with start() as runtime:
+        kept.write_bytes(released[:5000])
+        with pytest.raises(Unavailable, match=r"gguf is damaged"):
+            await runtime.ranker.rank("que tal", TEXTS)
+        kept.write_bytes(released)
+        assert await runtime.ranker.rank("que tal", TEXTS) == pytest.approx(expected, abs=0.03)
+
+
+async def test_a_damaged_encoder_is_named(start, tmp_path):
+    folder = await Weights(tmp_path / "cache", silent).encoder(EMBEDDER)
+    (folder / "graph.onnx").write_bytes(b"half")
+    async with start() as runtime:
+        with pytest.raises(Unavailable, match=r"Cannot load .*encoder"):
+            await runtime.embedder.embed(TEXTS)
 
 
 async def test_the_ranker_gives_the_reference_logits_in_order_and_takes_any_text(start, tmp_path):
@@ -153,14 +185,16 @@ async def test_with_no_model_and_no_hub_the_reason_is_given(start, hub):
         await default_model(start, [])
 
 
-async def test_a_loaded_chat_model_outlasts_the_encoders_and_then_leaves_too(start, home, monkeypatch):
-    monkeypatch.setattr("app.local.lease.IDLE_SECONDS", 0.3)
-    async with start() as runtime:
-        await runtime.embedder.embed(TEXTS)
-        (embedder,) = background(home).children()
+async def test_the_chat_model_outlives_a_kill_and_leaves_when_idle(start, home, monkeypatch):
+    monkeypatch.setattr("app.local.lease.IDLE_SECONDS", 0.1)
+    async with start(model=SMOLLM2) as runtime:
         await runtime.chat_endpoint()
-        (chat,) = set(background(home).children()) - {embedder}
+        await kill(*background(home).children())
+        assert (await complete(await runtime.chat_endpoint(), "hi")).is_success
+        servers = background(home).children()
+        await kill(background(home))
+        await ended(*servers)
+        assert (await complete(await runtime.chat_endpoint(), "hi")).is_success
         daemon = background(home)
-    await ended(embedder)
-    assert not gone(chat)
+        (chat,) = daemon.children()
     await ended(chat, daemon)
