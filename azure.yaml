@@ -2,7 +2,14 @@
 name: conserje
 
 requiredVersions:
-  azd: ">= 1.20.0"
+  azd: ">= 1.25.0"
+
+workflows:
+  up:
+    steps:
+      - azd: provision
+      # By default the remote build and the setup job would share twenty minutes.
+      - azd: deploy --all --timeout 3600
 
 services:
   app:

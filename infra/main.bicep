@@ -139,8 +139,6 @@ module database 'modules/database.bicep' = {
     location: location
     tags: tags
     suffix: suffix
-    administratorName: identities.outputs.setup.name
-    administratorId: identities.outputs.setup.principalId
     sku: databaseSku
     gigabytes: databaseGigabytes
     standby: databaseStandby
@@ -175,9 +173,11 @@ output APP_CLIENT_ID string = identities.outputs.app.clientId
 output APP_PRINCIPAL_ID string = identities.outputs.app.principalId
 output SETUP_IDENTITY_ID string = identities.outputs.setup.id
 output SETUP_CLIENT_ID string = identities.outputs.setup.clientId
+output SETUP_PRINCIPAL_ID string = identities.outputs.setup.principalId
 output SETUP_NAME string = identities.outputs.setup.name
 output VAULT_ID string = hosting.outputs.vaultId
 output VAULT_URL string = hosting.outputs.vaultUrl
+output DATABASE_ID string = database.outputs.id
 output DATABASE_HOST string = database.outputs.host
 output FOUNDRY_ENDPOINT string = foundry.outputs.endpoint
 output CHAT_DEPLOYMENT string = split(chatModel, ':')[0]

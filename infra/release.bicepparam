@@ -9,6 +9,12 @@ var shippedHr = toLower(readEnvironmentVariable('HR_SERVER', 'false')) == 'true'
 var hrUrl = shippedHr ? 'https://conserje-hr.internal.${domain}/mcp' : readEnvironmentVariable('CONSERJE_HR_URL', '')
 var restoredHost = readEnvironmentVariable('RESTORED_DATABASE_HOST', '')
 var databaseHost = empty(restoredHost) ? readEnvironmentVariable('DATABASE_HOST') : restoredHost
+var chat = readEnvironmentVariable('CHAT_DEPLOYMENT')
+var effort = readEnvironmentVariable('CONSERJE_REASONING_EFFORT', '')
+// Recent models take function tools only at the effort none, which earlier ones do not know.
+var leastEffort = contains(['gpt-5', 'gpt-5-mini', 'gpt-5-nano'], chat)
+  ? 'minimal'
+  : startsWith(chat, 'gpt-4') || startsWith(chat, 'o') ? 'default' : 'none'
 var tls = 'sslmode=verify-full&sslrootcert=/etc/ssl/certs/ca-certificates.crt'
 
 param environmentName = readEnvironmentVariable('AZURE_ENV_NAME')
@@ -38,7 +44,7 @@ var provisioned = {
   CONSERJE_AZURE_IDENTITY: appId
   CONSERJE_DATABASE_URL: 'postgresql://conserje@${databaseHost}/conserje?${tls}'
   CONSERJE_FOUNDRY_ENDPOINT: readEnvironmentVariable('FOUNDRY_ENDPOINT')
-  CONSERJE_MODEL: readEnvironmentVariable('CHAT_DEPLOYMENT')
+  CONSERJE_MODEL: chat
   CONSERJE_SUPERVISOR_MODEL: readEnvironmentVariable('SUPERVISOR_DEPLOYMENT', '')
   CONSERJE_JUDGE_MODEL: readEnvironmentVariable('JUDGE_DEPLOYMENT', '')
   CONSERJE_EMBEDDING_MODEL: readEnvironmentVariable('EMBEDDING_DEPLOYMENT')
@@ -53,8 +59,7 @@ var provisioned = {
   CONSERJE_TEAMS_CONNECTION: readEnvironmentVariable('BOT_CONNECTION')
   CONSERJE_HR_URL: hrUrl
   CONSERJE_SAMPLE: readEnvironmentVariable('SAMPLE_COMPANY', 'false')
-  // Recent models refuse function tools at any other effort.
-  CONSERJE_REASONING_EFFORT: readEnvironmentVariable('CONSERJE_REASONING_EFFORT', 'none')
+  CONSERJE_REASONING_EFFORT: empty(effort) ? leastEffort : effort
 }
 
 // These pass through under their own names.

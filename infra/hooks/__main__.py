@@ -1,12 +1,12 @@
 import sys
 
-from infra.hooks import registration, release, requirements, vault
+from infra.hooks import database, registration, release, requirements, vault
 from infra.hooks.tools import HookError
 
 HOOKS = {
     "preprovision": (requirements.check, registration.create),
-    "postprovision": (vault.fill, registration.complete),
-    "postpublish": (vault.check, release.set_up_database, release.apply_settings_next),
+    "postprovision": (vault.fill, registration.complete, database.appoint_administrator),
+    "postpublish": (vault.check, release.set_up_database),
     "postdeploy": (release.package_for_teams, release.summarise),
 }
 

@@ -6,11 +6,12 @@ from urllib.parse import urlencode
 
 from app.channels.teams.package import Listing, package
 from infra.hooks.registration import graph_scopes
-from infra.hooks.tools import HookError, az, folder, given, output, remember
+from infra.hooks.tools import HookError, az, az_quietly, folder, given, output
 
 JOB = "conserje-setup"
 POLL_SECONDS = 10
-JOB_SECONDS = 1200
+JOB_SECONDS = 1900
+"""The job's three tries."""
 _ENDED = ("Succeeded", "Failed", "Stopped", "Degraded")
 _LISTING = ("name", "company", "privacy_url", "terms_url", "version")
 
@@ -20,13 +21,13 @@ def set_up_database() -> None:
     place = ("--subscription", output("AZURE_SUBSCRIPTION_ID"), "--resource-group", output("AZURE_RESOURCE_GROUP"))
     print(f"Setting up the database with {output('SERVICE_APP_IMAGE_NAME')}", flush=True)
     parameters = str(Path("infra", "release.bicepparam"))
-    az("deployment", "group", "create", *place, "--name", JOB, "--parameters", parameters, RELEASE_STAGE="setup")
     job = (*place, "--name", JOB)
+    az_quietly("deployment", "group", "create", *job, "--parameters", parameters, RELEASE_STAGE="setup")
     execution = az("containerapp", "job", "start", *job)["name"]
     if (status := _outcome((*job, "--job-execution-name", execution))) != "Succeeded":
         raise HookError(
-            f"The setup job ended as {status}, so nothing new was released. Read its log with `az containerapp job "
-            f"logs show -g {place[3]} -n {JOB} --execution {execution} --container setup`, then run `azd deploy`."
+            f"The setup job ended as {status}, so nothing new was released. Its log is in the Azure portal, under "
+            f"{place[3]} > {JOB} > Execution history > {execution}. Then run `azd up`."
         )
 
 
@@ -38,11 +39,6 @@ def _outcome(execution: tuple[str, ...]) -> str:
             return status
         time.sleep(POLL_SECONDS)
     return "unfinished"
-
-
-def apply_settings_next() -> None:
-    """When the template's text is unchanged azd swaps only the image, and would miss a changed setting."""
-    remember("SERVICE_APP_TEMPLATE_HASH", "stale")
 
 
 def package_for_teams() -> None:

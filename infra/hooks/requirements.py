@@ -3,11 +3,11 @@
 import ipaddress
 import re
 
+from infra.hooks import models
 from infra.hooks.tools import HookError, az, given, parameter
 
 _PASSWORD = re.compile(r"://[^/@]*:[^/]*@|[?&]password=")
 _SMALLEST_NETWORK = 22
-_MODELS = {"chatModel": "chat", "supervisorModel": "chat", "judgeModel": "chat", "embeddingModel": "embedding"}
 
 
 def check() -> None:
@@ -17,13 +17,13 @@ def check() -> None:
     if subscription := given("AZURE_SUBSCRIPTION_ID"):
         _tenant(subscription)
         if location := parameter("modelLocation") or parameter("location"):
-            _models(subscription, location)
+            models.check(subscription, location)
 
 
 def _settings() -> None:
     if _PASSWORD.search(given("CONSERJE_DATA_URL")):
         raise HookError("CONSERJE_DATA_URL holds a password. Keep it in the vault instead: see docs/deploy.md.")
-    for name in _MODELS:
+    for name in models.KINDS:
         if (model := parameter(name)) and not re.fullmatch(r"[\w.-]+:[\w.-]+", model):
             raise HookError(f"{model!r} is not a model. Give name:version, as in text-embedding-3-small:1.")
     if not given("CONSERJE_OPERATORS"):
@@ -48,28 +48,3 @@ def _tenant(subscription: str) -> None:
     tenant = az("account", "show", "--subscription", subscription)["tenantId"]
     if az("account", "show")["tenantId"] != tenant:
         raise HookError(f"`az` is signed in to another tenant. Run `az account set --subscription {subscription}`.")
-
-
-def _models(subscription: str, location: str) -> None:
-    place = ("--subscription", subscription, "--location", location)
-    offered = az("cognitiveservices", "model", "list", *place)
-    limits = {usage["name"]["value"]: usage["limit"] for usage in az("cognitiveservices", "usage", "list", *place)}
-    quotas = {
-        (f"{entry['model']['name']}:{entry['model']['version']}", sku["name"]): limits.get(sku.get("usageName"))
-        for entry in offered
-        for sku in entry["model"].get("skus") or ()
-        # Each SKU is listed again for fine-tuned deployments, with a quota of their own.
-        if not str(sku.get("usageName")).lower().endswith("-finetune")
-    }
-    for name, kind in _MODELS.items():
-        model, sku, capacity = parameter(name), parameter(f"{kind}Sku"), parameter(f"{kind}Capacity")
-        if model and (model, sku) not in quotas:
-            raise HookError(
-                f"{location} does not offer {model} as {sku}. Choose another model, {kind.upper()}_SKU or "
-                f"MODEL_LOCATION from `az cognitiveservices model list --location {location}`."
-            )
-        if (quota := quotas.get((model, sku))) is not None and capacity.isdecimal() and quota < int(capacity):
-            raise HookError(
-                f"The quota for {model} as {sku} in {location} is {quota:g}, and {capacity} is asked for. "
-                f"Lower {kind.upper()}_CAPACITY, or request more quota."
-            )

@@ -53,8 +53,17 @@ def folder() -> Path:
     return path
 
 
-def az(*arguments: str, **variables: str) -> Any:
-    return json.loads(_run("az", *arguments, "--only-show-errors", "--output", "json", **variables) or "null")
+def az(*arguments: str) -> Any:
+    printed = _run("az", *arguments, "--only-show-errors", "--output", "json")
+    try:
+        return json.loads(printed or "null")
+    except ValueError as error:
+        raise HookError(f"`az {' '.join(arguments[:3])}` did not print JSON. Run `az upgrade`.") from error
+
+
+def az_quietly(*arguments: str, **variables: str) -> None:
+    """For a command that runs Bicep, about which az 2.81 to 2.83 print a line before their JSON."""
+    _run("az", *arguments, "--only-show-errors", "--output", "none", **variables)
 
 
 def rest(method: str, url: str, body: object = None) -> Any:

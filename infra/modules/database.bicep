@@ -1,9 +1,7 @@
-// The server alone: the setup job makes the database, the extension and the app's role.
+// The server alone: a hook appoints its administrator, and the setup job makes the database and the app's role.
 param location string
 param tags object
 param suffix string
-param administratorName string
-param administratorId string
 param sku string
 param gigabytes int
 param standby bool
@@ -48,18 +46,12 @@ resource firewall 'Microsoft.DBforPostgreSQL/flexibleServers/firewallRules@2022-
 }
 
 // A server takes one change at a time.
-resource administrator 'Microsoft.DBforPostgreSQL/flexibleServers/administrators@2022-12-01' = {
-  parent: server
-  name: administratorId
-  properties: { principalName: administratorName, principalType: 'ServicePrincipal', tenantId: subscription().tenantId }
-  dependsOn: [firewall]
-}
-
 resource extensions 'Microsoft.DBforPostgreSQL/flexibleServers/configurations@2022-12-01' = {
   parent: server
   name: 'azure.extensions'
   properties: { value: 'vector', source: 'user-override' }
-  dependsOn: [administrator]
+  dependsOn: [firewall]
 }
 
+output id string = server.id
 output host string = server.properties.fullyQualifiedDomainName

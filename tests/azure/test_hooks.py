@@ -9,8 +9,10 @@ import yaml
 
 from infra.hooks.__main__ import HOOKS
 from infra.hooks.registration import BOT_TOKEN_SERVICE
+from infra.hooks.release import JOB_SECONDS
 from tests.azure import fake_az
 from tests.azure.bicep import INFRA
+from tests.azure.fake_az import CHAT, EARLIER, EMBEDDING
 from tests.azure.provisioned import FROM_AZD, OUTPUTS
 
 TENANT = OUTPUTS["AZURE_TENANT_ID"]
@@ -68,7 +70,7 @@ def test_azure_yaml_runs_every_hook_on_both_systems():
 def test_a_second_run_changes_nothing(azd):
     said, state = azd.up(), azd.state
     package = (path := azd.folder / ".azure/test/conserje-teams.zip").read_bytes()
-    assert (azd.up(), azd.state, path.read_bytes()) == (said, state, package)
+    assert said.endswith(azd.up()) and (azd.state, path.read_bytes()) == (state, package)
 
     app = state["app"]
     assert state["environment"]["CONSERJE_CLIENT_ID"] == app["appId"] and state["principal"]
@@ -119,8 +121,12 @@ def test_someone_who_may_not_register_apps_is_told_what_to_ask_for(azd):
     ("chosen", "facts", "remedy"),
     [
         ({}, {"signed_in_tenant": "other"}, "az account set"),
-        ({}, {"quota": 0}, "CHAT_CAPACITY"),
-        ({"CHAT_SKU": "DataZoneStandard"}, {}, "does not offer gpt-5.4-mini:2026-03-17 as DataZoneStandard"),
+        ({}, {"quota": {}}, "No current chat model has free quota there"),
+        ({}, {"used": {CHAT: 900}}, "is 100. Lower CHAT_CAPACITY from 200"),
+        ({}, {"used": {EMBEDDING: 1000}}, f"{EMBEDDING}:1 as GlobalStandard is 0"),
+        ({}, {"deprecated": [CHAT]}, "is deprecated"),
+        ({"CHAT_CAPACITY": "200k"}, {}, "whole number"),
+        ({"CHAT_SKU": "DataZoneStandard"}, {}, "is not offered as DataZoneStandard"),
         ({"JUDGE_MODEL": "gpt-5.4"}, {}, "name:version"),
         ({"NETWORK_RANGE": "10.0.0.0/24"}, {}, "/22"),
         ({"PEER_NETWORK_ID": "/x"}, {}, "NETWORK_RANGE"),
@@ -135,9 +141,43 @@ def test_a_mistake_stops_it_before_anything_is_made(azd, chosen, facts, remedy):
     assert azd.state["changes"] == []
 
 
+def test_with_no_quota_it_names_the_current_models_that_have_some(azd):
+    azd.arrange(quota={EARLIER: 500, "gpt-4o": 500, EMBEDDING: 500})
+    assert azd.refusal("preprovision").endswith(f"can be: {EARLIER}:2026-03-17 as GlobalStandard (500 free).\n")
+    azd.chosen["CHAT_MODEL"] = f"{EARLIER}:2026-03-17"
+    azd.up(["preprovision"])
+
+
+def test_a_running_deployment_keeps_its_model_and_the_quota_that_it_holds(azd):
+    running = {EARLIER: 200, EMBEDDING: 120}
+    azd.arrange(deployments=running, quota=running | {EARLIER: 300}, deprecated=[EARLIER])
+    azd.chosen["CHAT_DEPLOYMENT"] = EARLIER
+    assert "being retired" in azd.up(["preprovision"])
+    assert azd.state["environment"]["CHAT_MODEL"] == f"{EARLIER}:2026-03-17"
+    azd.chosen["CHAT_CAPACITY"] = "300"
+    azd.up(["preprovision"])
+    azd.chosen["CHAT_CAPACITY"] = "301"
+    assert "is 300" in azd.refusal("preprovision")
+
+
+def test_the_administrator_is_appointed_once_the_database_is_ready(azd):
+    azd.up(["preprovision"])
+    azd.arrange(database=["Bad Request(RequestDisallowedByPolicy)"])
+    assert "RequestDisallowedByPolicy" in azd.refusal("postprovision")
+    azd.arrange(database=["Updating", fake_az.NOT_ACCESSIBLE, "accepted, then failed"])
+    azd.up(["postprovision", "postpublish"])
+    identity = {"principalName": OUTPUTS["SETUP_NAME"], "principalType": "ServicePrincipal", "tenantId": TENANT}
+    assert azd.state["administrators"] == {OUTPUTS["SETUP_PRINCIPAL_ID"]: identity}
+
+
+def test_azd_up_allows_for_the_build_and_every_try_of_the_setup_job():
+    steps = yaml.safe_load((INFRA.parent / "azure.yaml").read_text())["workflows"]["up"]["steps"]
+    assert int(steps[-1]["azd"].partition("--timeout")[2]) >= JOB_SECONDS + 20 * 60
+
+
 def test_a_failed_setup_or_a_missing_secret_stops_the_release(azd):
     azd.up(["preprovision", "postprovision"])
     azd.arrange(job_ends="Failed")
-    assert "job logs show" in azd.refusal("postpublish")
+    assert "Execution history > conserje-setup-abc" in azd.refusal("postpublish")
     azd.chosen["VAULT_SETTINGS"] = "CONSERJE_DATA_URL"
     assert "conserje-data-url" in azd.refusal("postpublish")

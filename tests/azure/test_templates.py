@@ -103,6 +103,11 @@ def test_options_reach_the_app(with_everything):
     assert (parameters["stage"], parameters["hrServer"]) == ("setup", True)
 
 
+def test_each_model_gets_an_effort_that_it_takes(bicep, release):
+    first_gpt_5 = Release.compile(bicep, CHAT_DEPLOYMENT="gpt-5-mini")
+    assert [one.environment["CONSERJE_REASONING_EFFORT"] for one in (release, first_gpt_5)] == ["none", "minimal"]
+
+
 def test_no_key_is_read_and_none_would_work(main, release):
     assert not re.search(r"list\w*(Keys|Credentials|Secrets)\(", json.dumps([main[0], release.template]))
     properties = {one["type"]: one.get("properties") for one in resources(main[0])}
@@ -119,6 +124,7 @@ def test_each_role_holds_on_one_resource_and_only_setup_administers(main, releas
     assert len(assignments) == 6 and all("scope" in one for one in assignments)
     holders = [one["name"] for one in resources(release.template) if "setupIdentityId" in json.dumps(one)]
     assert holders == ["conserje-setup"]
+    assert not [one for one in resources(main[0]) if one["type"].endswith("/administrators")]  # it would race
 
 
 def test_consent_is_asked_for_exactly_what_is_used():

@@ -10,7 +10,7 @@ from tests.support.embedder import WordEmbedder
 from tests.support.team import Request, call, completion
 
 SCOPE = "https://ai.azure.com/.default"
-CHAT, EMBEDDING = "gpt-5.4-mini", "text-embedding-3-small"
+CHAT, EMBEDDING = "gpt-5.6-luna", "text-embedding-3-small"
 MAX_PROPERTIES, MAX_DEPTH = 100, 5
 
 _PARAMETERS = {"model", "messages", "tools", "tool_choice", "parallel_tool_calls", "response_format"}
