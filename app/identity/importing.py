@@ -25,6 +25,7 @@ HEADINGS = {
     "groups": "groups, group, grupos, grupo",
     "timezone": "timezone, time zone, zona horaria, huso horario",
     "office": "office, office location, officelocation, location, oficina, sede",
+    "department": "department, dept, departamento",
     "language": "language, preferredlanguage, idioma",
     "active": "active, enabled, accountenabled, activo, activa",
     "object_id": "object id, objectid, entra id",
@@ -36,6 +37,7 @@ _LANGUAGES |= dict.fromkeys(["en", "english", "ingles"], "en")
 _ACTIVE = dict.fromkeys(["true", "yes", "si", "1", "verdadero"], True)
 _ACTIVE |= dict.fromkeys(["false", "no", "0", "falso"], False)
 _NEW = {"groups": [], "timezone": "UTC", "office": "", "language": "en", "active": True}
+_NEW |= {"department": "", "zone_is_fixed": False}
 _COLUMNS = ("id", "email", "name", *_NEW)
 
 Values = dict[str, object]
@@ -80,9 +82,10 @@ async def _store(connection: Connection, rows: list[_Row], ignored: tuple[str, .
     if len({new["id"] for new in after}) < len(after):
         raise InvalidInput("Two rows are the same employee, one by address and one by object id. Keep one.")
     changed = [new for new, old in zip(after, before, strict=True) if new != old]
+    columns, values = ", ".join(_COLUMNS), ", ".join(f"${n}" for n in range(1, len(_COLUMNS) + 1))
     await connection.executemany(
-        f"""INSERT INTO conserje.people ({", ".join(_COLUMNS)}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-            ON CONFLICT (id) DO UPDATE SET ({", ".join(_COLUMNS)}) = ($1, $2, $3, $4, $5, $6, $7, $8)""",
+        f"""INSERT INTO conserje.people ({columns}) VALUES ({values})
+            ON CONFLICT (id) DO UPDATE SET ({columns}) = ({values})""",
         [[new[column] for column in _COLUMNS] for new in changed],
     )
     await connection.executemany(
@@ -138,11 +141,13 @@ def _row(line: int, cells: dict[str, str]) -> _Row:
         raise ValueError(f"{cells['email']!r} is not an address.")
     name = " ".join(filter(None, (cells.get("name") or cells.get("first"), cells.get("last"))))
     name = cells["name"] if cells.get("name") and cells.get("last", "") in cells["name"] else name
-    values: Values = {field: text for field, text in (("name", name), ("office", cells.get("office"))) if text}
+    texts = {"name": name, "office": cells.get("office"), "department": cells.get("department")}
+    values: Values = {field: text for field, text in texts.items() if text}
     if "groups" in cells:  # an empty cell takes them all away
         values["groups"] = sorted({group.strip().lower() for group in re.split("[,;|]", cells["groups"])} - {""})
     if zone := cells.get("timezone"):
         values["timezone"] = _choice(zone, _zones().get(zone.lower()), "a time zone like Europe/Madrid")
+        values["zone_is_fixed"] = True
     if language := cells.get("language"):
         values["language"] = _choice(language, _LANGUAGES.get("".join(words(language)[:1])), "es or en")
     if active := cells.get("active"):

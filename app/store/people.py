@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from zoneinfo import available_timezones
 
 from plugins.base import Caller
 from plugins.base.errors import Forbidden, NotFound
@@ -43,7 +45,26 @@ class People:
             raise NotFound(f"No employee has the address {email!r}. `conserje people` lists them.") from error
 
     async def everyone(self) -> list[Employee]:
-        return [Employee(**row) for row in await self.pool.fetch("SELECT * FROM conserje.people ORDER BY email")]
+        query = f"SELECT {', '.join(Employee.model_fields)} FROM conserje.people ORDER BY email"
+        return [Employee(**row) for row in await self.pool.fetch(query)]
+
+    async def any_of(self, emails: Sequence[str]) -> bool:
+        """Whether one of these has a record, active or not."""
+        return bool(await self.pool.fetchval("SELECT true FROM conserje.people WHERE email = ANY($1)", emails))
+
+    async def placements(self, emails: Sequence[str]) -> dict[str, tuple[str, str]]:
+        """The department and office of each, active or not: a room's record is not."""
+        query = "SELECT email, department, office FROM conserje.people WHERE email = ANY($1)"
+        return {email: (department, office) for email, department, office in await self.pool.fetch(query, emails)}
+
+    async def adopt_zone(self, caller: Caller, zone: str | None) -> Caller:
+        """Take the zone that their device reports, unless an import gave them one."""
+        if zone == caller.timezone or zone not in _zones():
+            return caller
+        query = "UPDATE conserje.people SET timezone = $2 WHERE id = $1 AND NOT zone_is_fixed RETURNING true"
+        return (
+            caller.model_copy(update={"timezone": zone}) if await self.pool.fetchval(query, caller.id, zone) else caller
+        )
 
     async def active(self, limit: int) -> list[Caller]:
         return [Caller(**row) for row in await self.pool.fetch(_SELECT + "active ORDER BY email LIMIT $1", limit)]
@@ -76,7 +97,8 @@ class People:
     async def add(self, caller: Caller) -> None:
         """Add a record with no groups, unless its id or its address has one."""
         await self.pool.execute(
-            "INSERT INTO conserje.people VALUES ($1, lower($2), $3, '{}', $4, $5, $6) ON CONFLICT DO NOTHING",
+            """INSERT INTO conserje.people (id, email, name, groups, timezone, office, language, zone_is_fixed)
+               VALUES ($1, lower($2), $3, '{}', $4, $5, $6, false) ON CONFLICT DO NOTHING""",
             caller.id,
             caller.email,
             caller.name,
@@ -87,3 +109,8 @@ class People:
 
     async def set_active(self, user_id: str, active: bool) -> None:
         await self.pool.execute("UPDATE conserje.people SET active = $2 WHERE id = $1", user_id, active)
+
+
+@cache
+def _zones() -> set[str]:
+    return available_timezones()

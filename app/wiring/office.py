@@ -2,6 +2,7 @@
 
 import asyncio
 
+from app.store.people import People
 from app.wiring.resources import Resources
 from plugins.base import Plugin
 from plugins.base.postgres import migrate
@@ -39,4 +40,4 @@ async def _graph(resources: Resources) -> Office:
     connection = Connection(settings.graph_url, resources.credentials or Login(settings))
     resources.stack.push_async_callback(connection.close)
     await asyncio.to_thread(warm)
-    return GraphOffice(connection, settings.rooms)
+    return GraphOffice(connection, settings.rooms, People(resources.pool).placements)

@@ -7,7 +7,7 @@ from typing import Any
 from plugins.base import Attempt, Caller, Prepared, Preview, Question, Receipt
 from plugins.base.errors import InvalidInput, NoEffect, Refused
 from plugins.language.phrases import Language, Phrase
-from plugins.office import cards
+from plugins.office import cards, wording
 from plugins.office.desk import Desk, Interrupted, OfficeAction, by_code
 from plugins.office.drafts import CancelDraft, MoveDraft
 from plugins.office.finding import the_event
@@ -39,6 +39,12 @@ NO_SERIES = Phrase(
     "Solo puedo cambiar una repetición; la serie entera hay que cambiarla en Outlook. ¿Sigo con una sola?",
 )
 ONE_ONLY = Phrase("Yes, only one", "Sí, solo una")
+CROSSES = Phrase(
+    "Outlook does not let an occurrence reach or pass the day of another, and there is one on {day}. Choose a day "
+    "between the two, or cancel this one.",
+    "Outlook no permite llevar una repetición al día de otra ni más allá, y hay una el {day}. Elige un día entre las "
+    "dos o cancela esta.",
+)
 
 
 class MoveEvent(OfficeAction[MoveDraft, Move]):
@@ -61,6 +67,7 @@ class MoveEvent(OfficeAction[MoveDraft, Move]):
             placed = await _new_place(event, proposed or Placed(event.start, event.end, event.all_day), draft, desk)
         if (placed.start, placed.end) == (event.start, event.end):
             raise InvalidInput(UNMOVED(desk.language))
+        await self._keep_order(event, placed.start, desk.caller, desk.language)
         fields = await arranged(desk, placed, list(event.attendees), event.room, (event.start, event.end))
         move = Move.model_validate(_described(event, desk) | fields | {"old_start": event.start, "old_end": event.end})
         return Prepared(move, by_code(Move), replaces=pending.id if pending else None, lapses=lapses(move))
@@ -68,6 +75,20 @@ class MoveEvent(OfficeAction[MoveDraft, Move]):
     def check(self, write: Move, caller: Caller, now: datetime, language: Language) -> None:
         self.rules.check_outsiders(write.recipients, caller, language)
         check_times(write, now, language)
+
+    async def review(self, arguments: Move, caller: Caller, now: datetime) -> datetime | None:
+        if arguments.recurring and (event := await self.office.event(caller, arguments.event)):
+            await self._keep_order(event, arguments.start, caller, caller.language)
+        return await super().review(arguments, caller, now)
+
+    async def _keep_order(self, event: Event, start: datetime, caller: Caller, language: Language) -> None:
+        zone = caller.zone
+        first, last = sorted(moment.astimezone(zone).date() for moment in (event.start, start))
+        if event.series and first < last:
+            for other in await self.office.events(caller, at(first, time(0), zone), at(last + DAY, time(0), zone)):
+                if other.series == event.series and other.id != event.id:
+                    day = other.start.astimezone(zone).date()
+                    raise InvalidInput(CROSSES(language, day=wording.days(day, day, language)))
 
     def preview(self, arguments: Move, caller: Caller, language: Language) -> Preview:
         warnings = (*self.warnings(arguments, caller, language), *cards.clashes(arguments, language))

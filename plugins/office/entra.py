@@ -1,6 +1,7 @@
 """Delegated Graph tokens from Entra ID. Graph is only ever used as the employee."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from typing import Any
 
 from plugins.base import Caller
 from plugins.base.errors import NoEffect, SignInRequired
+
+log = logging.getLogger("conserje")
 
 DIRECTORY = ("User.Read", "User.ReadBasic.All")
 MAILBOX = ("Mail.ReadWrite",)
@@ -33,13 +36,16 @@ def access_token(reply: Mapping[str, Any] | None, scopes: Sequence[str], remedy:
     reply = reply or {"error": "invalid_grant"}
     if "access_token" in reply:
         return str(reply["access_token"])
+    codes = " ".join([str(reply.get("error")), *(f"AADSTS{code}" for code in reply.get("error_codes", ()))])
+    if reply.get("error_codes"):  # Its description may name the person, so only the codes are kept.
+        log.warning("Entra ID gave no token: %s (correlation id %s)", codes, reply.get("correlation_id"))
     if _NO_CONSENT in reply.get("error_codes", ()) or reply.get("suberror") == "consent_required":
         raise ConsentMissing(scopes)
     if reply.get("error") in ("invalid_grant", "interaction_required", "expired_token", "authorization_pending"):
         raise SignInRequired(f"Your sign-in has expired or needs a further check. {remedy}")
     if reply.get("error") in ("authorization_declined", "access_denied"):
         raise SignInRequired(f"The sign-in was declined. {remedy}")
-    raise NoEffect(f"Entra ID gave no token ({reply.get('error')}). Check CONSERJE_CLIENT_ID and its registration.")
+    raise NoEffect(f"Entra ID gave no token ({codes}). Check CONSERJE_CLIENT_ID and its registration.")
 
 
 @contextmanager

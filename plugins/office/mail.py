@@ -39,6 +39,12 @@ NO_QUOTES = Phrase(
 )
 WHAT_CHANGE = Phrase("What should I change?", "¿Qué quieres que cambie?")
 SENT = Phrase("Sent “{subject}” to {people}.", "He enviado «{subject}» a {people}.")
+REDIRECTED = Phrase(
+    "{sender} sent the mail, and asks for replies to go to {people}.",
+    "El correo es de {sender}, que pide que las respuestas vayan a {people}.",
+)
+THREAD = Phrase("Thread", "Hilo")
+QUOTED = Phrase("Outlook quotes the mail that this answers", "Outlook cita el correo al que responde")
 GONE = Phrase(
     "The mail that this answers is no longer in your mailbox. Ask for a new mail instead.",
     "El correo al que responde ya no está en tu buzón. Pide un correo nuevo.",
@@ -108,7 +114,10 @@ class ReplyMail(MailAction[ReplyDraft]):
         cc = [await people.at(one) for one in others]
         if pending and old and old.reply_to == message.id:
             return await _revision(pending, draft, desk, copied=cc)
-        to, cc, omitted = await _readers(draft, desk, [await people.at(message.sender.email)], cc)
+        answered = message.reply_to or (message.sender.email,)
+        to, cc, omitted = await _readers(draft, desk, [await people.at(one) for one in answered], cc)
+        if answered != (message.sender.email,):
+            omitted += (REDIRECTED(desk.language, sender=message.sender.email, people=", ".join(answered)),)
         # A reply to one sender never carries another's words.
         shared = [one for one in desk.job.shared if not any(key.startswith(MAIL_EVIDENCE) for key in one.evidence)]
         if len(shared) < len(desk.job.shared):
@@ -188,7 +197,11 @@ def _fields(mail: Mail, caller: Caller, language: Language) -> tuple[tuple[str, 
         mail.subject,
         mail.body,
     )
-    return tuple((label, value) for label, value in zip(LABELS(language).split("|"), values, strict=True) if value)
+    rows = [
+        *zip(LABELS(language).split("|"), values, strict=True),
+        (THREAD(language), mail.reply_to and QUOTED(language)),
+    ]
+    return tuple((label, value) for label, value in rows if value)
 
 
 def _source(people: list[Person], desk: Desk) -> Origin:

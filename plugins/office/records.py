@@ -30,6 +30,8 @@ class Message(Record):
     body: str
     at: datetime
     unread: bool = False
+    reply_to: tuple[str, ...] = ()
+    """Where its sender asks for replies to go."""
 
 
 class MailQuery(Record):
@@ -61,6 +63,8 @@ class Event(Record):
     link: str | None = None
     body: str = ""
     recurring: bool = False
+    series: str | None = None
+    """The same for each occurrence, where the office tells."""
 
 
 class Schedule(Record):

@@ -1,7 +1,7 @@
 """From what was said about the time to a start and an end that suit everyone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -58,6 +58,8 @@ class Scheduler:
     desk: Desk
     people: Sequence[str]
     """Whose calendars count, besides the caller's."""
+    unseen: set[str] = field(default_factory=set, init=False)
+    """Those whose calendar a search had to do without. A later look does not make them checked."""
     length: timedelta = timedelta(minutes=DEFAULT_MINUTES)
     leaving: Period | None = None
     """Where the meeting is now, if it is being moved."""
@@ -103,7 +105,10 @@ class Scheduler:
         caller = self.desk.caller
         found = await self.desk.office.schedules(caller, [caller.email, *self.people], start, end)
         own = found.get(caller.email, WORKDAY).model_copy(update={"timezone": caller.timezone})
-        found = {caller.email: own} | {one: found[one] for one in self.people if one in found and one != caller.email}
+        self.unseen |= set(self.people) - found.keys()
+        found = {caller.email: own} | {
+            one: found[one] for one in self.people if one not in (caller.email, *self.unseen)
+        }
         return {one: slots.without(found[one], self.leaving) for one in found} if self.leaving else found
 
     async def free(self, when: When, days: DayRange) -> list[datetime]:

@@ -7,6 +7,7 @@ import asyncio
 import itertools
 import os
 import random
+import re
 from datetime import timedelta
 
 import pytest
@@ -173,8 +174,12 @@ async def test_what_can_be_put_right_names_its_cause_and_keeps_the_proposal(comp
     assert draft["bccRecipients"] == []
 
 
-async def test_a_reply_ignores_the_reply_to_header(company, graph):
+async def test_a_reply_that_was_edited_in_outlook_between_two_tries_goes_as_approved(company, graph):
     proposal_id = await company.propose("reply_mail")
-    graph.mail[ELENA.email][company.names[proposal_id]]["replyTo"] = [recipient("other@example.org")]
+    graph.mail[ELENA.email][company.names[proposal_id]]["body"]["content"] = "Can you come?"
+    graph.faults.append(Fault("send", 401))
+    assert await approve(company.harness, proposal_id) == "sign_in_required"
+    [draft] = [one for one in graph.mail[ELENA.email].values() if one["isDraft"]]
+    draft["body"]["content"] += " Edited."
     assert await approve(company.harness, proposal_id) == "done"
-    assert "other@example.org" not in graph.mail
+    assert re.fullmatch(r"Yes\n.*Can you come\?", draft["body"]["content"], re.DOTALL)

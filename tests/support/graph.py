@@ -3,6 +3,7 @@
 It is seeded like the local office, through `enrol`, `file` and `book`. `effects` lists what really happened.
 """
 
+import html
 import itertools
 import re
 from collections import defaultdict
@@ -18,6 +19,8 @@ from plugins.language.words import words
 
 PAGE = 3
 WINDOWS_ZONES = {"Europe/Madrid": "Romance Standard Time", "America/Mexico_City": "Central Standard Time (Mexico)"}
+UNTOUCHED_HOURS = {"startTime": "08:00:00.0000000", "endTime": "17:00:00.0000000"}
+UNTOUCHED_HOURS["timeZone"] = {"name": "Pacific Standard Time"}
 STRING = r"'((?:[^']|'')*)'"
 MARKED = (
     rf"singleValueExtendedProperties/Any\(p: p/id eq 'String \{{[0-9a-f-]{{36}}\}} Name \w+' and p/value eq {STRING}\)"
@@ -54,6 +57,8 @@ class Fault:
     """The request takes effect first."""
     times: int = 1
     retry_after: str = "0.01"
+    code: str | None = None
+    """The `error.code` that goes with a status."""
 
 
 class Failure(Exception):
@@ -92,10 +97,25 @@ def begins(terms, text):
     return all(any(word.startswith(term) for word in words(text)) for term in words(" ".join(terms)))
 
 
+def matches(message, search):
+    """KQL: groups of alternatives, joined by AND. Nothing promises that it overlooks accents, so here it does not."""
+    text = re.findall(r"\w+", f"{message['from']} {message['subject']} {message['body']['content']}".lower())
+
+    def holds(term):
+        if term.startswith("from:"):
+            return address_of(message["from"]) == term.removeprefix("from:")
+        require(re.fullmatch(r"\w+", term), "BadRequest")
+        return any(word.startswith(term) for word in text)
+
+    require(re.fullmatch(r'"[^"]+"', search), "BadRequest")
+    return all(any(map(holds, group.strip("()").split(" OR "))) for group in search.strip('"').split(" AND "))
+
+
 class Graph:
     def __init__(self):
         self.url, self.directory, self.mail, self.events = "", {}, defaultdict(dict), {}
         self.faults, self.steps, self.effects = [], [], []
+        self.hours, self.unreadable = {}, set()  # by address: their own working hours; calendars that give an error
         self.late = False  # a mail that is sent shows in no folder until this is unset
         self._ids = (f"AAMk{number}=" for number in itertools.count())
 
@@ -114,6 +134,7 @@ class Graph:
                 "body": {"contentType": "text", "content": one.body},
                 "receivedDateTime": one.at.astimezone(UTC).isoformat(),
                 "isRead": not one.unread,
+                "replyTo": [recipient(address) for address in one.reply_to],
                 "isDraft": False,
             }
 
@@ -129,7 +150,7 @@ class Graph:
                 "isAllDay": one.all_day,
                 "organizer": recipient(one.organizer.email, one.organizer.name),
                 "attendees": [{**recipient(person.email, person.name), "type": kind} for person, kind in invited],
-                "seriesMasterId": "series" if one.recurring else None,
+                "seriesMasterId": f"series {one.subject}" if one.recurring else None,
             }
 
     def handler(self, step, scope):
@@ -159,9 +180,10 @@ class Graph:
 
     def _fail(self, fault, request):
         if isinstance(fault.kind, int):
-            return web.Response(
-                status=fault.kind, headers={"Retry-After": fault.retry_after} if fault.kind == 429 else {}
-            )
+            headers = {"request-id": "request-1"} | ({"Retry-After": fault.retry_after} if fault.kind == 429 else {})
+            if fault.code:
+                return web.json_response({"error": {"code": fault.code}}, status=fault.kind, headers=headers)
+            return web.Response(status=fault.kind, headers=headers)
         if callable(fault.kind):
             fault.kind()
         if request.transport:
@@ -201,9 +223,7 @@ class Graph:
         found.sort(key=lambda one: one["receivedDateTime"], reverse=True)
         if search := request.query.get("$search"):
             require(not {"$filter", "$orderby"} & set(request.query), "SearchWithFilter")
-            require(re.fullmatch(r'"\w+( AND \w+)*"', search), "BadRequest")
-            terms = search.split(" AND ")
-            return [one for one in found if begins(terms, f"{one['from']} {one['subject']} {one['body']['content']}")]
+            return [one for one in found if matches(one, search)]
         require(request.query["$filter"].startswith(request.query["$orderby"].split()[0]), "InefficientFilter")
         return [one for one in found if all(self._holds(one, part) for part in request.query["$filter"].split(" and "))]
 
@@ -213,7 +233,10 @@ class Graph:
         if match[1]:
             later = datetime.fromisoformat(message["receivedDateTime"]) >= datetime.fromisoformat(match[2])
             return later == (match[1] == "ge")
-        return not message["isRead"] if match[3] else address_of(message["from"]) in re.findall(STRING, condition)
+        if match[3]:
+            return not message["isRead"]
+        # Exchange can hold a colleague's address in its own form, which a filter does not match.
+        return address_of(message["from"]) in set(re.findall(STRING, condition)) - self.directory.keys()
 
     def _find_mail(self, me, request, body):
         return [one for one in self._visible(me) if has_mark(one, request)]
@@ -230,8 +253,13 @@ class Graph:
 
     def _reply(self, me, request, body):
         original = self._message(me, request, body)
-        to = original.get("replyTo", [original["from"]]) + body["message"].get("toRecipients", [])
-        return self._draft(me, request, {**body["message"], "toRecipients": to, "answers": original["id"]})
+        require(not ("comment" in body and "body" in body["message"]), "SpecifyingBothCommentAndBody")
+        to = (original.get("replyTo") or [original["from"]]) + body["message"].get("toRecipients", [])
+        # The comment is HTML, and goes above the thread. A body takes the place of both.
+        comment = html.unescape(re.sub("<[^>]*>", "", body.get("comment", "").replace("\n", " ").replace("<br>", "\n")))
+        thread = f"{comment}\n________\nFrom: {address_of(original['from'])}\n\n{original['body']['content']}"
+        given = {"body": {"contentType": "text", "content": thread}, **body["message"]}
+        return self._draft(me, request, {**given, "toRecipients": to, "answers": original["id"]})
 
     def _redraft(self, me, request, body):
         require((draft := self._message(me, request, body))["isDraft"], "ErrorInvalidPropertyUpdateSentMessage")
@@ -270,6 +298,8 @@ class Graph:
         return {"value": [{"scheduleId": email, **self._busy(email, start, end)} for email in body["schedules"]]}
 
     def _busy(self, email, start, end):
+        if email in self.unreadable and end - start > timedelta(days=1):
+            return {"error": {"responseCode": "5006", "message": "The result set contains too many calendar entries."}}
         if email not in self.directory:
             return {"error": {"responseCode": "5009", "message": "Unable to resolve the address."}}
         hours = {
@@ -278,6 +308,7 @@ class Graph:
             "endTime": "18:00:00.0000000",
             "timeZone": {"name": WINDOWS_ZONES[self.directory[email].timezone]},
         }
+        hours |= self.hours.get(email, UNTOUCHED_HOURS if self.directory[email].room else {})
         items = [{"status": "busy", "start": e["start"], "end": e["end"]} for e in self._calendar(email, start, end)]
         return {"scheduleItems": items, "workingHours": hours}
 
@@ -303,6 +334,13 @@ class Graph:
     def _move(self, me, request, body):
         require((event := self._event(me, request, body))["isOrganizer"], "ErrorAccessDenied", 403)
         require(set(body) - {"@odata.type"} == {"start", "end"}, "UnexpectedChange")
+        series, days = event.get("seriesMasterId"), sorted(instant(one["start"]).date() for one in (event, body))
+        for other in self.events.values():
+            sibling = other["id"] != event["id"] and series and other.get("seriesMasterId") == series
+            require(
+                not (sibling and days[0] <= instant(other["start"]).date() <= days[1]),
+                "ErrorOccurrenceCrossingBoundary",
+            )
         self.events[event["id"]].update(body)
         self.effects.append(("move", event["subject"]))
         return self.events[event["id"]]

@@ -2,13 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from msgraph.generated.models.attendee import Attendee
 from msgraph.generated.models.attendee_type import AttendeeType
-from msgraph.generated.models.day_of_week import DayOfWeek
 from msgraph.generated.models.email_address import EmailAddress
 from msgraph.generated.models.event import Event as GraphEvent
 from msgraph.generated.models.free_busy_status import FreeBusyStatus
@@ -24,7 +23,7 @@ from msgraph.graph_service_client import GraphServiceClient
 from plugins.base import Attempt, Caller
 from plugins.base.errors import ConserjeError, Unavailable
 from plugins.office.entra import CALENDAR
-from plugins.office.graph import shapes
+from plugins.office.graph import shapes, zones
 from plugins.office.graph.connection import GraphPart, Request, Throttled, configured
 from plugins.office.records import Event, Schedule
 from plugins.office.writes import Meeting
@@ -39,7 +38,8 @@ LONGEST_SCHEDULE = timedelta(days=61)
 _FIELDS = "id subject start end isAllDay isCancelled isOrganizer organizer attendees onlineMeeting seriesMasterId body"
 _PREFER = 'outlook.body-content-type="text"'
 _FREE = (FreeBusyStatus.Free, FreeBusyStatus.WorkingElsewhere)
-_WEEK = [DayOfWeek(name) for name in ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")]
+# Nobody sets a room's working hours, which Exchange then gives as those of Redmond.
+_ALWAYS_OPEN = Schedule(opens=time.min, closes=time.max, weekdays=tuple(range(7)))
 
 
 class GraphCalendar(GraphPart):
@@ -63,7 +63,17 @@ class GraphCalendar(GraphPart):
         found: list[ScheduleInformation] = []
         for first in range(0, len(addresses), SCHEDULES_AT_ONCE):
             found += await self._schedules(caller, addresses[first : first + SCHEDULES_AT_ONCE], start, end)
-        return {one.schedule_id.lower(): _schedule(one) for one in found if one.schedule_id and not one.error}
+        seen = {
+            one.schedule_id.lower(): _schedule(one, caller, start.year)
+            for one in found
+            if one.schedule_id and not one.error
+        }
+        for room in seen.keys() & self.room_addresses:
+            seen[room] = _ALWAYS_OPEN.model_copy(update={"busy": seen[room].busy})
+        if caller.email in addresses and caller.email not in seen:
+            events = await self.events(caller, start, end)
+            seen[caller.email] = Schedule(busy=tuple((one.start, one.end) for one in events))
+        return seen
 
     async def _schedules(
         self, caller: Caller, addresses: Sequence[str], start: datetime, end: datetime
@@ -142,6 +152,7 @@ def _event(item: GraphEvent, caller: Caller) -> Event:
         link=item.online_meeting.join_url if item.online_meeting else None,
         body=(item.body and item.body.content) or "",
         recurring=bool(item.series_master_id),
+        series=item.series_master_id,
     )
 
 
@@ -165,7 +176,7 @@ def _new_event(meeting: Meeting, key: str) -> GraphEvent:
     )
 
 
-def _schedule(found: ScheduleInformation) -> Schedule:
+def _schedule(found: ScheduleInformation, caller: Caller, year: int) -> Schedule:
     items = (item for item in found.schedule_items or () if item.status not in _FREE)
     busy = tuple(sorted((shapes.from_graph(item.start), shapes.from_graph(item.end)) for item in items))
     hours = found.working_hours
@@ -173,8 +184,8 @@ def _schedule(found: ScheduleInformation) -> Schedule:
         return Schedule(busy=busy)
     return Schedule(
         busy=busy,
-        timezone=shapes.zone_name(hours.time_zone.name if hours.time_zone else None),
+        timezone=zones.of_hours(hours.time_zone, caller.timezone, year),
         opens=hours.start_time,
         closes=hours.end_time,
-        weekdays=tuple(sorted(map(_WEEK.index, hours.days_of_week))),
+        weekdays=tuple(sorted(map(zones.WEEK.index, hours.days_of_week))),
     )

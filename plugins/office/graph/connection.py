@@ -1,7 +1,8 @@
 """Calls to Graph as one employee, and what each failure says about whether anything happened."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -22,6 +23,8 @@ from plugins.base import Caller, Credentials
 from plugins.base.errors import ConserjeError, Misconfigured, NoEffect, NotFound, Refused, SignInRequired, Unavailable
 from plugins.office.entra import ConsentMissing
 
+log = logging.getLogger("conserje")
+
 T = TypeVar("T")
 Request = Callable[[GraphServiceClient], Awaitable[T]]
 
@@ -30,6 +33,19 @@ READ_TRIES = 3
 LONGEST_WAIT = 5.0
 PER_MAILBOX = 4  # Graph's own limit on concurrent requests
 MAX_PAGES = 20
+
+_NO_MAILBOX = "Microsoft 365 has no mailbox for this account. Ask an administrator to check its licence."
+_BLOCKED = "Microsoft 365 has stopped this account from sending mail. Ask an administrator."
+# By `error.code`, which says more than the status does.
+_CAUSES = {
+    "MailboxNotEnabledForRESTAPI": _NO_MAILBOX,
+    "MailboxNotSupportedForRESTAPI": _NO_MAILBOX,
+    "ErrorNonExistentMailbox": _NO_MAILBOX,
+    "ErrorQuotaExceeded": "Your mailbox is full. Free some space in Outlook, then try again.",
+    "ErrorMessageSubmissionBlocked": _BLOCKED,
+    "ErrorExceededMessageLimit": _BLOCKED,
+}
+_NO_CONSENT = (None, "ErrorAccessDenied", "Authorization_RequestDenied", "AccessDenied", "accessDenied")
 
 
 class Throttled(NoEffect):
@@ -111,7 +127,7 @@ class Connection:
         """Every item of a collection, page by page."""
         page = await self.read(caller, scopes, lambda graph: path(graph).get(configured(query, **headers)))
         if page is None:
-            raise NoEffect("Microsoft 365 has no mailbox for this account. Ask an administrator to check its licence.")
+            raise NoEffect(_NO_MAILBOX)
         for _ in range(MAX_PAGES):
             for item in page.value or ():
                 yield item
@@ -124,10 +140,17 @@ class Connection:
 
     def _explain(self, error: APIError, scopes: Sequence[str]) -> ConserjeError:
         status, code = error.response_status_code or 0, getattr(getattr(error, "error", None), "code", None)
+        if status != 404 or code in _CAUSES:
+            request_id = (error.response_headers or {}).get("request-id")
+            log.warning("Microsoft Graph answered %s %s (request-id %s)", status, code, request_id)
+        if status < 500 and code in _CAUSES:
+            return NoEffect(_CAUSES[code])
         if status == 401:
             return SignInRequired("Your Microsoft 365 sign-in has expired. Sign in again, then retry.")
-        if status == 403:
+        if status == 403 and code in _NO_CONSENT:
             return ConsentMissing(scopes)
+        if status == 403:
+            return NoEffect(f"Microsoft 365 did not allow it (403 {code}). Give an administrator that code.")
         if status == 404:
             return NotFound("It is no longer in your mailbox. Ask again.")
         if status == 429:
@@ -154,7 +177,12 @@ def configured(query: Any = None, **headers: str) -> RequestConfiguration[Any]:
     return configuration
 
 
+Placements = Callable[[Sequence[str]], Awaitable[Mapping[str, tuple[str, str]]]]
+
+
 @dataclass
 class GraphPart:
     connection: Connection
     room_addresses: Sequence[str] = ()
+    placements: Placements | None = None
+    """The department and office of each address that the staff records hold. A basic profile has neither."""

@@ -34,11 +34,11 @@ class GraphDirectory(GraphPart):
                 found.append(one)
             if len(found) == ENOUGH:
                 break
-        return sorted(found, key=lambda one: (words(one.name), one.email))
+        return await self._placed(sorted(found, key=lambda one: (words(one.name), one.email)))
 
     async def person(self, caller: Caller, address: str) -> Person | None:
         query = Query(filter=f"mail eq {quoted(address)}", select=_PROFILE)
-        return next(iter([one async for one in self._users(caller, query)]), None)
+        return next(iter(await self._placed([one async for one in self._users(caller, query)])), None)
 
     async def manager(self, caller: Caller) -> Person | None:
         query = configured(ManagerRequestBuilder.ManagerRequestBuilderGetQueryParameters(select=_PROFILE))
@@ -46,13 +46,22 @@ class GraphDirectory(GraphPart):
             found = await self.connection.read(caller, DIRECTORY, lambda graph: graph.me.manager.get(query))
         except ConsentMissing:
             return None  # Graph may want User.Read.All for this, which is too much to insist on: the employee is asked
-        return _person(found) if isinstance(found, User) else None
+        manager = _person(found) if isinstance(found, User) else None
+        return (await self._placed([manager]))[0] if manager else None
 
     async def reports(self, caller: Caller, address: str) -> list[Person]:
         return []  # a colleague's reports need User.Read.All, so the employee is asked for the names
 
     async def rooms(self, caller: Caller) -> list[Person]:
         return [room for address in sorted(self.room_addresses) if (room := await self.person(caller, address))]
+
+    async def _placed(self, people: list[Person]) -> list[Person]:
+        known = await self.placements([one.email for one in people]) if self.placements and people else {}
+        return [
+            one.model_copy(update={"department": department, "office": office})
+            for one in people
+            for department, office in [known.get(one.email, ("", ""))]
+        ]
 
     async def _users(self, caller: Caller, query: Query) -> AsyncIterator[Person]:
         headers = {"ConsistencyLevel": "eventual"} if query.search else {}

@@ -5,6 +5,8 @@ draft sent, once. After any doubt the mailbox is searched for that id, and nothi
 """
 
 import asyncio
+import html
+import re
 from contextlib import suppress
 
 from msgraph.generated.models.message import Message as GraphMessage
@@ -32,28 +34,37 @@ PAGE = 50
 # The sent copy can appear late.
 LOOKS = 4
 MAX_SCANNED = 500
+# So that a search stays within the length of a URL.
+SPELLED_WORDS, MAX_SPELLINGS = 4, 16
 
+_ACCENTED = dict(zip("aeiou", "áéíóú", strict=True))
 _FOLDERS = {"inbox": "inbox", "sent": "sentitems"}
-_FIELDS = ["id", "from", "toRecipients", "ccRecipients", "subject", "body", "receivedDateTime", "isRead"]
+_FIELDS = ["id", "from", "toRecipients", "ccRecipients", "subject", "body", "receivedDateTime", "isRead", "replyTo"]
 # An immutable id outlives the move from Drafts to Sent Items.
 _PREFER = 'IdType="ImmutableId", outlook.body-content-type="text"'
 
 
 class GraphMailbox(GraphPart):
     async def messages(self, caller: Caller, query: MailQuery) -> list[Message]:
+        terms = words(" ".join(query.words))
+        found = await self._listed(caller, query, _search(_any_spelling(terms)) if terms else _filtered(query))
+        # A filter on the sender is known to miss colleagues, whose address Exchange may hold in another form.
+        missing = tuple(one for one in query.senders if all(one != mail.sender.email for mail in found))
+        if missing and not terms:
+            senders = " OR ".join("from:" + re.sub(r'[\s"\\()]', "", one) for one in missing)
+            found += await self._listed(caller, query.model_copy(update={"senders": missing}), _search(senders))
+        return sorted(found, key=lambda message: message.at, reverse=True)[: query.limit]
+
+    async def _listed(self, caller: Caller, query: MailQuery, listing: Listing) -> list[Message]:
         folder, found, scanned = _FOLDERS[query.folder], list[Message](), 0
         async for item in self.connection.items(
-            caller,
-            MAILBOX,
-            lambda g: g.me.mail_folders.by_mail_folder_id(folder).messages,
-            _listing(query),
-            Prefer=_PREFER,
+            caller, MAILBOX, lambda g: g.me.mail_folders.by_mail_folder_id(folder).messages, listing, Prefer=_PREFER
         ):
             scanned += 1
             found += [message] if _fits(message := _message(item), query) else []
             if len(found) == query.limit or scanned == max(MAX_SCANNED, query.limit):
                 break
-        return sorted(found, key=lambda message: message.at, reverse=True)
+        return found
 
     async def message(self, caller: Caller, message_id: str) -> Message | None:
         query = MessageItemRequestBuilder.MessageItemRequestBuilderGetQueryParameters(select=_FIELDS)
@@ -105,20 +116,23 @@ class GraphMailbox(GraphPart):
     async def _ready(self, mail: Mail, draft: str | None, attempt: Attempt) -> str:
         """A draft that holds exactly what was approved."""
         caller, once, headers = attempt.caller, self.connection.once, {"Prefer": _PREFER}
+        exact, written = _draft(mail, attempt.key), False
         if draft is None and mail.reply_to is None:
-            new = _draft(mail, attempt.key)
-            return _id(await once(caller, MAILBOX, lambda graph: graph.me.messages.post(new, configured(**headers))))
+            return _id(await once(caller, MAILBOX, lambda graph: graph.me.messages.post(exact, configured(**headers))))
         if draft is None:
-            original, body = mail.reply_to or "", CreateReplyPostRequestBody(message=_draft(mail, attempt.key))
-            draft = _id(
-                await once(
-                    caller,
-                    MAILBOX,
-                    lambda g: g.me.messages.by_message_id(original).create_reply.post(body, configured(**headers)),
-                )
+            # A comment goes above the thread, which a body would replace. It is read as HTML.
+            original, exact.body = mail.reply_to or "", None
+            reply = CreateReplyPostRequestBody(message=exact, comment=html.escape(mail.body).replace("\n", "<br>"))
+            made = await once(
+                caller,
+                MAILBOX,
+                lambda g: g.me.messages.by_message_id(original).create_reply.post(reply, configured(**headers)),
             )
-        # Graph addresses a reply to the original's Reply-To, and an old draft may have been edited in Outlook.
-        exact, target = _draft(mail, attempt.key), draft
+            draft, written = _id(made), _opens_with(made, mail.body)
+        if mail.reply_to and not written:
+            exact.body = shapes.plain_body(_above(mail.body, await self.message(caller, mail.reply_to)))
+        # Graph adds a reply's recipients itself, and an old draft may have been edited in Outlook.
+        target = draft
         await once(caller, MAILBOX, lambda g: g.me.messages.by_message_id(target).patch(exact, configured(**headers)))
         return draft
 
@@ -144,10 +158,30 @@ class GraphMailbox(GraphPart):
         return False
 
 
-def _listing(query: MailQuery) -> Listing:
+def _search(kql: str) -> Listing:
     """Graph refuses a filter or an order beside a search, so `_fits` has the last word."""
-    if terms := words(" ".join(query.words)):
-        return Listing(search='"' + " AND ".join(terms) + '"', select=_FIELDS, top=PAGE)
+    return Listing(search=f'"{kql}"', select=_FIELDS, top=PAGE)
+
+
+def _any_spelling(terms: list[str]) -> str:
+    """Nothing promises that a search overlooks accents, and the terms have none."""
+    spelled = ["(" + " OR ".join(_spellings(term)) + ")" for term in terms[:SPELLED_WORDS]]
+    return " AND ".join([*spelled, *terms[SPELLED_WORDS:]])
+
+
+def _spellings(term: str) -> list[str]:
+    """A Spanish word has one accent at most, and hardly ever a second ñ."""
+    stems = [term, *(f"{term[: n.start()]}ñ{term[n.end() :]}" for n in re.finditer("(?<=[aeiou])n(?=[aeiou])", term))]
+    accented = (
+        stem[:at] + _ACCENTED[letter] + stem[at + 1 :]
+        for stem in stems
+        for at, letter in enumerate(stem)
+        if letter in _ACCENTED
+    )
+    return [*stems, *accented][:MAX_SPELLINGS]
+
+
+def _filtered(query: MailQuery) -> Listing:
     # The property that is sorted on has to lead the filter.
     conditions = [f"receivedDateTime ge {shapes.stamp(query.since) if query.since else '1970-01-01T00:00:00Z'}"]
     conditions += [f"receivedDateTime lt {shapes.stamp(query.until)}"] if query.until else []
@@ -178,6 +212,7 @@ def _message(item: GraphMessage) -> Message:
             "body": (item.body and item.body.content) or "",
             "at": item.received_date_time,
             "unread": item.is_read is False,
+            "reply_to": [address for one in item.reply_to or () if (address := shapes.person(one).email)],
         }
     )
 
@@ -191,6 +226,15 @@ def _draft(mail: Mail, key: str) -> GraphMessage:
         bcc_recipients=[],
         single_value_extended_properties=shapes.mark(key),
     )
+
+
+def _opens_with(draft: GraphMessage | None, text: str) -> bool:
+    content = (draft and draft.body and draft.body.content) or ""
+    return "".join(content.split()).startswith("".join(text.split()))
+
+
+def _above(text: str, original: Message | None) -> str:
+    return f"{text}\n\n{'_' * 32}\n{original.sender.label}\n\n{original.body}" if original else text
 
 
 def _id(draft: GraphMessage | None) -> str:

@@ -1,10 +1,8 @@
 """Between Graph's models and the office's records."""
 
 from datetime import UTC, datetime, time
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
-from babel.core import get_global
 from msgraph.generated.models.body_type import BodyType
 from msgraph.generated.models.date_time_time_zone import DateTimeTimeZone
 from msgraph.generated.models.email_address import EmailAddress
@@ -12,6 +10,7 @@ from msgraph.generated.models.item_body import ItemBody
 from msgraph.generated.models.recipient import Recipient
 from msgraph.generated.models.single_value_legacy_extended_property import SingleValueLegacyExtendedProperty
 
+from plugins.office.graph import zones
 from plugins.office.records import Person
 
 # The extended property that ties a mail or an event to its proposal. Changing it would let old proposals run again.
@@ -60,11 +59,4 @@ def from_graph(value: DateTimeTimeZone | None, all_day_in: ZoneInfo | None = Non
     wall = datetime.fromisoformat(value.date_time)
     if all_day_in:
         return datetime.combine(wall.date(), time(0), all_day_in).astimezone(UTC)
-    return wall.replace(tzinfo=ZoneInfo(zone_name(value.time_zone) or "UTC")).astimezone(UTC)
-
-
-@cache
-def zone_name(name: str | None) -> str | None:
-    """The IANA name of a Windows or IANA zone. A customised one has none."""
-    found: str | None = get_global("windows_zone_mapping").get(name or "", name)
-    return found if found in available_timezones() else None
+    return wall.replace(tzinfo=ZoneInfo(zones.named(value.time_zone) or "UTC")).astimezone(UTC)
