@@ -78,7 +78,6 @@ def _lacking(app: dict[str, Any], settings: Settings) -> list[str]:
     needs = {
         "version 2 access tokens": api.get("requestedAccessTokenVersion") == 2,
         "the scope access_as_user": any(s["value"] == "access_as_user" for s in api.get("oauth2PermissionScopes", ())),
-        "group claims": app.get("groupMembershipClaims") not in (None, "None"),
     }
     if settings.public_url:
         uri = f"{settings.public_url}/auth/callback"

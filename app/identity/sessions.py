@@ -87,11 +87,7 @@ class Sessions:
 
     async def _identify(self, reply: Reply, scopes: Sequence[str]) -> Identity:
         token = access_token(reply, scopes, REMEDY)
-
-        async def graph_token() -> str:
-            return token
-
-        return await self.identities.of_claims(await self.verifier.claims(reply.get("id_token", "")), graph_token)
+        return await self.identities.of_claims(await self.verifier.claims(reply.get("id_token", "")), token)
 
 
 def _id(cookie: str) -> str:

@@ -80,7 +80,6 @@ def _sign_in(app: Json) -> Json:
     web = app.get("web") or {}
     changes = {
         "identifierUris": _joined(app.get("identifierUris"), _identifiers()),
-        "groupMembershipClaims": app.get("groupMembershipClaims") or "SecurityGroup",
         "requiredResourceAccess": _permissions(app.get("requiredResourceAccess") or []),
     }
     redirects = _joined(web.get("redirectUris"), _redirects())
@@ -120,7 +119,6 @@ def _federations() -> list[Json]:
 def _instructions() -> Json:
     return {
         "requestedAccessTokenVersion": 2,
-        "groupMembershipClaims": "SecurityGroup",
         "identifierUris": _identifiers(),
         "webRedirectUris": _redirects(),
         "exposedScope": SCOPE,

@@ -75,7 +75,6 @@ class Cloud:
         self.connections = [connector.CONNECTION]
         self.registration = {
             "identifierUris": [f"api://botid-{APP_IDENTITY}"],
-            "groupMembershipClaims": "SecurityGroup",
             "api": {"requestedAccessTokenVersion": 2, "oauth2PermissionScopes": [{"value": "access_as_user"}]},
             "web": {"redirectUris": []},
         }

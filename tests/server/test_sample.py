@@ -135,7 +135,8 @@ async def test_access_ends_in_search_in_old_citations_and_on_pending_cards(
 
             active = b"no" if change == "leaves" else b"yes"
             await import_people(resources.pool, "a.csv", b"email,groups,active\nemployee@example.com,," + active)
-            after = before if change == "leaves" else site.client_for(token=issuer.token())
+            after = before if change == "leaves" else site.client_for(token=issuer.token(groups=[]))
+            await resources.pool.execute("UPDATE server.identities SET checked_at = 'epoch'")
             reads = ["/api/search?q=zookeeper+band", "/api/approvals", f"/api/approvals/{card['id']}", "/api/documents"]
             reads += [run, f"/api/jobs/{answer['run_id']}", f"/api/conversations/{answer['conversation_id']}"]
             links = [

@@ -102,13 +102,44 @@ async def test_keys_rotate_and_outlast_an_outage(begin, issuer):
     assert refusal(await me(await begin(), issuer.token())) == (503, "unavailable")
 
 
-async def test_groups_give_names_and_roles_and_an_old_token_brings_none_back(begin, issuer):
+async def test_groups_give_names_and_roles_and_an_old_token_brings_none_back(begin, issuer, pool):
     site = await begin(operators="hr", auditors="bbbb")
     old = issuer.token(groups=[HR_GROUP, "bbbb", "finance"], iat=int(time.time()) - 100)
     found = ok(await me(site, old))
     assert (found["user"]["groups"], found["roles"]) == (["hr"], ["auditor", "operator"])
-    assert await groups(site, issuer.token()) == []
+    issuer.groups[ELENA] = []
+    await later(pool)
     assert await groups(site, old) == []
+
+
+async def test_the_page_and_teams_agree_on_a_group_that_tokens_leave_out(begin, issuer, pool):
+    site, issuer.groups[ELENA], issuer.unified = await begin(), [HR_GROUP], {HR_GROUP}
+    identities = site.server.identities
+    await identities.of_graph_token(issuer.graph_token(ELENA), issuer.object_id(ELENA))
+    await later(pool)
+    assert ok(await (await signed_in(site, issuer)).get("/api/me"))["user"]["groups"] == ["hr"]
+    assert await groups(site, issuer.token()) == ["hr"]
+    assert (await identities.recent(issuer.object_id(ELENA))).caller.groups == {"hr"}
+
+
+@pytest.mark.parametrize("claim", ["preferred_username", "email"])
+async def test_someone_whose_sign_in_name_is_not_their_address_is_known_by_their_mailbox(begin, issuer, claim):
+    site, issuer.sign_in_names[ELENA] = await begin(user_claim=claim), "u1042@corp.example.com"
+    assert ok(await (await signed_in(site, issuer)).get("/api/me"))["user"]["email"] == ELENA
+
+
+async def test_the_browsers_time_zone_holds_until_an_import_gives_one(begin, issuer, pool):
+    site = await begin()
+    client = site.client_for(token=issuer.token("new@example.com"))
+
+    async def zone(reported):
+        await client.get("/api/me", headers={"X-Conserje-Zone": reported})
+        return (await site.harness.caller("new@example.com")).timezone
+
+    await import_people(pool, "a.csv", b"email\nnew@example.com")
+    assert [await zone(one) for one in ("../etc/passwd", "America/Lima", "Mars")] == ["UTC", *["America/Lima"] * 2]
+    await import_people(pool, "a.csv", b"email,time zone\nnew@example.com,UTC")
+    assert await zone("America/Lima") == "UTC"
 
 
 async def test_too_many_groups_are_looked_up_and_a_failure_refuses(begin, issuer, pool):
@@ -157,10 +188,11 @@ async def test_the_pilot_group(begin, issuer):
 async def test_an_account_is_matched_by_address_once_and_then_by_object_id(begin, issuer, pool):
     site, unknown = await begin(operators="first@example.com"), (403, "unknown_user")
     assert refusal(await me(site, issuer.token("stranger@example.com"))) == unknown
-    guest = issuer.token(oid=issuer.object_id("guest"), idp="https://sts.windows.net/other/")
+    issuer.sign_in_names = {"guest": ELENA, "successor": ELENA}
+    guest = issuer.token("guest", idp="https://sts.windows.net/other/")
     assert refusal(await me(site, guest)) == unknown
     ok(await me(site, issuer.token()))
-    assert refusal(await me(site, issuer.token(oid="another-with-her-address"))) == unknown
+    assert refusal(await me(site, issuer.token("successor"))) == unknown
     assert ok(await me(site, issuer.token(preferred_username="renamed@example.com")))["user"]["email"] == ELENA
     assert ok(await me(site, issuer.token("first@example.com")))["roles"] == ["operator"]
 

@@ -92,6 +92,7 @@ class User:
     email: str = ""
     signed_in: bool = True
     consented: bool = True
+    has_app: bool = True
     role: str = "user"
     locale: str = "en-GB"
     codes: dict = field(default_factory=dict)
@@ -160,6 +161,11 @@ class User:
 
     async def install(self, action="add"):
         return await self.teams.post(self.activity("installationUpdate", action=action))
+
+    async def get_by_policy(self):
+        """An install by an administrator, for which Teams often sends only this."""
+        added = [{"id": f"28:{self.teams.app_id}"}, {"id": self.id, "aadObjectId": self.object_id}]
+        return await self.teams.post(self.activity("conversationUpdate", membersAdded=added))
 
     async def reply(self, chat=None, seconds=30):
         return await self.teams.until((chat or self.chat).unread, seconds)

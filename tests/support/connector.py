@@ -15,6 +15,7 @@ import asyncio
 import base64
 import itertools
 import json
+import re
 import time
 from dataclasses import dataclass
 from functools import cache
@@ -149,7 +150,8 @@ class Connector:
             fault.after -= 1
             if fault.after < 0:
                 fault.times -= 1
-                return web.Response(status=fault.status, headers={"Retry-After": "0.01"})
+                headers = {"MS-CV": "request-1"} | ({"Retry-After": "0.01"} if fault.status != 412 else {})
+                return web.json_response({"error": {"code": "ServiceError"}}, status=fault.status, headers=headers)
         return await handler(request)
 
     async def _keys(self, _):
@@ -177,12 +179,17 @@ class Connector:
         self._require(not (activity.get("text") and activity.get("attachments")), "would be split in two")
         roots = [entity for entity in activity.get("entities", ()) if entity["type"] == "https://schema.org/Message"]
         self._require(len(roots) <= 1 and all(len(root.get("citation", ())) <= 20 for root in roots), "bad entities")
+        listed = re.search(r"^[> ]*([-+*]|\d+[.)]) ", activity.get("text") or "", re.MULTILINE)
+        self._require(not listed, "a list, which phones do not render")
         return activity
 
     async def _open_chat(self, request):
         wanted = await request.json()
         self._require(wanted.get("tenantId") == self.tenant_id and len(wanted["members"]) == 1, "bad conversation")
-        return web.json_response({"id": self.users[wanted["members"][0]["id"]].chat.id}, status=201)
+        user = self.users[f"29:{wanted['members'][0]['id'].removeprefix('29:')}"]  # an Entra object id does too
+        if not user.has_app:
+            return web.json_response({"error": {"code": "ForbiddenOperationException"}}, status=403)
+        return web.json_response({"id": user.chat.id}, status=201)
 
     async def _send(self, request):
         chat, activity = self._chat(request), await self._activity(request)
@@ -207,7 +214,9 @@ class Connector:
         return account | {"email": user.email, "userPrincipalName": user.email}
 
     async def _member(self, request):
-        (user,) = [user for user in self._chat(request).members if user.id == request.match_info["id"]]
+        (user,) = [
+            user for user in self._chat(request).members if request.match_info["id"] in (user.id, user.object_id)
+        ]
         return web.json_response(self._account(user))
 
     async def _members(self, request):

@@ -37,6 +37,8 @@ class Issuer:
         self.url, self.issuer = url, f"{url}/{TENANT}/v2.0"
         self.keys = ["first"]  # all are published, and the first signs
         self.groups = defaultdict(list)  # by address
+        self.unified = set()  # Microsoft 365 groups, which Graph lists and a token does not
+        self.sign_in_names = {}  # by address, where it is another
         self.browser = "employee@example.com"  # who signs in at /authorize
         self.disabled = set()
         self.down = False
@@ -55,10 +57,12 @@ class Issuer:
         return graph_token(email, ["User.Read"])
 
     def token(self, email="employee@example.com", *, key=None, **claims):
-        """An access token for Conserje. A claim that is given as None is left out."""
-        now, groups = int(time.time()), claims.pop("groups", self.groups[email])
+        """An access token for Conserje. `groups` become the person's. A claim that is given as None is left out."""
+        self.groups[email] = claims.pop("groups", self.groups[email])
+        now, groups = int(time.time()), [group for group in self.groups[email] if group not in self.unified]
         usual = {"iss": self.issuer, "aud": CLIENT, "tid": TENANT, "iat": now, "nbf": now, "exp": now + 3600}
-        usual |= {"oid": self.object_id(email), "sub": email, "preferred_username": email, "scp": "access_as_user"}
+        usual |= {"oid": self.object_id(email), "sub": email, "scp": "access_as_user"}
+        usual |= {"preferred_username": self.sign_in_names.get(email, email)}
         usual |= {"groups": groups} if len(groups) <= LISTED_GROUPS else {"_claim_names": {"groups": "src1"}}
         payload = {name: value for name, value in (usual | claims).items() if value is not None}
         return jwt.encode(payload, signing_key(key or self.keys[0]), "RS256", {"kid": key or self.keys[0]})
@@ -91,7 +95,8 @@ class Issuer:
         if kind != "graph" or email in self.disabled:
             return 401, {"error": {"code": "InvalidAuthenticationToken"}}
         if path == "/v1.0/me":
-            return 200, {"id": self.object_id(email), "mail": email, "userPrincipalName": email, "displayName": email}
+            name = self.sign_in_names.get(email, email)
+            return 200, {"id": self.object_id(email), "mail": email, "userPrincipalName": name, "displayName": email}
         groups, start = self.groups[email], int(form.get("$skiptoken", 0))
         more = {"@odata.nextLink": f"{self.url}{path}?$skiptoken={start + PAGE}"} if groups[start + PAGE :] else {}
         return 200, {"value": [{"id": group} for group in groups[start : start + PAGE]], **more}

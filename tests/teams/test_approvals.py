@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from plugins.base.errors import NoEffect
 from tests.support.chats import shown
 from tests.support.connector import Fault
@@ -124,3 +126,23 @@ async def test_someone_who_has_left_cannot_use_their_card(company, elena, pool):
     await elena.click(card, "approve")
     assert "no longer has access" in (await elena.reply()).text
     assert company.post.sent == []
+
+
+@pytest.mark.parametrize("problem", [None, "That is not an address."])
+async def test_an_edit_that_outlasts_the_invoke_is_acknowledged_and_shown_afterwards(
+    company, teams, elena, monkeypatch, problem
+):
+    answered = asyncio.Event()
+
+    async def review(*_):
+        await answered.wait()
+        if problem:
+            raise NoEffect(problem)
+
+    card = await company.draft(elena)
+    form = await elena.click(card, "edit")
+    monkeypatch.setattr(company.post, "review", review)
+    monkeypatch.setattr("app.channels.teams.bot.INVOKE_SECONDS", 0.05)
+    assert "Working on it" in await elena.click(card, "save", {"field_body": "Late."}, card=form)
+    answered.set()
+    await teams.until(lambda: "save" in card.verbs if problem else "Late." in card.shown)

@@ -1,9 +1,11 @@
 """Questions in a private chat."""
 
 import asyncio
+import re
 from contextlib import AsyncExitStack
 
-from app.channels.teams import progress
+from app.channels.teams import messages, progress
+from app.identity.importing import import_people
 from app.store.retention import erase
 from tests.support.connector import Fault
 from tests.support.server import until
@@ -147,3 +149,24 @@ async def test_a_message_is_accepted_while_the_runs_hold_every_connection(compan
             await busy.enter_async_context(pool.acquire())
         assert (await elena.say(company.will_quote())).status_code == 200
     assert HOTELS in (await elena.reply()).text
+
+
+async def test_a_message_that_meets_concurrent_operations_is_sent_again(company, teams, elena, monkeypatch):
+    monkeypatch.setattr("app.channels.teams.connector.FIRST_WAIT", 0.01)
+    teams.faults.append(Fault("send", 412, times=4))
+    assert "approve" in (await company.draft(elena)).verbs
+    assert len(elena.chat.messages) == 2
+
+
+async def test_lists_are_sent_as_plain_lines(company, elena):
+    company.model.says("supervisor", plan(reply="about"))
+    await elena.say("What can you do?")
+    assert re.search(r"\n• .+  \n• ", (await elena.reply()).text)
+    assert messages.sentence("Which?\n1. This\n2. That").text == "Which?  \n1.\u00a0This  \n2.\u00a0That"
+
+
+async def test_someone_with_no_imported_zone_gets_that_of_their_teams(company, pool):
+    await import_people(pool, "a.csv", b"email\nnew@example.com")
+    await (new := company.person("new@example.com")).say(company.will_count())
+    await new.reply()
+    assert "(Europe/Madrid)" in company.model.shown("supervisor")[0].text

@@ -1,5 +1,6 @@
 """What people are told without having asked."""
 
+from app.identity.importing import import_people
 from app.store.messages import post
 from plugins.base import Notice
 from tests.leave.conftest import FRIDAY
@@ -78,3 +79,23 @@ async def test_a_new_holder_of_an_address_is_not_sent_the_old_ones_news(company,
     await tell(pool, elena, "Your request was approved.")
     await elena.card()
     assert len(successor.chat.messages) == 1
+
+
+async def test_an_install_by_policy_is_welcomed_once_and_gets_news(company, marta, pool):
+    await marta.get_by_policy()
+    await marta.reply()
+    await marta.install()
+    await tell(pool, marta, "Elena asks for leave.")
+    assert (await marta.reply()).shown == "Elena asks for leave."
+
+
+async def test_news_opens_a_chat_with_someone_of_whom_teams_said_nothing(company, teams, elena, marta, pool):
+    await installed(elena, pool)
+    rosa = company.person("hr@example.com", has_app=False)
+    rows = "".join(f"\n{person.email},{person.object_id}" for person in (rosa, marta))
+    await import_people(pool, "a.csv", f"email,object id{rows}".encode())
+    for person in (rosa, marta):
+        await tell(pool, person, "Elena asks for leave.")
+    assert (await marta.card()).shown == "Elena asks for leave."
+    await until(lambda: pool.fetchval("SELECT count(*) = 1 FROM conserje.messages WHERE NOT delivered"))
+    assert rosa.chat.messages == []

@@ -1,5 +1,6 @@
 import asyncio
 
+from tests.support.connector import Fault
 from tests.teams.conftest import HOTELS
 
 
@@ -70,3 +71,13 @@ async def test_someone_with_no_employee_record_is_refused_and_not_kept(company, 
     await stranger.say("Hello")
     assert "not a known employee" in (await stranger.reply()).text
     assert (company.model.requests, await pool.fetchval("SELECT count(*) FROM teams.accounts")) == ([], 0)
+
+
+async def test_a_sign_in_that_fails_leaves_its_codes_in_the_log(company, teams, elena, caplog):
+    elena.signed_in = False
+    await elena.say("Hello")
+    teams.faults.append(Fault("exchange", 412))
+    assert (await elena.single_sign_on(await elena.reply())).status_code == 412
+    await elena.invoke("signin/failure", {"code": "resourcematchfailed", "message": "Resource match failed"})
+    assert all(part in caplog.text for part in ("412 'ServiceError'", "request-1", "resourcematchfailed"))
+    assert not elena.signed_in  # a refused exchange is not repeated

@@ -41,6 +41,7 @@ async def assemble(api: FastAPI, server: Server) -> None:
     server.jobs.channels[CHANNEL] = delivery
     server.credentials.sources.append(sign_in)
     server.every(PUSH_SECONDS, "teams news", News(context).push)
+    server.every(PUSH_SECONDS * 5, "teams chats", News(context).open_chats)
     server.every(PUSH_SECONDS, "teams cards", board.refresh)
     server.every(TIDY_SECONDS, "teams redeliveries", context.store.forget_handled)
 

@@ -1,5 +1,6 @@
 """POST /api/messages. A message is stored as a job and acknowledged; a worker answers it."""
 
+import asyncio
 import html
 import logging
 import re
@@ -27,6 +28,9 @@ from plugins.base.errors import InvalidInput
 
 log = logging.getLogger("conserje")
 
+INVOKE_SECONDS = 8
+"""Teams shows an error after 10 to 15."""
+
 _TAGS = re.compile(r"<quoted [^<>]*>|</?at\b[^<>]*>|</?attachment\b[^<>]*>")
 _REFERENCE = re.compile(r"&(?:lt|gt|amp|quot|nbsp);")
 
@@ -50,6 +54,9 @@ class Bot:
                 return await self._invoke(sender, body)
             case "installationUpdate", "add":
                 return self._afterwards(sender, lambda: self.courtesies.welcome(sender))
+            case "conversationUpdate", _ if sender.private and body.get("membersAdded"):
+                # An install by policy may send nothing else.
+                return self._afterwards(sender, lambda: self.courtesies.welcome(sender))
             case "installationUpdate", "remove" if sender.private:
                 await self.context.store.forget_chat(sender.object_id)
         return Response()
@@ -70,7 +77,7 @@ class Bot:
         match body.get("name"):
             case "adaptiveCard/action":
                 action = parsed(AdaptiveCardInvokeValue, value).action
-                return JSONResponse(await self.buttons.press(sender, action.verb or "", action.data))
+                return await self._press(sender, action.verb or "", action.data)
             case "message/submitAction":
                 feedback = parsed(MessageSubmitActionInvokeValue, value).action_value
                 return self._afterwards(sender, lambda: self.courtesies.feedback(sender, feedback))
@@ -88,9 +95,24 @@ class Bot:
                 verified = await self.sign_in.verify(sender, parsed(SignInStateVerifyQuery, value).state)
                 return Response(status_code=200 if verified else 412)
             case "signin/failure":
-                log.warning("Teams could not sign someone in silently. Check the app's registration and manifest.")
+                code = value.get("code") if isinstance(value, dict) else None
+                log.warning("Teams could not sign someone in (%.80r). Check the app's registration and manifest.", code)
                 return Response()
         raise InvalidInput("This bot does not handle that kind of invoke activity.")
+
+    async def _press(self, sender: Sender, verb: str, data: Body) -> Response:
+        pressing = asyncio.create_task(self.buttons.press(sender, verb, data))
+        await asyncio.wait([pressing], timeout=INVOKE_SECONDS)
+        if pressing.done():
+            return JSONResponse(pressing.result())
+
+        async def later() -> None:
+            try:
+                await self.buttons.show_late(sender, await pressing)
+            except Exception as error:
+                log.warning("A button in Teams was left unanswered: %s", explain(error))
+
+        return JSONResponse(self.buttons.still_working(sender), background=BackgroundTask(later))
 
     def _refusing(self, sender: Sender, reason: str) -> Response:
         """An error status would be retried, and the person told nothing."""

@@ -56,6 +56,17 @@ class Buttons:
         except ConserjeError as error:
             return _notice(str(error))
 
+    def still_working(self, sender: Sender) -> Reply:
+        return _notice(wording.ACCEPTED(sender.language))
+
+    async def show_late(self, sender: Sender, reply: Reply) -> None:
+        """A reply for which Teams has stopped waiting."""
+        if reply["type"] == CARD_TYPE and sender.clicked:
+            message = messages.with_card(reply["value"], wording.UPDATED(sender.language))
+            await self.context.connector.update(sender.chat, sender.clicked, message)
+        elif sender.private and reply != self.still_working(sender):
+            await self.context.say(sender.chat, reply["value"])
+
     @property
     def _handlers(self) -> dict[str, Callable[[Click], Awaitable[Reply]]]:
         return {

@@ -30,6 +30,8 @@ class Sender(Record):
     """The message whose button or thumb was pressed."""
     language: Language
     """Their Teams client's, for what is said before they are known."""
+    timezone: str | None = None
+    """Their device's."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ class Context:
         await self.connector.send(chat, messages.sentence(words))
 
     async def private_chat(self, sender: Sender) -> Chat:
-        return sender.chat if sender.private else await self.connector.private_chat(sender.chat, sender.teams_id)
+        if sender.private:
+            return sender.chat
+        return await self.connector.private_chat(sender.chat.service_url, sender.teams_id)
 
     async def remember(self, user_id: str, sender: Sender) -> None:
         chat = sender.chat.id if sender.private else None

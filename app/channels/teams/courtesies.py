@@ -39,7 +39,9 @@ class Courtesies:
         with suppress(ConserjeError):
             if sender.private and (person := await self._recognised(sender)):
                 language = person.language
-        await self.context.say(sender.chat, wording.WELCOME(language))
+        # One install can be announced twice, in two kinds of activity.
+        if await self.context.store.first_time(f"welcome {sender.chat.id}"):
+            await self.context.say(sender.chat, wording.WELCOME(language))
 
     async def feedback(self, sender: Sender, value: MessageSubmitActionValue) -> None:
         """Only the person who asked can rate an answer. A thumb down brings the offer of a person."""
@@ -58,8 +60,7 @@ class Courtesies:
     async def _recognised(self, sender: Sender) -> Caller | None:
         """Let news reach someone for whom an administrator installed the app. It gives them no access."""
         member = await self.context.connector.member(sender.chat, sender.teams_id)
-        address = member.email if self.context.server.settings.user_claim == "email" else member.user_principal_name
-        person = await People(self.context.store.pool).by_email(address or "")
+        person = await self.context.server.identities.known_as(member.user_principal_name, member.email)
         bound = await self.context.server.identities.object_id(person.id)
         if member.user_role != "user" or bound not in (None, sender.object_id):
             return None

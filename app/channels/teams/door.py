@@ -7,6 +7,7 @@ second kind of token that vouches for no service URL, and answers a malformed ac
 import asyncio
 import json
 import os
+import re
 import time
 import warnings
 from dataclasses import replace
@@ -57,7 +58,7 @@ class Door:
         tenants = {activity.conversation.tenant_id, activity.tenant and activity.tenant.id, activity.from_.tenant_id}
         if {tenant.lower() for tenant in tenants if tenant} != {self._tenant_id}:
             raise Forbidden("This bot serves another organisation.")
-        return body, _sender(activity, service_url)
+        return body, _sender(activity, service_url, _zone(body))
 
     async def _claims(self, authorization: str) -> Claims:
         scheme, _, token = authorization.partition(" ")
@@ -109,7 +110,13 @@ async def _body(request: Request) -> Body:
     return body
 
 
-def _sender(activity: ActivityBase, service_url: str) -> Sender | None:
+def _zone(body: Body) -> str | None:
+    clients = (one for one in body.get("entities") or () if isinstance(one, dict) and one.get("type") == "clientInfo")
+    zone = next(clients, {}).get("timezone") or body.get("localTimezone")
+    return zone if isinstance(zone, str) and re.fullmatch(r"[\w/+-]{1,64}", zone, re.ASCII) else None
+
+
+def _sender(activity: ActivityBase, service_url: str, zone: str | None) -> Sender | None:
     if not activity.from_.aad_object_id:
         return None
     conversation = activity.conversation
@@ -121,6 +128,7 @@ def _sender(activity: ActivityBase, service_url: str) -> Sender | None:
         "activity_id": activity.id,
         "clicked": activity.reply_to_id or None,
         "language": language_of(activity.locale),
+        "timezone": zone,
     }
     return parsed(Sender, sender)
 

@@ -20,6 +20,7 @@ MAX_DETAIL = 1000
 PART_CHARACTERS = 12_000
 
 _ESCAPE_OR_ADDRESS = re.compile(r"\\(.)|:(?=//)|(?<=\bwww)\.", re.IGNORECASE)
+_LIST_ITEM = re.compile(r"((?:> )?) *(?:[-+]|(\d+[.)])) ")
 _MARK = re.compile(r"\[(\d+)\]")
 
 
@@ -60,7 +61,19 @@ def _further_sources(answer: Answer) -> str:
 
 def _inert(escaped: str) -> str:
     """Teams reads its own dialect of Markdown, and HTML too. A character reference is text in any of them."""
-    return _ESCAPE_OR_ADDRESS.sub(lambda found: f"&#{ord(found[1] or found[0])};", escaped)
+    return _ESCAPE_OR_ADDRESS.sub(lambda found: f"&#{ord(found[1] or found[0])};", _unlisted(escaped))
+
+
+def _unlisted(prose: str) -> str:
+    """Phones do not render lists, so each item becomes a plain line, which the one before it must break for."""
+    lines: list[str] = []
+    for line in prose.split("\n"):
+        if item := _LIST_ITEM.match(line):
+            line = item[1] + (f"{item[2]}\u00a0" if item[2] else "• ") + line[item.end() :]
+            if lines and lines[-1].strip():
+                lines[-1] = lines[-1].rstrip() + "  "
+        lines.append(line)
+    return "\n".join(lines)
 
 
 def _parts(prose: str) -> Iterator[str]:

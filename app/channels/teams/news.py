@@ -1,6 +1,7 @@
 """News for a person, pushed to their private chat: a request to decide, a decision, a reply to an escalation."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 
 from app.channels.teams import cards, messages
@@ -24,11 +25,31 @@ _WAITING = """
             AND NOT EXISTS (SELECT FROM teams.news WHERE message_id = m.id)
         ORDER BY m.user_id, created_at) oldest
     ORDER BY random() LIMIT $1"""
+# Those with news and no known chat, each tried once a day. The service URL is the last that a token vouched for.
+_UNREACHED = """
+    SELECT DISTINCT user_id, i.object_id,
+        coalesce(a.service_url, (SELECT service_url FROM teams.accounts ORDER BY seen_at DESC LIMIT 1)) AS service_url
+    FROM conserje.messages m JOIN server.identities i USING (user_id) LEFT JOIN teams.accounts a USING (user_id)
+        JOIN conserje.people p ON p.id = user_id
+    WHERE NOT delivered AND active AND chat IS NULL AND EXISTS (SELECT FROM teams.accounts)
+        AND NOT EXISTS (SELECT FROM teams.handled WHERE digest = sha256(convert_to($2 || user_id, 'UTF8')))
+    LIMIT $1"""
+_TRIED = "open a chat with "
 
 
 @dataclass(frozen=True)
 class News:
     context: Context
+
+    async def open_chats(self) -> None:
+        """Teams often says nothing of an install by policy, yet opens a chat with anyone who has the app."""
+        connector, store = self.context.connector, self.context.store
+        for user_id, object_id, service_url in await store.pool.fetch(_UNREACHED, BATCH, _TRIED):
+            with suppress(Gone, Rejected):
+                chat = await connector.private_chat(service_url, object_id)
+                member = await connector.member(chat, object_id)
+                await store.remember(user_id, object_id, member.id, service_url, chat.id)
+            await store.first_time(_TRIED + user_id)
 
     async def push(self) -> None:
         for row in await self.context.store.pool.fetch(_WAITING, BATCH):

@@ -22,7 +22,7 @@ from microsoft_teams.api.models.sign_in import SignInExchangeToken
 from microsoft_teams.api.models.token_exchange import TokenExchangeRequest, TokenExchangeState
 
 from app.channels.teams import wording
-from app.channels.teams.connector import Chat, Gone, Rejected, calling
+from app.channels.teams.connector import THROTTLED, Chat, Gone, Rejected, calling
 from app.channels.teams.context import CHANNEL, Context, Sender
 from plugins.base import Caller
 from plugins.base.errors import Misconfigured, NoEffect, SignInRequired, Unavailable
@@ -39,7 +39,7 @@ class SignIn:
         token = await self._token(sender.teams_id)
         identity = await self.context.server.identities.of_graph_token(token, sender.object_id)
         await self.context.remember(identity.caller.id, sender)
-        return identity.caller
+        return await self.context.server.identities.people.adopt_zone(identity.caller, sender.timezone)
 
     async def token(self, caller: Caller, scopes: Sequence[str]) -> str:
         """The server's `Credentials`. The OAuth connection fixes the scopes."""
@@ -80,7 +80,8 @@ class SignIn:
             **self._whose(sender.teams_id), exchange_request=TokenExchangeRequest(token=offer.token)
         )
         try:
-            await calling(lambda: self._tokens.exchange(request))
+            # Here 412 asks for consent.
+            await calling(lambda: self._tokens.exchange(request), repeated=(THROTTLED,))
         except (Gone, Rejected, Unavailable):
             return False
         return await self._resume(sender)

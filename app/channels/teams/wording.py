@@ -56,6 +56,7 @@ DID_NOT_HAPPEN = Phrase("It was not done", "No se hizo")
 EXPIRES = Phrase("Expires on {when}.", "Caduca el {when}.")
 SEVERAL = Phrase("Separate several with commas", "Separa varios con comas")
 ACCEPTED = Phrase("Working on it…", "Estoy en ello…")
+UPDATED = Phrase("This card has changed.", "Esta tarjeta ha cambiado.")
 NOT_YOURS = Phrase(
     "Only the person who asked can use this card, and only while it is current.",
     "Solo quien lo pidió puede usar esta tarjeta, y solo mientras siga vigente.",

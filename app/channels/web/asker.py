@@ -1,5 +1,6 @@
 """Who is behind a request. Routes name one of the types at the end to be given it."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -14,6 +15,7 @@ from plugins.base.errors import SignInRequired
 
 USER_HEADER = "X-Conserje-User"
 USER_COOKIE = "conserje_user"
+ZONE_HEADER = "X-Conserje-Zone"
 SESSION_COOKIE = "conserje_session"
 
 _bearer = HTTPBearer(auto_error=False, description="An Entra ID access token for this application.")
@@ -30,6 +32,12 @@ Serving = Annotated[Server, Depends(_server)]
 async def _identity(
     request: Request, server: Serving, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> Identity:
+    identity = await _authenticated(request, server, bearer)
+    caller = await server.identities.people.adopt_zone(identity.caller, request.headers.get(ZONE_HEADER))
+    return identity if caller is identity.caller else replace(identity, caller=caller)
+
+
+async def _authenticated(request: Request, server: Server, bearer: HTTPAuthorizationCredentials | None) -> Identity:
     if server.sign_in is None:
         return await _claimed(request, server)
     if bearer:

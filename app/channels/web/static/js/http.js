@@ -27,7 +27,9 @@ export const path = (parts, ...values) => String.raw(parts, ...values.map(encode
 
 export async function send(method, url, body, headers = {}) {
   const content = body && { body: JSON.stringify(body), headers: { "Content-Type": "application/json", ...headers } };
-  const response = await fetch(url, { method, ...content }).catch(unreachable);
+  const zone = { "X-Conserje-Zone": Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const request = { method, ...content, headers: { ...zone, ...content?.headers } };
+  const response = await fetch(url, request).catch(unreachable);
   if (response.ok) return response;
   const reply = await response.json().catch(() => null);
   throw new Failure(reply?.error ?? { message: t("serverFailed", { status: response.status }) }, response.status);
