@@ -198,8 +198,8 @@ async def test_an_account_is_matched_by_address_once_and_then_by_object_id(begin
 
     await import_people(pool, "a.csv", f"email,object id\ng@example.com,{issuer.object_id('guest')}".encode())
     assert ok(await me(site, guest))["user"]["email"] == "g@example.com"
-    enrolled = await me(await begin(enrol=True), issuer.token("stranger@example.com", name="A. Stranger"))
-    assert ok(enrolled)["user"]["name"] == "A. Stranger"
+    enrolled = await me(await begin(enrol=True), issuer.token("stranger@example.com"))
+    assert ok(enrolled)["user"]["name"] == "stranger"
 
 
 async def test_a_graph_token_identifies_only_its_own_holder(begin, issuer):

@@ -95,8 +95,8 @@ class Issuer:
         if kind != "graph" or email in self.disabled:
             return 401, {"error": {"code": "InvalidAuthenticationToken"}}
         if path == "/v1.0/me":
-            name = self.sign_in_names.get(email, email)
-            return 200, {"id": self.object_id(email), "mail": email, "userPrincipalName": name, "displayName": email}
+            names = {"userPrincipalName": self.sign_in_names.get(email, email), "displayName": email.split("@")[0]}
+            return 200, {"id": self.object_id(email), "mail": email, **names}
         groups, start = self.groups[email], int(form.get("$skiptoken", 0))
         more = {"@odata.nextLink": f"{self.url}{path}?$skiptoken={start + PAGE}"} if groups[start + PAGE :] else {}
         return 200, {"value": [{"id": group} for group in groups[start : start + PAGE]], **more}
