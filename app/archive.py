@@ -70,9 +70,14 @@ class Archive:
     async def _hidden(self, caller: Caller, run: Run, entries: Sequence[Entry]) -> set[int]:
         """Evidence that the caller may no longer read, and everything that came after it and so may repeat it."""
         kept_groups = caller.groups is not None and (run.groups or frozenset()) <= caller.groups
+        documents: set[str | None] = set()  # each is checked once, since that can take a call to SharePoint
         for entry in entries:
             if entry.type == "evidence":
-                allowed = await self.may_read(entry.author, caller, Evidence.model_validate(entry.payload))
+                evidence = Evidence.model_validate(entry.payload)
+                if evidence.url and evidence.ref in documents:
+                    continue
+                documents.add(evidence.ref)
+                allowed = await self.may_read(entry.author, caller, evidence)
                 if not (kept_groups if allowed is None else allowed):
                     return {later.n for later in entries if later.n >= entry.n and later.type != "model_call"}
         return set()

@@ -20,6 +20,7 @@ class Citation(Record):
     section: str | None = None
     dated: date | None = None
     ocr: bool = False
+    url: str | None = None
     quote: str | None = None
     ref: str | None = None
     sql: str | None = None

@@ -27,6 +27,8 @@ from plugins.documents.library import Library
 from plugins.documents.passages import Passage
 from plugins.documents.readers import PUBLIC
 from plugins.documents.shelf import Shelf
+from plugins.documents.sources.access import Access
+from plugins.documents.sources.store import Store
 from plugins.documents.terms import terms
 from plugins.documents.vectors import pack, unit
 
@@ -128,15 +130,16 @@ async def main(options):
     tuned = f"{options.url}{'&' if '?' in options.url else '?'}maintenance_work_mem=400MB"
     pool = await open_pool(tuned, setting="the URL")
     shelf = Shelf(await Catalog.open(pool, "benchmark"), await PostgresIndex.open(pool), Planted())
+    library = Library(shelf, Access(Store(pool), connect=None))  # it has no sources
     for total in options.passages:
-        if len(await Library(shelf).documents(None)) > total // PER_DOCUMENT:
+        if len(await library.documents(None)) > total // PER_DOCUMENT:
             continue  # an earlier run has grown past this size
-        await grow(Library(shelf), pool, total)
+        await grow(library, pool, total)
         for group, every in (("all", 1), ("ten0", 10), ("one0", 100)):
-            await measure(Library(shelf), total, group, every)
+            await measure(library, total, group, every)
     for count in options.files:
         apart = Shelf(await Catalog.open(pool, "files"), shelf.index, shelf.embedder)
-        await ingest(Library(apart, default_readers=PUBLIC), count)
+        await ingest(Library(apart, library.access, default_readers=PUBLIC), count)
     await pool.close()
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from app.doctor import sources
 from app.doctor.checks import Problem, Trial, missing_role
 from app.settings import Settings
 from app.wiring import data, documents
@@ -23,6 +24,8 @@ def trials(installation: Installation) -> dict[str, Trial]:
     plugins = {post.plugin for post in posts.values()}
     if "documents" in plugins:
         found["documents"] = partial(_documents, resources)
+    if "documents" in plugins and resources.settings.entra:
+        found["SharePoint"] = partial(sources.check, resources)
     if resources.settings.search_endpoint:
         found["AI Search"] = partial(_search, resources)
     if "data" in plugins:

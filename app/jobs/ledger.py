@@ -124,6 +124,10 @@ class Ledger:
                 await connection.execute("SELECT server.advance($1, $2)", conversation_id, job_id)
         return True
 
+    async def any_in(self, states: Sequence[str]) -> bool:
+        sql = "SELECT true FROM server.jobs WHERE NOT closed AND state = ANY($1) LIMIT 1"
+        return bool(await self.pool.fetchval(sql, states))
+
     async def backlog(self) -> tuple[int, int]:
         """How many jobs are unfinished, and for how many seconds the oldest that has not started has waited."""
         jobs, seconds = await self.pool.fetchval(

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 import base64
-from collections.abc import Awaitable, Callable, Sequence
+import time
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from app import telemetry
 from app.models.encoder import Encoder, plain
 from app.models.endpoint import NO_KEY
 from plugins.base.errors import Misconfigured, Unavailable
@@ -24,8 +27,16 @@ REMOTE_BYTES = 8000
 """A token is at least a byte, so this fits the usual limit of 8,191 tokens."""
 MIN_REMOTE_BYTES = 250
 REMOTE_BATCH = 32
+"""What any server takes."""
+BATCH_BYTES = 64_000
+"""About 16,000 tokens. One request must be a small part of a minute's quota."""
+SPARE_SHARE = 0.5
+"""Ingest leaves this much of the quota to questions."""
+QUOTA_SECONDS = 10
 REMOTE_SECONDS = 120
 REMOTE_RETRIES = 4
+WRONG_KEY = "The embedding endpoint refused the key. Check CONSERJE_EMBEDDING_KEY."
+NO_ROLE = "Foundry refused the token for embeddings. Give the identity the role Cognitive Services OpenAI User."
 
 
 class LocalEmbedder:
@@ -38,8 +49,9 @@ class LocalEmbedder:
 
 
 class RemoteEmbedder:
-    def __init__(self, url: str, model: str, key: Key | None = None) -> None:
-        self.name, self._url, self._key = model, url, key or NO_KEY
+    def __init__(self, url: str, model: str, key: Key | None = None, batch: int = REMOTE_BATCH) -> None:
+        self.name, self.batch, self._url, self._key = model, batch, url, key or NO_KEY
+        self._scarce_until = 0.0
         self._client: openai.AsyncOpenAI | None = None
 
     async def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -47,15 +59,43 @@ class RemoteEmbedder:
 
         vectors: list[Vector] = []
         try:
-            for start in range(0, len(texts), REMOTE_BATCH):
-                vectors += await self._fitting(texts[start : start + REMOTE_BATCH], REMOTE_BYTES)
+            for batch in self._batches(texts):
+                if vectors:
+                    await self.spare_quota()
+                vectors += await self._fitting(batch, REMOTE_BYTES)
             return _unit_rows(vectors)
         except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
-            raise Misconfigured("The embedding endpoint refused the key. Check CONSERJE_EMBEDDING_KEY.") from error
+            raise Misconfigured(NO_ROLE if callable(self._key) else WRONG_KEY) from error
+        except openai.RateLimitError as error:
+            raise Unavailable("The embedding model is throttled (HTTP 429). Try again, or raise its quota.") from error
         except (openai.OpenAIError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise Unavailable(
                 f"The embedding endpoint {_trouble(error)}. Check CONSERJE_EMBEDDING_URL and CONSERJE_EMBEDDING_MODEL."
             ) from error
+
+    async def spare_quota(self) -> None:
+        """For bulk work: wait while the endpoint has lately said that its quota is running short."""
+        while (seconds := self._scarce_until - time.monotonic()) > 0:  # noqa: ASYNC110
+            await asyncio.sleep(seconds)
+
+    async def _note_quota(self, response: Any) -> None:
+        if throttled := response.status_code == 429:
+            telemetry.event("throttled", service="embeddings")
+        for kind in ("tokens", "requests"):
+            left, limit = (response.headers.get(f"x-ratelimit-{part}-{kind}", "") for part in ("remaining", "limit"))
+            if throttled or (left.isdecimal() and limit.isdecimal() and int(left) < SPARE_SHARE * int(limit)):
+                self._scarce_until = time.monotonic() + QUOTA_SECONDS
+
+    def _batches(self, texts: Sequence[str]) -> Iterator[Sequence[str]]:
+        start = size = 0
+        for at, text in enumerate(texts):
+            own = min(len(text.encode(errors="replace")), REMOTE_BYTES)
+            if at - start == self.batch or size + own > BATCH_BYTES:
+                yield texts[start:at]
+                start, size = at, 0
+            size += own
+        if texts:
+            yield texts[start:]
 
     async def _fitting(self, texts: Sequence[str], size: int) -> list[Vector]:
         """No endpoint states its limit, so texts that it finds too long are halved until they fit."""
@@ -77,7 +117,11 @@ class RemoteEmbedder:
         import openai
 
         self._client = self._client or openai.AsyncOpenAI(
-            base_url=self._url, api_key=self._key, timeout=REMOTE_SECONDS, max_retries=REMOTE_RETRIES
+            base_url=self._url,
+            api_key=self._key,
+            timeout=REMOTE_SECONDS,
+            max_retries=REMOTE_RETRIES,
+            http_client=openai.DefaultAsyncHttpxClient(event_hooks={"response": [self._note_quota]}),
         )
         # As for chat, the typed `create` costs more CPU than the request does.
         body = {"model": self.name, "input": batch, "encoding_format": "base64"}

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from azure.core.credentials_async import AsyncTokenCredential
 
 SCOPE = "https://ai.azure.com/.default"
+EMBEDDING_BATCH = 2048
 RETRIES = 4
 """After a 429 or a server error, each with the wait that Foundry names. The run's limit on seconds still holds."""
 
@@ -38,7 +39,7 @@ class Foundry:
         return client
 
     def embedder(self, deployment: str) -> RemoteEmbedder:
-        return RemoteEmbedder(self.inference_url, deployment, self._token)
+        return RemoteEmbedder(self.inference_url, deployment, self._token, EMBEDDING_BATCH)
 
     @property
     def _token(self) -> Callable[[], Awaitable[str]]:

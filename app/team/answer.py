@@ -184,7 +184,7 @@ class Composer:
         quote = quote or evidence.quote
         key = (evidence.kind, evidence.source, evidence.page, evidence.sql, quote)
         if key not in self._citations:
-            common = {"kind", "source", "page", "section", "dated", "ocr", "ref"}
+            common = {"kind", "source", "page", "section", "dated", "ocr", "url", "ref"}
             query = {"sql", "columns", "rows", "truncated"} if evidence.kind == "query" else set()
             fields = {name: getattr(evidence, name) for name in common | query}
             self._citations[key] = Citation(n=len(self._citations) + 1, quote=None if query else quote, **fields)

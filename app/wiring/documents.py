@@ -1,9 +1,12 @@
 """The documents: which index, whose default readers, and the sample's policies."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from app.models.embeddings import RemoteEmbedder
+from app.wiring import sources
 from app.wiring.ocr import ocr_engine
 from app.wiring.resources import Resources
 from plugins.base import Plugin
@@ -16,7 +19,7 @@ from plugins.documents.ingestion import Ingestion, Summary
 from plugins.documents.library import Library
 from plugins.documents.plugin import Documents
 from plugins.documents.readers import PUBLIC
-from plugins.documents.shelf import Shelf
+from plugins.documents.shelf import Pace, Shelf
 
 COMPANY = "company"
 POLICIES = Path(__file__).parents[1] / "local" / "sample" / "policies"
@@ -32,10 +35,21 @@ async def build(resources: Resources) -> Plugin:
 
 async def library(resources: Resources) -> Library:
     """The company's documents. The sample's are put in when something is first read, unless real ones came first."""
-    shelf = await _shelf(resources, COMPANY)
+    shelf, access = await _shelf(resources, COMPANY), sources.access(resources)
     if not resources.settings.sample:
-        return Library(shelf, resources.ranker, progress=resources.progress)
-    return Library(shelf, resources.ranker, PUBLIC, _Sample(resources, shelf), resources.progress)
+        return Library(shelf, access, resources.ranker, progress=resources.progress)
+    return Library(shelf, access, resources.ranker, PUBLIC, _Sample(resources, shelf), resources.progress)
+
+
+def giving_way(documents: Library, to_questions: Callable[[], Awaitable[None]]) -> Library:
+    """The same library, for work in the background: it waits for this before each batch."""
+    pace = documents.shelf.pace
+
+    async def turn() -> None:
+        await to_questions()
+        await pace.turn()
+
+    return replace(documents, shelf=replace(documents.shelf, pace=Pace(pace.batch, turn)))
 
 
 async def leave_out_sample(resources: Resources) -> None:
@@ -47,7 +61,8 @@ async def build_from(resources: Resources, folder: Path) -> Plugin:
     if not folder.is_dir():
         raise Misconfigured(f"The documents folder {folder} does not exist. Correct it in the team file.")
     collection = "folder " + hashlib.sha256(printable(folder.resolve()).encode()).hexdigest()[:16]
-    documents = Library(await _shelf(resources, collection), resources.ranker, PUBLIC, progress=resources.progress)
+    shelf = await _shelf(resources, collection)
+    documents = Library(shelf, sources.access(resources), resources.ranker, PUBLIC, progress=resources.progress)
     _require(await documents.ingest([folder]))
     return Documents(documents)
 
@@ -57,12 +72,17 @@ async def library_apart(resources: Resources, collection: str) -> Library:
     shelf = Shelf(
         await Catalog.open(resources.pool, collection), await PostgresIndex.open(resources.pool), resources.embedder
     )
-    return Library(shelf, resources.ranker, PUBLIC, progress=resources.progress)
+    return Library(shelf, sources.access(resources), resources.ranker, PUBLIC, progress=resources.progress)
 
 
 async def _shelf(resources: Resources, collection: str) -> Shelf:
     catalog = await Catalog.open(resources.pool, collection)
-    return Shelf(catalog, await _index(resources), resources.embedder, ocr_engine(resources))
+    return Shelf(catalog, await _index(resources), resources.embedder, ocr_engine(resources), _pace(resources))
+
+
+def _pace(resources: Resources) -> Pace:
+    embedder = resources.embedder
+    return Pace(embedder.batch, embedder.spare_quota) if isinstance(embedder, RemoteEmbedder) else Pace()
 
 
 async def _index(resources: Resources) -> Index:

@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from importlib import import_module
 
 from app import operations, telemetry
@@ -19,16 +19,18 @@ from app.identity.identities import Identities
 from app.jobs import Jobs, tables
 from app.jobs.allowance import Allowance
 from app.jobs.ledger import Ledger
+from app.jobs.uploads import Uploads
 from app.jobs.worker import Duty, Worker
 from app.settings import Settings
 from app.store.links import Links, install
-from app.wiring import documents, footprint, office, sign_in
+from app.wiring import documents, footprint, office, sign_in, sources
 from app.wiring.installation import Installation
 from app.wiring.resources import Resources
 from plugins.base.errors import ConserjeError
 from plugins.base.postgres import Pool, open_pool
 from plugins.documents.library import Library
 from plugins.documents.plugin import Documents
+from plugins.documents.sources.manager import Sources
 from plugins.office.office import Office
 
 log = logging.getLogger("conserje")
@@ -42,6 +44,8 @@ INTAKE_CONNECTIONS = 5
 SAMPLE_OPERATOR, SAMPLE_AUDITOR = "hr@example.com", "finance@example.com"
 SWEEP_SECONDS = 60
 PURGE_SECONDS = 3600
+GIVE_WAY_SECONDS, LOOK_SECONDS = 10, 0.25
+"""Ingest waits this long at most for each batch, or a server that is never idle would never finish it."""
 
 
 @dataclass
@@ -58,6 +62,7 @@ class Server:
     uploading: asyncio.Lock = field(default_factory=asyncio.Lock)
     """An upload is held in memory whole, so they take turns."""
     _library: Library | None = None
+    _sources: Sources | None = None
     _office: Office | None = None
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -77,6 +82,25 @@ class Server:
         async with self._lock:
             self._library = self._library or await documents.library(self.resources)
         return self._library
+
+    @cached_property
+    def uploads(self) -> Uploads:
+        return Uploads(self.resources.pool, self._background_library)
+
+    async def _background_library(self) -> Library:
+        return documents.giving_way(await self.library(), self._give_way)
+
+    async def _give_way(self) -> None:
+        """To questions that wait for a worker and, where the models share this processor, to those being answered."""
+        states = ["queued", "running"] if self.resources.ranker else ["queued"]
+        deadline = time.monotonic() + GIVE_WAY_SECONDS
+        while time.monotonic() < deadline and await self.jobs.ledger.any_in(states):  # noqa: ASYNC110
+            await asyncio.sleep(LOOK_SECONDS)
+
+    async def sync_sources(self) -> None:
+        self._sources = self._sources or sources.sources(self.resources, await self._background_library())
+        if failed := (await self._sources.sync_due()).failed:
+            log.warning("Not synced: %d. The first is %s: %s", len(failed), failed[0].source, failed[0].reason)
 
     async def libraries(self) -> AsyncIterator[Library]:
         """The company's, and then those of specialists that have a folder of their own."""
@@ -100,11 +124,13 @@ class Server:
 
     @asynccontextmanager
     async def working(self) -> AsyncIterator[None]:
-        work = asyncio.create_task(self.worker.run())
+        work, ingest = asyncio.create_task(self.worker.run()), asyncio.create_task(self.uploads.work())
         try:
             yield
         finally:
             self.drain()
+            ingest.cancel()
+            await asyncio.wait([ingest])
             await work
 
     async def sweep(self) -> None:
@@ -169,7 +195,9 @@ def _schedule(server: Server) -> None:
     server.every(SWEEP_SECONDS, "jobs", server.jobs.ledger.tidy)
     server.every(SWEEP_SECONDS, "backlog", partial(_report_backlog, server.jobs.ledger))
     server.every(PURGE_SECONDS, "counts", server.jobs.allowance.tidy)
+    server.every(PURGE_SECONDS, "uploads", server.uploads.tidy)
     if server.sign_in:
+        server.every(SWEEP_SECONDS, "sources", server.sync_sources)
         server.every(SWEEP_SECONDS, "tokens", server.sign_in.sessions.vault.tidy)
     if server.settings.retention_days:
         server.every(PURGE_SECONDS, "retention", partial(operations.purge, server.installation))

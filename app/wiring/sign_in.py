@@ -34,7 +34,7 @@ def build(resources: Resources, identities: Identities) -> SignIn:
     if settings.token_key is None:
         raise Misconfigured("Sign-in needs a key to encrypt tokens. Set CONSERJE_TOKEN_KEY to 32 random characters.")
     vault = Vault(resources.pool, Seal(settings.token_key.get_secret_value().split(",")))
-    application = Application(url, client_id, _secret(resources))
+    application = registration(resources)
     http = httpx.AsyncClient(timeout=TIMEOUT_SECONDS)
     resources.stack.push_async_callback(http.aclose)
     verifier = Verifier(http, settings.authority.rstrip("/"), tenant_id, client_id)
@@ -44,6 +44,10 @@ def build(resources: Resources, identities: Identities) -> SignIn:
     sessions, bearers = Sessions(application, verifier, identities, vault), Bearers(identities, vault)
     on_behalf = OnBehalfOf(url, client_id, application.secret, bearers.user_token)
     return SignIn(identities, sessions, bearers, (sessions, on_behalf))
+
+
+def registration(resources: Resources) -> Application:
+    return Application(authority(resources.settings), str(resources.settings.client_id).lower(), _secret(resources))
 
 
 def _secret(resources: Resources) -> str | Callable[[], str]:

@@ -10,6 +10,8 @@ from infra.hooks.tools import INFRA, Denied, HookError, az, folder, given, outpu
 APPLICATIONS = "https://graph.microsoft.com/v1.0/applications"
 GRAPH_APP = "00000003-0000-0000-c000-000000000000"
 SCOPE = "access_as_user"
+SITES = "Sites.Selected"
+"""For SharePoint. It opens nothing until a site is granted, and sign-in does not depend on consent to it."""
 SCOPE_WORDING = {"DisplayName": "Use Conserje", "Description": "Ask Conserje, and approve its proposals, as the user."}
 TRUSTED_CLIENTS = (
     "1fec8e78-bce4-4aaf-ab1b-5451cc387264",  # Teams, on desktops and phones
@@ -98,7 +100,9 @@ def _clients(app: Json) -> Json:
 
 def _permissions(present: list[Json]) -> list[Json]:
     offered = az("ad", "sp", "show", "--id", GRAPH_APP, "--query", "oauth2PermissionScopes")
-    wanted = [{"id": scope["id"], "type": "Scope"} for scope in offered if scope["value"] in graph_scopes()]
+    roles = az("ad", "sp", "show", "--id", GRAPH_APP, "--query", "appRoles")
+    wanted = [{"id": scope["id"], "type": "Scope"} for scope in offered if scope["value"] in (*graph_scopes(), SITES)]
+    wanted += [{"id": role["id"], "type": "Role"} for role in roles if role["value"] == SITES]
     access = {each["resourceAppId"]: each["resourceAccess"] for each in present}
     access[GRAPH_APP] = _joined(access.get(GRAPH_APP), wanted)
     return [{"resourceAppId": resource, "resourceAccess": scopes} for resource, scopes in access.items()]
@@ -123,7 +127,8 @@ def _instructions() -> Json:
         "webRedirectUris": _redirects(),
         "exposedScope": SCOPE,
         "preAuthorizedClients": TRUSTED_CLIENTS,
-        "delegatedGraphPermissions": graph_scopes(),
+        "delegatedGraphPermissions": [*graph_scopes(), SITES],
+        "applicationGraphPermissions": [SITES],
         "federatedIdentityCredentials": _federations(),
     }
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -68,6 +69,17 @@ def storable(value: Any) -> Any:
 
 async def _keep(connection: Any) -> None:
     """Skip asyncpg's reset, a round trip per query: users of these pools leave no session state behind."""
+
+
+@asynccontextmanager
+async def alone(pool: Pool, name: str) -> AsyncIterator[bool]:
+    """Whether no other process is doing this long work. The lock ends with the block, or with this process."""
+    async with pool.acquire() as connection:
+        try:
+            yield await connection.fetchval("SELECT pg_try_advisory_lock(hashtextextended($1, 0))", name)
+        finally:
+            with suppress(OSError, asyncpg.InterfaceError, asyncpg.PostgresError):  # a lost connection holds nothing
+                await connection.execute("SELECT pg_advisory_unlock_all()")
 
 
 async def migrate(pool: Pool, part: str, folder: Path) -> None:

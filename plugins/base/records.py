@@ -80,6 +80,8 @@ class Evidence(Record):
     dated: date | None = None
     ocr: bool = False
     """The text was recognised in a picture, and may hold mistakes."""
+    url: str | None = None
+    """Where the file opens in SharePoint or OneDrive."""
     sql: str | None = None
     columns: tuple[str, ...] = ()
     rows: tuple[tuple[JsonValue, ...], ...] = ()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import asyncpg
 
-from plugins.base.postgres import Connection, Pool, migrate
+from plugins.base.postgres import Connection, Pool, migrate, storable
 from plugins.documents.index import Place
 from plugins.documents.passages import Passage
 from plugins.documents.readers import Readers
@@ -43,6 +43,8 @@ class Document:
     passages: int
     edition: int = 0
     """Of the readers that made its text; 0 if they could not finish."""
+    url: str | None = None
+    """Where SharePoint has it. Never stored: the check of a reader's access finds it."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Stored:
         return unpack(self.packed, self.passage)
 
 
-_FIELDS = [field.name for field in fields(Document)]
+_FIELDS = [field.name for field in fields(Document) if field.name != "url"]
 _COLUMNS = ", ".join(_FIELDS)
 _CURRENT = "collection = $1 AND key IS NOT NULL"
 _PASSAGES = f"""SELECT {_COLUMNS}, number, page, section, text, spans, terms, vectors, ocr
@@ -99,6 +101,9 @@ class Catalog:
 
     async def readable(self, readers: Readers) -> list[Document]:
         return await self._documents("readers && $2", list(readers))
+
+    async def named(self, name: str) -> list[Document]:
+        return await self._documents("(source = $2 OR right(source, length($2) + 1) = '/' || $2)", storable(name))
 
     async def stale(self, recipe: str) -> list[Document]:
         return await self._documents("(recipe < $2 OR recipe > $2)", recipe)
@@ -136,6 +141,11 @@ class Catalog:
         marks = ", ".join(f"${at + 2}" for at in range(len(_FIELDS)))
         sql = f"INSERT INTO documents.versions (collection, {_COLUMNS}) VALUES ($1, {marks})"
         await self._pool.execute(sql, self.collection, *(values[name] for name in _FIELDS))
+
+    async def abandon(self, key: str) -> None:
+        """Let the next sweep drop what a crash left announced. For a caller who knows that nobody is storing it now."""
+        sql = "UPDATE documents.versions SET stored_at = '-infinity' WHERE id = $1 AND key IS NULL"
+        await self._pool.execute(sql, self.id_of(key))
 
     async def publish(self, document: Document, original: bytes, passages: Sequence[Stored]) -> None:
         """Make an announced version the current one."""

@@ -10,11 +10,13 @@ from plugins.documents.index import Place, Query
 from plugins.documents.readers import Readers, identities
 from plugins.documents.scoring import Hit, Question, question_from, rarity, score
 from plugins.documents.shelf import Shelf
+from plugins.documents.sources.access import Access, is_local
 from plugins.documents.synonyms import synonyms
 from plugins.documents.terms import terms
 
 MAX_QUESTION = 8_000
 MAX_TERMS = 32
+CHECKED_AT_ONCE = 10
 ENGINE_WEIGHT = 0.4
 SAME_PAGE_COST = 0.5
 
@@ -29,14 +31,32 @@ class Found:
 @dataclass(frozen=True)
 class Finder:
     shelf: Shelf
+    access: Access
 
-    async def find(self, caller: Caller, text: str, within: str | None = None) -> Found:
-        """`within` limits the search to the document with that id."""
+    async def find(self, caller: Caller, text: str, within: str | None, documents: int) -> Found:
+        """`within` limits the search to the document with that id. `documents` is how many the caller can use."""
         readers = identities(caller)
         question, query = await self._ask(_checked(text), readers)
         nominated = await (self._all_of(within, readers) if within else self._nominated(query))
         hits = sorted((_judged(score(question, stored), verdict) for stored, verdict in nominated), key=_best_first)
-        return Found(question, _without_copies(hits))
+        return Found(question, await self._permitted(caller, _without_copies(hits), documents))
+
+    async def _permitted(self, caller: Caller, hits: list[Hit], enough: int) -> list[Hit]:
+        """SharePoint is asked about the best files first, a few at a time. One that is not reached is left out."""
+        documents = list({hit.stored.document.id: hit.stored.document for hit in hits}.values())
+        allowed, doubt = {each.id: each for each in documents if is_local(each)}, None
+        for start in range(0, len(documents), CHECKED_AT_ONCE):
+            if doubt or sum(each.id in allowed for each in documents[:start]) >= enough:
+                break
+            checked = await self.access.check(caller, documents[start : start + CHECKED_AT_ONCE])
+            allowed, doubt = allowed | checked.allowed, checked.doubt
+        if doubt and not allowed:
+            raise doubt  # "nothing was found" would be untrue
+        return [
+            hit if is_local(document) else replace(hit, stored=replace(hit.stored, document=document))
+            for hit in hits
+            if (document := allowed.get(hit.stored.document.id))
+        ]
 
     async def _ask(self, text: str, readers: Readers) -> tuple[Question, Query]:
         others = synonyms(text)

@@ -13,6 +13,11 @@ from plugins.documents import formats
 _NEVER_MEANT = re.compile(r"\.|~\$|~.*\.tmp$|__MACOSX$|(?i:thumbs\.db|desktop\.ini)$")
 
 
+def is_meant(name: str) -> bool:
+    """Not a hidden file or folder, nor one of Office's lock files."""
+    return not _NEVER_MEANT.match(name)
+
+
 def root_of(path: Path) -> Path:
     if not (root := located(path)).exists():
         raise InvalidInput(f"{printable(path)} does not exist. Check the path, or use `conserje documents remove`.")

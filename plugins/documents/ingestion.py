@@ -14,6 +14,7 @@ from plugins.documents.readers import EVERYONE, READERS_FILE, Readers, declared_
 from plugins.documents.shelf import Shelf
 
 LABEL = "Reading documents"
+UNKNOWN_KIND = "This kind of file is not read."
 NO_READERS = f"Nobody is named to read it. Give --readers, or put a {READERS_FILE} file in its folder."
 
 
@@ -69,8 +70,8 @@ class Ingestion:
     async def file(self, key: str, source: str, file: Path, progress: Progress = silent) -> None:
         await self._take(key, source, lambda: content_of(file), lambda: declared_readers(file), progress)
 
-    async def upload(self, name: str, data: bytes) -> None:
-        await self._take(f"upload:{name}", name, lambda: data, lambda: None, self.progress)
+    async def upload(self, name: str, data: bytes, progress: Progress) -> None:
+        await self._take(f"upload:{name}", name, lambda: data, lambda: None, progress)
 
     async def again(self, document: Document) -> None:
         """Read a stored document from its kept original."""
@@ -123,7 +124,7 @@ class Ingestion:
             self.summary.sample_removed = await take_out()
 
     def _unknown(self, root: Path, file: Path) -> None:
-        self.summary.skipped.append(Problem(printable(file.relative_to(root)), "This kind of file is not read."))
+        self.summary.skipped.append(Problem(printable(file.relative_to(root)), UNKNOWN_KIND))
 
     def _unreadable(self, error: OSError) -> None:
         reason = f"The folder cannot be opened ({error.strerror}). Check its permissions."

@@ -1,7 +1,7 @@
 """The one object through which commands, the server and the specialist reach the documents."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
@@ -12,13 +12,17 @@ from plugins.documents.content import tidy
 from plugins.documents.finder import Finder, Found, varied
 from plugins.documents.folders import located, printable, root_of
 from plugins.documents.formats import EDITION
+from plugins.documents.index import Place
 from plugins.documents.ingestion import Ingestion, Summary
 from plugins.documents.readers import Readers, identities, readers_of
 from plugins.documents.scoring import Hit
 from plugins.documents.shelf import Shelf
+from plugins.documents.sources.access import Access, is_local
 
 DEFAULT_TOP = 5
 MAX_TOP = 50
+USED_DOCUMENTS = 7
+"""No answer draws on more."""
 MAX_NAME = 255
 MIN_COVERAGE = 0.15
 MIN_CLOSENESS = 0.05
@@ -35,6 +39,7 @@ class Match(Record):
     section: str
     id: str
     ocr: bool = False
+    url: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,7 @@ class Sample(Protocol):
 @dataclass
 class Library:
     shelf: Shelf
+    access: Access
     ranker: Ranker | None = None
     default_readers: Readers | None = None
     sample: Sample | None = None
@@ -64,12 +70,14 @@ class Library:
     async def search(self, caller: Caller, text: str, top: int = DEFAULT_TOP) -> list[Match]:
         if not 1 <= top <= MAX_TOP:
             raise InvalidInput(f"Ask for between 1 and {MAX_TOP} results.")
-        hits = varied(list(filter(self._is_related, (await self.find(caller, text)).hits)))
+        hits = varied(list(filter(self._is_related, (await self.find(caller, text, documents=top)).hits)))
         return [_match(hit.stored, hit.score) for hit in hits][:top]
 
-    async def find(self, caller: Caller, text: str, within: str | None = None) -> Found:
+    async def find(
+        self, caller: Caller, text: str, within: str | None = None, documents: int = USED_DOCUMENTS
+    ) -> Found:
         await self._get_ready()
-        return await Finder(self.shelf).find(caller, text, within)
+        return await Finder(self.shelf, self.access).find(caller, text, within, documents)
 
     async def ingest(self, paths: Sequence[Path], readers: Iterable[str] | None = None) -> Summary:
         """Bring the library in step with these files and folders. Who may do so is the channel's decision."""
@@ -79,13 +87,12 @@ class Library:
         ingestion.summary.updated += await self.reindex()
         return ingestion.summary
 
-    async def upload(self, name: str, data: bytes, readers: Iterable[str] | None = None) -> Summary:
+    async def upload(
+        self, name: str, data: bytes, readers: Iterable[str] | None = None, progress: Progress = silent
+    ) -> Summary:
         """Add a file, or replace the upload of the same name."""
-        name = tidy(PurePosixPath(name.replace("\\", "/")).name)
-        if not 0 < len(name) <= MAX_NAME:
-            raise InvalidInput(f"The file needs a name of up to {MAX_NAME} characters.")
         ingestion = self._ingestion(readers)
-        await ingestion.upload(name, data)
+        await ingestion.upload(upload_name(name), data, progress)
         return ingestion.summary
 
     async def reread(self) -> Summary:
@@ -107,11 +114,25 @@ class Library:
         return len(stale)
 
     async def documents(self, caller: Caller | None) -> list[Document]:
-        """What the caller may read. None lists everything, and is for an administrator."""
+        """What the caller may read, leaving out SharePoint's: each would need a check. None lists everything."""
         if self.sample:
             await self.sample.put_in()
         catalog = self.shelf.catalog
-        return await (catalog.readable(identities(caller)) if caller else catalog.under(""))
+        return list(filter(is_local, await catalog.readable(identities(caller)))) if caller else await catalog.under("")
+
+    async def named(self, caller: Caller, name: str) -> list[Document]:
+        """Those that the caller may read, by their source or its last part."""
+        if self.sample:
+            await self.sample.put_in()
+        readers = identities(caller)
+        found = [each for each in await self.shelf.catalog.named(name) if each.readers & readers]
+        return list((await self.access.check(caller, found[:MAX_TOP])).allowed.values())
+
+    async def passages_at(self, caller: Caller, places: Collection[Place]) -> list[Stored]:
+        """Those that are still current, and that the caller may still read."""
+        passages = await self.shelf.catalog.passages_at(places, identities(caller), self.shelf.recipe)
+        allowed = (await self.access.check(caller, [each.document for each in passages])).allowed
+        return [replace(each, document=allowed[each.document.id]) for each in passages if each.document.id in allowed]
 
     async def remove(self, name: str) -> list[Document]:
         """Remove a document by id, source or path, or all that came from a folder. For an administrator."""
@@ -124,15 +145,19 @@ class Library:
 
     async def open(self, caller: Caller, name: str) -> Original:
         """The file as it was ingested, by id or source. One that the caller may not read does not exist."""
-        document = await self.readable(caller, name) or _only(await self.documents(caller), name)
+        if (document := await self.readable(caller, name)) is None:
+            remote = [each for each in await self.named(caller, name) if not is_local(each)]
+            document = _only([*await self.documents(caller), *remote], name)
         if (data := await self.shelf.catalog.original(document)) is None:
             raise NotFound("The document has just been replaced. Try again.")
         return Original(PurePosixPath(document.source).name, data)
 
-    async def readable(self, caller: Caller, id: str) -> Document | None:
+    async def readable(self, caller: Caller, id: str, *, any_version: bool = False) -> Document | None:
         readers = identities(caller)
         document = await self.shelf.catalog.get(id) if id.isascii() and id.isalnum() else None
-        return document if document and document.readers & readers else None
+        if document is None or not document.readers & readers:
+            return None
+        return (await self.access.check(caller, [document], any_version=any_version)).allowed.get(id)
 
     def _is_related(self, hit: Hit) -> bool:
         """A low bar, for a list that a person reads. Only the embedded model has a ranker, and a known scale."""
@@ -156,6 +181,13 @@ class Library:
         self._ready = True
 
 
+def upload_name(name: str) -> str:
+    name = tidy(PurePosixPath(name.replace("\\", "/")).name)
+    if not 0 < len(name) <= MAX_NAME:
+        raise InvalidInput(f"The file needs a name of up to {MAX_NAME} characters.")
+    return name
+
+
 def _match(stored: Stored, score: float) -> Match:
     document, passage = stored.document, stored.passage
     return Match(
@@ -166,13 +198,16 @@ def _match(stored: Stored, score: float) -> Match:
         section=passage.section,
         id=document.id,
         ocr=passage.ocr,
+        url=document.url,
     )
 
 
 def _named(documents: list[Document], name: str) -> list[Document]:
     path = printable(located(Path(name))) if "\0" not in name else ""
     exact = [each for each in documents if name in (each.id, each.source) or each.key == path]
-    return exact or [each for each in documents if each.key.endswith(f"/{name}")]
+    return exact or [
+        each for each in documents if f"/{each.key if is_local(each) else each.source}".endswith(f"/{name}")
+    ]
 
 
 def _only(documents: list[Document], name: str) -> Document:

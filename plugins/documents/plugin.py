@@ -54,7 +54,9 @@ class Documents(Plugin):
         return Nothing() if isinstance(outcome, Seen | Retry) else outcome
 
     async def may_read(self, caller: Caller, evidence: Evidence) -> bool:
-        return caller.groups is not None and await self.library.readable(caller, evidence.ref or "") is not None
+        if caller.groups is None:
+            return False
+        return await self.library.readable(caller, evidence.ref or "", any_version=True) is not None
 
     async def _search(self, search: Search, job: Job) -> Outcome:
         if not search.query.strip():

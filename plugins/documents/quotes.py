@@ -34,6 +34,7 @@ class Quote:
             section=passage.section or None,
             dated=document.dated,
             ocr=passage.ocr,
+            url=document.url,
         )
 
     def holds(self, other: "Quote") -> bool:

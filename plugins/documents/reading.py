@@ -31,7 +31,7 @@ class Reading:
     async def find(self, text: str) -> Found | None:
         within = None
         if self.source:
-            documents = await self.library.documents(self.caller)
+            documents = await self.library.named(self.caller, self.source)
             within = next((document.id for document in documents if document.source == self.source), None)
             if within is None:
                 return None

@@ -2,8 +2,8 @@
 
 import asyncio
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from plugins.base import Embedder, Progress, new_id, silent
@@ -15,7 +15,7 @@ from plugins.documents.ocr import Ocr
 from plugins.documents.passages import Passage, cut, title_of
 from plugins.documents.readers import Readers
 from plugins.documents.terms import terms
-from plugins.documents.vectors import BATCH, centre, embed_new, texts_of, unpack
+from plugins.documents.vectors import centre, pack, texts_of, unpack
 
 FORMAT = 1
 """Raise it when a passage's terms would be found differently: documents are then stored again."""
@@ -32,12 +32,25 @@ class Draft:
     warnings: Sequence[str]
 
 
+async def _at_once() -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How many texts the embedder is given at a time, and what to wait for before each batch."""
+
+    batch: int = 64
+    turn: Callable[[], Awaitable[None]] = _at_once
+
+
 @dataclass(frozen=True)
 class Shelf:
     catalog: Catalog
     index: Index
     embedder: Embedder
     ocr: Ocr | None = None
+    pace: Pace = field(default_factory=Pace)
 
     @property
     def recipe(self) -> str:
@@ -90,12 +103,12 @@ class Shelf:
         await self.catalog.publish(document, original, passages)
         await self.sweep()
 
-    async def redo(self, document: Document, readers: Readers) -> None:
+    async def redo(self, document: Document, readers: Readers, source: str | None = None) -> None:
         """Store its text again, with these readers and today's model. The original is not read: OCR is slow."""
         data = await self.catalog.original(document)
         if data and (passages := [stored.passage for stored in await self.catalog.passages_of(document)]):
             renewed = replace(document, readers=readers, version=new_id(), recipe=self.recipe)
-            await self.put(Draft(renewed, data, passages, document, ()))
+            await self.put(Draft(replace(renewed, source=source or document.source), data, passages, document, ()))
 
     async def remove(self, key: str) -> None:
         await self.catalog.withdraw(key)
@@ -120,10 +133,12 @@ class Shelf:
         self, document: Document, passages: list[Passage], known: dict[str, bytes], progress: Progress
     ) -> list[Stored]:
         texts = [texts_of(document.title, passage) for passage in passages]
-        every = [text for own in texts for text in own]
-        for start in range(0, len(every), BATCH):
-            progress(document.source, start, len(every))
-            known |= await embed_new(self.embedder, every[start : start + BATCH], known)
+        new = list(dict.fromkeys(text for own in texts for text in own if text not in known))
+        for start in range(0, len(new), self.pace.batch):
+            progress(document.source, start, len(new))
+            await self.pace.turn()
+            batch = new[start : start + self.pace.batch]
+            known |= zip(batch, pack(await self.embedder.embed(batch)), strict=True)
         return [
             Stored(document, number, passage, _terms(document, passage), b"".join(known[text] for text in own))
             for number, (passage, own) in enumerate(zip(passages, texts, strict=True))

@@ -1,14 +1,10 @@
 """A passage's vectors: one for the document's title, one for its heading, and one for each sentence."""
 
-from collections.abc import Mapping, Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
-from plugins.base import Embedder
 from plugins.documents.passages import Passage
 
-BATCH = 64
 TITLE, HEADING, SENTENCES = 0, 1, slice(2, None)
 
 Vectors = NDArray[np.float32]
@@ -16,11 +12,6 @@ Vectors = NDArray[np.float32]
 
 def texts_of(title: str, passage: Passage) -> list[str]:
     return [title, passage.heading or title, *passage.sentences]
-
-
-async def embed_new(embedder: Embedder, texts: Sequence[str], known: Mapping[str, bytes]) -> dict[str, bytes]:
-    new = [text for text in dict.fromkeys(texts) if text not in known]
-    return dict(zip(new, pack(await embedder.embed(new)), strict=True)) if new else {}
 
 
 def pack(vectors: Vectors) -> list[bytes]:

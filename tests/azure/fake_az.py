@@ -172,6 +172,12 @@ def deployments(state, options):
     ]
 
 
+def graph_permissions(state, options):
+    if options["query"] == "appRoles":
+        return [{"id": f"role-{name}", "value": name} for name in ("Mail.Send", "Sites.Selected", "Sites.Read.All")]
+    return [{"id": f"id-{name}", "value": name} for name in [*GRAPH_SCOPES.split(), "Files.Read", "Sites.Selected"]]
+
+
 COMMANDS = {
     "rest": rest,
     "account show": lambda state, options: {"tenantId": state["tenant" if options else "signed_in_tenant"]},
@@ -181,7 +187,7 @@ COMMANDS = {
     "cognitiveservices account deployment list": deployments,
     "ad app show": lambda state, _: state["app"],
     "ad app permission list-grants": lambda state, _: [{"consentType": "AllPrincipals", "scope": state["granted"]}],
-    "ad sp show": lambda *_: [{"id": f"id-{name}", "value": name} for name in [*GRAPH_SCOPES.split(), "Files.Read"]],
+    "ad sp show": graph_permissions,
     "ad sp list": lambda state, _: [{"appId": CLIENT}] * state["principal"],
     "ad sp create": make_principal,
     "deployment group create": deploy,

@@ -76,7 +76,7 @@ def test_a_second_run_changes_nothing(azd):
     assert state["environment"]["CONSERJE_CLIENT_ID"] == app["appId"] and state["principal"]
     assert "https://conserje.apps.test/auth/callback" in app["web"]["redirectUris"]
     asked = {access["id"] for access in app["requiredResourceAccess"][0]["resourceAccess"]}
-    assert asked == {f"id-{scope}" for scope in fake_az.GRAPH_SCOPES.split()}
+    assert asked == {"id-Sites.Selected", "role-Sites.Selected", *(f"id-{s}" for s in fake_az.GRAPH_SCOPES.split())}
     assert len(app["api"]["preAuthorizedApplications"]) == 3 and "passwordCredentials" not in app
     assert [federation["subject"] for federation in state["federations"].values()] == [
         OUTPUTS["APP_PRINCIPAL_ID"],

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import subprocess
 import sys
@@ -19,6 +20,7 @@ class Api:
 
     def __init__(self):
         self.keys, self.reply, self.limit = [], None, 1000
+        self.sizes, self.headers = [], {}
 
     async def answer(self, request):
         self.keys.append(request.headers["Authorization"])
@@ -27,7 +29,9 @@ class Api:
         texts = (await request.json())["input"]
         if not all(0 < len(text) <= self.limit for text in texts):
             return web.json_response({"error": {"message": "maximum context length exceeded"}}, status=400)
-        return web.json_response({"data": [{"index": n, "embedding": [len(t), 1]} for n, t in enumerate(texts)][::-1]})
+        self.sizes.append(len(texts))
+        rows = [{"index": n, "embedding": [len(text), 1]} for n, text in enumerate(texts)]
+        return web.json_response({"data": rows[::-1]}, headers=self.headers)
 
 
 @pytest.fixture
@@ -57,6 +61,19 @@ async def test_vectors_are_unit_rows_in_order_and_only_what_is_too_long_is_cut(a
     assert set(api.keys) == {"Bearer none"}
 
 
+async def test_batches_suit_the_provider_and_a_short_quota_is_left_to_questions(api):
+    embedder = RemoteEmbedder(api.url, "model", batch=2048)
+    await embedder.embed(["x"] * 2050 + ["y" * 1000] * 70)
+    assert api.sizes == [2048, 65, 7]
+    api.sizes, api.headers = [], {"x-ratelimit-remaining-tokens": "400", "x-ratelimit-limit-tokens": "1000"}
+    await embedder.embed(["a question"])
+    ingest = asyncio.create_task(embedder.spare_quota())
+    await embedder.embed(["another question"])
+    assert api.sizes == [1, 1] and not ingest.done()
+    ingest.cancel()
+    await embedder.close()
+
+
 async def test_a_token_provider_is_asked_for_each_request(api):
     tokens = iter("ab")
 
@@ -71,6 +88,7 @@ async def test_a_token_provider_is_asked_for_each_request(api):
     ("reply", "kind", "message"),
     [
         ((401, {}), Misconfigured, "CONSERJE_EMBEDDING_KEY"),
+        ((429, {}), Unavailable, "throttled"),
         ((404, {}), Unavailable, "HTTP 404"),
         ((200, "welcome"), Unavailable, "not valid"),
         ((200, {"data": []}), Unavailable, "not valid"),

@@ -106,6 +106,12 @@ class Issuer:
             return {"error": "invalid_client"}
         if (form["grant_type"], form["scope"]) == ("client_credentials", "https://api.botframework.com/.default"):
             return {"token_type": "Bearer", "access_token": "bot-token", "expires_in": 3600}
+        if (form["grant_type"], form["scope"]) == ("client_credentials", "https://graph.microsoft.com/.default"):
+            return {
+                "token_type": "Bearer",
+                "access_token": graph_token("application", [".default"]),
+                "expires_in": 3600,
+            }
         email, nonce = self._redeem(form)
         if email is None or email in self.disabled:
             return {"error": "invalid_grant"}

@@ -23,6 +23,7 @@ from app.channels.cli import (
     people,
     runtime,
     serve,
+    sources,
     teams,
 )
 
@@ -38,6 +39,7 @@ for area in (
     chat,
     deciding,
     documents,
+    sources,
     data,
     office,
     leave,

@@ -38,7 +38,10 @@ def ingest(
     async def work(installation: Installation) -> Summary:
         return await (await _library(installation)).ingest(paths, readers)
 
-    summary = run(work, as_json)
+    report(run(work, as_json), as_json)
+
+
+def report(summary: Summary, as_json: bool) -> None:
     if summary.sample_removed:
         note("Removed the sample company's documents: only yours will be searched from now on.")
     show(asdict(summary), as_json, lambda: _summary(summary))

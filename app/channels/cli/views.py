@@ -44,8 +44,8 @@ def print_answer(answer: Answer, *, hints: bool = True) -> None:
 
 def _citation(citation: Citation) -> str:
     place = (citation.source, citation.section, citation.page and f"p. {citation.page}", citation.ocr and "OCR")
-    sql = "\n" + textwrap.indent(citation.sql, "    ") if citation.sql else ""
-    return f"[{citation.n}] {' · '.join(str(part) for part in place if part)}{sql}"
+    below = "\n" + textwrap.indent(detail, "    ") if (detail := citation.sql or citation.url) else ""
+    return f"[{citation.n}] {' · '.join(str(part) for part in place if part)}{below}"
 
 
 def proposal_text(proposal: Proposal) -> str:

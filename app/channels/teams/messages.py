@@ -106,7 +106,7 @@ def _appearance(citation: Citation, answer: Answer, page: str | None, details: b
     return CitationAppearance(
         name=clipped(_name(citation), MAX_NAME),
         abstract=clipped(" ".join(words.split()), MAX_ABSTRACT),
-        url=page and f"{page}/citations/{citation.n}",
+        url=citation.url or (page and f"{page}/citations/{citation.n}"),
         text=json.dumps(detail, ensure_ascii=False, separators=(",", ":")) if details else None,
     )
 

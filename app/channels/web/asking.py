@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from app.assistant import checked
 from app.channels.web import errors
 from app.channels.web.asker import Asker, Counted, Serving
-from app.channels.web.shapes import JobReply, Text
+from app.channels.web.shapes import JobReply, Text, UploadReply
 from app.failures import explain
 from app.identity.identities import Identities
 from app.jobs import Ask, Job, Ticket
@@ -24,7 +24,7 @@ from app.team.contracts import Plan
 from app.team.turn import Step
 from app.wiring.server import Server
 from plugins.base import Caller, new_id
-from plugins.base.errors import Conflict, Unavailable
+from plugins.base.errors import Conflict, NotFound, Unavailable
 
 log = logging.getLogger("conserje")
 
@@ -86,8 +86,14 @@ async def start_job(question: Question, caller: Asker, server: Serving, key: Key
 
 
 @routes.get("/jobs/{job_id}")
-async def get_job(job_id: str, caller: Asker, server: Serving) -> JobReply:
-    return JobReply.of(await server.jobs.with_answer(caller, await server.jobs.get(caller, job_id)))
+async def get_job(job_id: str, caller: Asker, server: Serving) -> JobReply | UploadReply:
+    try:
+        job = await server.jobs.get(caller, job_id)
+    except NotFound:
+        if upload := await server.uploads.get(caller, job_id):
+            return UploadReply.of(upload)
+        raise
+    return JobReply.of(await server.jobs.with_answer(caller, job))
 
 
 @routes.post("/jobs/{job_id}/stop")

@@ -1,16 +1,19 @@
 """Routes for operators and auditors."""
 
+import re
+import time
 from contextlib import aclosing
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Header, Query, Request
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from app import audit_reports
-from app.channels.web import bodies
+from app.channels.web import bodies, errors
 from app.channels.web.asker import Auditor, Operator, Serving
+from app.channels.web.shapes import UploadReply
 from app.channels.web.sources import Listed
 from app.identity.importing import Imported, import_people
 from app.store.audit import AuditTrail, Verification
@@ -20,6 +23,8 @@ from plugins.documents.formats import MAX_BYTES
 from plugins.documents.ingestion import Summary
 
 PEOPLE_BYTES = 20_000_000
+REPLY_SECONDS = 200
+"""Azure's ingress ends a request at 240 s."""
 
 routes = APIRouter(prefix="/api", tags=["operating"])
 _FILE: dict[str, Any] = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
@@ -48,17 +53,36 @@ class AuditRecords(Record):
     truncated: bool
 
 
-@routes.put("/documents/{name}", response_model=Summary, openapi_extra=_FILE)
+@routes.put("/documents/{name}", response_model=Summary, responses={202: {"model": UploadReply}}, openapi_extra=_FILE)
 async def put_document(
-    name: str, request: Request, _: Operator, server: Serving, readers: Annotated[list[str] | None, Query()] = None
+    name: str,
+    request: Request,
+    caller: Operator,
+    server: Serving,
+    readers: Annotated[list[str] | None, Query()] = None,
+    prefer: Annotated[list[str] | None, Header(description="With `respond-async`, the reply is a job.")] = None,
 ) -> Summary | JSONResponse:
-    """Add the body as a document, or replace the upload of the same name."""
+    """Add the body as a document, or replace the upload of the same name. If that takes long, the reply is a job."""
+    at_once = "respond-async" in re.split(r"[\s,;]+", ",".join(prefer or ()).lower())
+    deadline = time.monotonic() + (0 if at_once else REPLY_SECONDS)
     async with server.uploading:
-        data = await bodies.read(request, MAX_BYTES, bodies.UPLOAD_SECONDS)
-        summary = await (await server.library()).upload(name, data, readers)
-    for failure in summary.failed:
-        return JSONResponse({"error": {"code": InvalidInput.code, "message": failure.reason}, **asdict(summary)}, 422)
-    return summary
+        id = await server.uploads.submit(
+            caller, name, await bodies.read(request, MAX_BYTES, bodies.UPLOAD_SECONDS), readers
+        )
+    upload = await server.uploads.wait(
+        caller, id, lambda: time.monotonic() < deadline and not server.worker.draining.is_set()
+    )
+    if at_once or not upload.finished:
+        headers = {"Location": f"/api/jobs/{id}"} | ({"Preference-Applied": "respond-async"} if at_once else {})
+        return JSONResponse(UploadReply.of(upload).model_dump(mode="json"), 202, headers)
+    if upload.summary is None:
+        assert upload.error
+        return errors.response(upload.error)
+    for failure in upload.summary.failed:
+        return JSONResponse(
+            {"error": {"code": InvalidInput.code, "message": failure.reason}, **asdict(upload.summary)}, 422
+        )
+    return upload.summary
 
 
 @routes.delete("/documents/{name}")

@@ -6,9 +6,11 @@ from pydantic import BaseModel
 
 from app.jobs import Ask, Job
 from app.jobs.records import JobState
+from app.jobs.uploads import Upload
 from app.results import Answer
 from app.team.turn import Step
 from plugins.base import Record
+from plugins.documents.ingestion import Summary
 
 
 class Problem(Record):
@@ -50,3 +52,19 @@ class JobReply(Record):
             answer=job.answer,
             error=Problem.of(job),
         )
+
+
+class UploadReply(Record):
+    """The job of an uploaded document."""
+
+    id: str
+    name: str
+    state: JobState
+    progress: float
+    summary: Summary | None
+    error: Problem | None
+
+    @classmethod
+    def of(cls, upload: Upload) -> Self:
+        error = Problem(code=upload.error.code, message=upload.error.message) if upload.error else None
+        return cls(**{name: getattr(upload, name) for name in cls.model_fields} | {"error": error})

@@ -56,6 +56,7 @@ class Passage(Record):
 
 
 class Contents(Named):
+    url: str | None
     passages: list[Passage]
     truncated: bool
 
@@ -140,6 +141,7 @@ async def _contents(library: Library, document: Document) -> Contents:
     stored = await library.shelf.catalog.passages_of(document, limit=SHOWN_PASSAGES)
     return Contents(
         **Listed.of(document).model_dump(exclude={"passages"}),
+        url=document.url,
         passages=[Passage(page=s.passage.page, section=s.passage.section, text=s.passage.text) for s in stored],
         truncated=document.passages > len(stored),
     )

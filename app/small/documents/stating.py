@@ -8,7 +8,6 @@ from plugins.base import Contradiction, Evidence, Finding, Job, Stated, Table
 from plugins.documents.index import Place
 from plugins.documents.library import Library
 from plugins.documents.quotes import Quote
-from plugins.documents.readers import identities
 from plugins.documents.tables import DocumentTable
 from plugins.language.phrases import Phrase
 
@@ -46,8 +45,7 @@ async def last_quoted(library: Library, job: Job) -> list[Quote]:
         quoted = _Quoted.model_validate(job.state).quoted
     except ValidationError:
         return []
-    shelf = library.shelf
-    passages = await shelf.catalog.passages_at({place for place, _, _ in quoted}, identities(job.caller), shelf.recipe)
+    passages = await library.passages_at(job.caller, {place for place, _, _ in quoted})
     current = {stored.place: stored for stored in passages}
     return [Quote(current[place], first, last) for place, first, last in quoted if place in current]
 

@@ -96,6 +96,7 @@ export const PHRASES = {
   firstRows: ["First {count} rows", "Primeras {count} filas"],
   follows: ["Follows from", "Viene de"],
   modelCalls: ["Model calls", "Llamadas al modelo"],
+  openInSharePoint: ["Open in Microsoft 365", "Abrir en Microsoft 365"],
   original: ["Download the original", "Descargar el original"],
   ocr: ["Read by OCR: check figures in the original", "Leído por OCR: comprueba las cifras en el original"],
   page: ["Page {page}", "Página {page}"],

@@ -22,11 +22,12 @@ export async function openSource(runId, { n, source, section, page, dated, ocr }
   body.querySelector("mark")?.scrollIntoView({ block: "nearest" });
 }
 
-function documentView(runId, citation, { source, passages, truncated }) {
+function documentView(runId, citation, { source, url, passages, truncated }) {
   const slot = h("div.slot");
   const save = async () => saveFile(await api.original(runId, citation.n), source.split("/").at(-1));
   const buttons = h(
     "div.buttons",
+    url && h("a.button.plain", { href: url, target: "_blank", rel: "noopener noreferrer" }, t("openInSharePoint")),
     button(t("original"), () => attempt(buttons, slot, save), { symbol: "download" }),
   );
   const holders = passages.filter(({ text }) => text.includes(citation.quote));
