@@ -7,15 +7,16 @@ from app.wiring.resources import Resources
 from plugins.base import Plugin
 from plugins.base.postgres import migrate
 from plugins.office.local import MIGRATIONS, LocalOffice
-from plugins.office.office import Office
+from plugins.office.office import DaysOff, Office, no_days_off
 from plugins.office.rules import Rules
 
 
-async def build(resources: Resources) -> Plugin:
+async def build(resources: Resources, days_off: DaysOff = no_days_off) -> Plugin:
     from plugins.office.plugin import OfficePlugin
 
     settings = resources.settings
-    return OfficePlugin(await office(resources), Rules(settings.company_domains, settings.external_recipients))
+    rules = Rules(settings.company_domains, settings.external_recipients, announce=not settings.entra)
+    return OfficePlugin(await office(resources), rules, days_off)
 
 
 async def office(resources: Resources) -> Office:

@@ -4,8 +4,12 @@ from plugins.base.drafts import Draft, Said
 from plugins.base.job import Asked, Autonomy, Job, Origin, Pending
 from plugins.base.outcomes import Foreign, Nothing, Option, Outcome, Question, Retry, Seen, Split, Stated
 from plugins.base.records import (
+    Awaiting,
     Caller,
+    Caption,
+    Choice,
     Contradiction,
+    DayOff,
     Employee,
     Evidence,
     Figure,
@@ -42,11 +46,15 @@ __all__ = [
     "Asked",
     "Attempt",
     "Autonomy",
+    "Awaiting",
     "Briefing",
     "Call",
     "Caller",
+    "Caption",
+    "Choice",
     "Contradiction",
     "Credentials",
+    "DayOff",
     "Draft",
     "Embedder",
     "Employee",

@@ -1,12 +1,43 @@
 """The one exception tree. A message is one line that names the cause and the remedy, and is safe to show."""
 
-from typing import ClassVar
+from collections.abc import Mapping
+from typing import ClassVar, Self
+
+from plugins.language.phrases import Language, Phrase
 
 
 class ConserjeError(Exception):
     """`code` is the stable name that the command line and the API report."""
 
     code: ClassVar[str] = "failed"
+    plain: Mapping[Language, str] = {}
+    """What an employee is told, where the usual sentence for its code would say too little."""
+
+    def telling(self, phrase: Phrase, /, **values: object) -> Self:
+        self.plain = phrase.in_both(**values)
+        return self
+
+    def plainly(self) -> Self:
+        """The message was written for the employee, in their language."""
+        self.plain = self.plain or {"en": str(self), "es": str(self)}
+        return self
+
+    @classmethod
+    def saying(cls, phrase: Phrase, language: Language, /, **values: object) -> Self:
+        return cls(phrase(language, **values)).telling(phrase, **values)
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The codes of its class and of that class's ancestors, nearest first."""
+        return tuple(dict.fromkeys(kind.code for kind in type(self).__mro__ if issubclass(kind, ConserjeError)))
+
+
+class Invalid(ValueError):
+    """For a model's validator, which must raise a `ValueError`, where an employee may have typed the value."""
+
+    def __init__(self, phrase: Phrase, /, **values: object) -> None:
+        super().__init__(phrase("en", **values))
+        self.phrase, self.values = phrase, values
 
 
 class InvalidInput(ConserjeError):

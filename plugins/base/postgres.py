@@ -56,6 +56,11 @@ def _encode(value: Any) -> str:
     return text.encode(errors="replace").decode()
 
 
+def folded(expression: str) -> str:
+    """SQL for a text without its case or accents."""
+    return rf"lower(regexp_replace(normalize({expression}, NFKD), '[\u0300-\u036f]', '', 'g'))"
+
+
 def storable(value: Any) -> Any:
     """PostgreSQL holds neither NUL nor half a surrogate pair, and a model can write both."""
     if isinstance(value, str):

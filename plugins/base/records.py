@@ -62,6 +62,15 @@ class Handle(Record):
     """Its place among those of its kind, from 1, as the employee saw them. The team fills it in."""
 
 
+class Caption(Record):
+    """What a query's rows are called on screen, for a file made of them."""
+
+    title: str
+    headings: tuple[str, ...]
+    units: tuple[str | None, ...]
+    """Of each column. None for one that holds no amount."""
+
+
 class Evidence(Record):
     """Something that a plugin really read."""
 
@@ -87,6 +96,7 @@ class Evidence(Record):
     rows: tuple[tuple[JsonValue, ...], ...] = ()
     """Decimals are strings and dates are ISO 8601."""
     truncated: bool = False
+    caption: Caption | None = None
     handle: Handle | None = None
     """What a finding that cites this shows."""
 
@@ -152,6 +162,35 @@ class Notice(Record):
     text: dict[Language, str]
     choices: tuple[tuple[str, State], ...] = ()
     """Writes that the recipient may want to make in reply, each a tool's name and a draft of its arguments."""
+
+
+class Choice(Record):
+    """One way to answer a colleague's request: a write, with a draft that needs no model."""
+
+    name: str
+    label: str
+    """Names its effect."""
+    tool: str
+    draft: State
+    asks_why: bool = False
+    """The person is offered a box for a reason first, which becomes the write's `comment`."""
+
+
+class Awaiting(Record):
+    """A colleague's request that the caller has yet to decide."""
+
+    id: str
+    title: str
+    fields: tuple[tuple[str, str], ...]
+    choices: tuple[Choice, ...]
+
+
+class DayOff(Record):
+    day: date
+    half: Literal["morning", "afternoon"] | None = None
+    holiday: str = ""
+    """Its name, if it is a public holiday and not the employee's own leave."""
+    approved: bool = True
 
 
 class Receipt(Record):

@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
 from plugins.base.job import Job, Origin
 from plugins.base.outcomes import Outcome, Stated
-from plugins.base.records import Caller, Employee, Evidence, Receipt, Record, State
+from plugins.base.records import Awaiting, Caller, DayOff, Employee, Evidence, Receipt, Record, State
 from plugins.base.schemas import Schema
 from plugins.language.phrases import Language
 
@@ -38,6 +38,9 @@ class Preview(Record):
     title: str
     fields: tuple[tuple[str, str], ...]
     warnings: tuple[str, ...] = ()
+    confirm: str = ""
+    dismiss: str = ""
+    """The two buttons, named by their effect, where "Approve" and "Reject" could be misread."""
 
 
 @dataclass(frozen=True)
@@ -92,9 +95,12 @@ class Action(ABC, Generic[Drafted, Exact]):
     def preview(self, arguments: Exact, caller: Caller, language: Language) -> Preview:
         """Show all that the arguments will do."""
 
-    async def review(self, arguments: Exact, caller: Caller, now: datetime) -> datetime | None:
-        """Check arguments that the employee edited, raising `InvalidInput`; return when they lapse."""
-        return None
+    async def review(self, arguments: Exact, job: Job) -> Prepared[Exact]:
+        """Check and complete the employee's edit of `job.revises`, as a new proposal would be.
+
+        The message of an `InvalidInput` is shown to them as it stands.
+        """
+        return Prepared(arguments, {})
 
     @abstractmethod
     async def execute(self, arguments: Exact, attempt: Attempt) -> Receipt:
@@ -160,6 +166,14 @@ class Plugin(ABC):
     async def employee(self, caller: Caller) -> Employee:
         """What this plugin's directory knows of the caller."""
         return Employee()
+
+    async def awaiting(self, job: Job) -> Sequence[Awaiting]:
+        """What colleagues have asked the caller to decide, as the outside system has it now."""
+        return ()
+
+    async def days_off(self, job: Job, first: date, last: date) -> Sequence[DayOff]:
+        """The caller's leave and public holidays."""
+        return ()
 
     async def may_read(self, caller: Caller, evidence: Evidence) -> bool | None:
         """Whether stored evidence may still be shown. With None, it may while the caller has lost no group."""

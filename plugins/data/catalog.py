@@ -156,6 +156,8 @@ class Dimension(Record):
     words: tuple[str, ...] = ()
     values: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """Other names for its values."""
+    labels: dict[str, Label] = Field(default_factory=dict)
+    """How to show those of its values that are codes."""
     after: tuple[str, ...] = ()
     """A value that several dimensions share is this one's after these words."""
     relative: tuple[Relative, ...] = ()

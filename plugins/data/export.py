@@ -6,14 +6,18 @@ import io
 import math
 import re
 import tempfile
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from datetime import date, datetime, tzinfo
 from decimal import Decimal
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any, Literal
 
-from plugins.base import Caller
+from babel.numbers import get_currency_symbol, is_currency
+
+from plugins.base import Caller, Caption
 from plugins.data.cells import as_text, local
 from plugins.data.database import EXPORT_LIMITS, Database, Limits, Row, Stream
 
@@ -26,6 +30,7 @@ CHUNK_BYTES = 1 << 16
 _EXCEL_DIGITS = 15
 _EXCEL_FIRST_YEAR = 1900
 _EXCEL_CHARACTERS = 32_767
+_COLUMN_WIDTH = 22
 _CUT = " [truncated]"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
@@ -35,13 +40,23 @@ class Export:
     """Iterate over it for the file's bytes. A refusal comes before the first of them.
 
     `rows`, `truncated` and `partial` are final after the last. A truncated file says so in its last row.
+    With a `caption`, the columns have its headings and units in place of the query's names.
     """
 
-    def __init__(self, database: Database, caller: Caller, sql: str, kind: Format, limits: Limits = EXPORT_LIMITS):
+    def __init__(
+        self,
+        database: Database,
+        caller: Caller,
+        sql: str,
+        kind: Format,
+        limits: Limits = EXPORT_LIMITS,
+        caption: Caption | None = None,
+    ):
         self.media_type = MEDIA_TYPES[kind]
         self.rows, self.truncated, self.partial = 0, False, False
         self._open = partial(database.stream, caller, sql, limits)
         self._kind, self._caller, self._zone = kind, caller, caller.zone
+        self._caption = caption
 
     def __aiter__(self) -> AsyncIterator[bytes]:
         return self._csv() if self._kind == "csv" else self._xlsx()
@@ -56,7 +71,7 @@ class Export:
             draft.replace(path)
 
     async def _batches(self, stream: Stream) -> AsyncIterator[list[Row]]:
-        heading: list[Row] = [stream.columns]
+        heading: list[Row] = [_headings(self._caption) if self._caption else stream.columns]
         async for batch in stream.batches():
             yield heading + batch
             heading = []
@@ -79,16 +94,30 @@ class Export:
 
         book = Workbook(write_only=True)
         sheet = book.create_sheet()
+        formats = [_number_format(unit) for unit in self._caption.units] if self._caption else []
+        for letter in ascii_uppercase[: len(formats)]:
+            sheet.column_dimensions[letter].width = _COLUMN_WIDTH
         with tempfile.TemporaryFile() as file:
             try:
                 async with self._open() as stream:
                     async for batch in self._batches(stream):
-                        await asyncio.to_thread(_extend, sheet, batch, self._zone)
+                        await asyncio.to_thread(_extend, sheet, batch, self._zone, formats)
             finally:
                 await asyncio.to_thread(book.save, file)  # which also removes openpyxl's own scratch file
             file.seek(0)
             while chunk := file.read(CHUNK_BYTES):
                 yield chunk
+
+
+def _headings(caption: Caption) -> Row:
+    return tuple(
+        f"{name} ({unit})" if unit else name for name, unit in zip(caption.headings, caption.units, strict=True)
+    )
+
+
+def _number_format(unit: str | None) -> str | None:
+    """Excel shows it with the reader's own separators."""
+    return f'#,##0.00 "{get_currency_symbol(unit, "en")}"' if unit and is_currency(unit) else None
 
 
 def _csv_cell(value: Any, zone: tzinfo) -> str:
@@ -97,11 +126,15 @@ def _csv_cell(value: Any, zone: tzinfo) -> str:
     return "'" + text if risky and not isinstance(value, int | float | Decimal) else text
 
 
-def _extend(sheet: Any, rows: Iterable[Row], zone: tzinfo) -> None:
+def _extend(sheet: Any, rows: Iterable[Row], zone: tzinfo, formats: Sequence[str | None]) -> None:
     from openpyxl.cell import WriteOnlyCell
 
-    def cell(value: Any) -> Any:
+    def cell(value: Any, number_format: str | None) -> Any:
         if value is None or (isinstance(value, int | float | Decimal) and _fits(value)):
+            if number_format and value is not None:
+                amount = WriteOnlyCell(sheet)
+                amount.value, amount.number_format = value, number_format
+                return amount
             return value
         if isinstance(value, date) and value.year > _EXCEL_FIRST_YEAR:
             moment = local(value, zone)
@@ -111,7 +144,7 @@ def _extend(sheet: Any, rows: Iterable[Row], zone: tzinfo) -> None:
         return text
 
     for row in rows:
-        sheet.append([cell(value) for value in row])
+        sheet.append([cell(*pair) for pair in zip_longest(row, formats)])
 
 
 def _excel_text(text: str) -> str:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from plugins.base import Evidence, Figure, Finding, Handle, Table
+from plugins.base import Caption, Evidence, Figure, Finding, Handle, Table
 from plugins.base.errors import Misconfigured
 from plugins.data import wording
 from plugins.data.cells import Formats
@@ -130,7 +130,8 @@ class Figures:
             sentences.append(total[0].text)
             evidence, figures = [total[0]], (*total[1], *figures)
         source = compiler.metrics[reading.metric].table
-        evidence.insert(0, cite(self.inquiry.job.caller, sql, result, " ".join(sentences), source))
+        cited = cite(self.inquiry.job.caller, sql, result, " ".join(sentences), source)
+        evidence.insert(0, cited.model_copy(update={"caption": self._caption(reading)}))
         widened = asked.period is not None and asked.period != reading.period
         finding = Finding(
             statement="",
@@ -289,24 +290,37 @@ class Figures:
         return sentences, figures, table
 
     def breakdown(self, reading: Reading, rows: Sequence[Row]) -> Table:
-        metric = self.inquiry.compiler.metrics[reading.metric]
+        unit = self.inquiry.compiler.metrics[reading.metric].unit
         return Table(
-            columns=(
-                *(self.describer.name(name).capitalize() for name in reading.by),
-                metric.label(self.language),
-            ),
+            columns=self._group_headings(reading),
             rows=tuple(
-                (*self._group_cells(reading, row), self.formats.cell(row[-1], metric.unit)) for row in rows[:SHOWN_ROWS]
+                (*self._group_cells(reading, row), self.formats.cell(row[-1], unit)) for row in rows[:SHOWN_ROWS]
             ),
         )
 
+    def _group_headings(self, reading: Reading) -> tuple[str, ...]:
+        metric = self.inquiry.compiler.metrics[reading.metric]
+        return (*(self.describer.name(name).capitalize() for name in reading.by), metric.label(self.language))
+
+    def _caption(self, reading: Reading) -> Caption:
+        compiler = self.inquiry.compiler
+        metric = compiler.metrics[reading.metric]
+        if reading.rows:
+            places, amount = compiler.listing(reading.metric), compiler.amount(reading.metric)
+            labels = self.inquiry.catalog.tables[metric.table or ""].listing
+            headings = tuple(labels[place](self.language) for place in places)
+            units = tuple(compiler.amount_unit(reading.metric) if place == amount else None for place in places)
+        else:
+            headings, units = self._group_headings(reading), (*[None] * len(reading.by), metric.unit)
+        return Caption(title=self.label(reading), headings=headings, units=units)
+
     def _listing(self, reading: Reading, result: Result) -> Table:
-        places, amount = self.inquiry.compiler.listing(reading.metric), self.inquiry.compiler.amount(reading.metric)
-        headings = self.inquiry.catalog.tables[self.inquiry.compiler.metrics[reading.metric].table or ""].listing
-        units = [self.inquiry.compiler.amount_unit(reading.metric) if place == amount else None for place in places]
+        caption = self._caption(reading)
+        dimensions = {entry.column: name for name, entry in self.inquiry.catalog.dimensions.items()}
+        names = [dimensions.get(place, "") for place in self.inquiry.compiler.listing(reading.metric)]
+        worded = (map(self.describer.worded, names, row) for row in result.rows[:SHOWN_ROWS])
         return Table(
-            columns=tuple(headings[place](self.language) for place in places),
-            rows=tuple(tuple(map(self._listed, row, units)) for row in result.rows[:SHOWN_ROWS]),
+            columns=caption.headings, rows=tuple(tuple(map(self._listed, row, caption.units)) for row in worded)
         )
 
     def _listed(self, value: object, unit: str | None) -> str:

@@ -47,7 +47,7 @@ class Selection:
             if result.partial:
                 return Nothing(reason=wording.NONE_VISIBLE(job.language, scope=""))
             if draft.once or result.rows:
-                return Nothing(reason=f"{wording.NO_MATCH(job.language)} {wording.QUERY(job.language, sql=sql)}")
+                return Nothing(reason=wording.NO_MATCH(job.language))
         return await self._state(sql, result)
 
     def _failed(self, sql: str, error: BadQuery) -> Outcome:

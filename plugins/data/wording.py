@@ -61,7 +61,6 @@ NOT_YET = Phrase(
 )
 FROM_QUERY = Phrase("From a query on {tables}", "Según una consulta sobre {tables}")
 IN_ALL = Phrase("In all: {total}.", "En total: {total}.")
-QUERY = Phrase("Query: {sql}", "Consulta: {sql}")
 
 HIGHEST = Phrase("{name}: the highest, with {amount}.", "{name}: el valor más alto, con {amount}.")
 LOWEST = Phrase("{name}: the lowest, with {amount}.", "{name}: el valor más bajo, con {amount}.")
@@ -226,9 +225,15 @@ class Describer:
         language = self.formats.language
         return dimension_name(self.catalog, by, language) if by in self.catalog.dimensions else _GRAINS[by](language)
 
+    def worded(self, dimension: str, value: Any) -> Any:
+        """A stored code, such as `open`, in the reader's language."""
+        entry = self.catalog.dimensions.get(dimension)
+        label = entry.labels.get(str(value)) if entry else None
+        return label(self.formats.language) if label else value
+
     def group(self, by: str, value: Any) -> str:
         if by in self.catalog.dimensions or not isinstance(value, date) or by in ("day", "week"):
-            return self.formats.cell(value, label=True)
+            return self.formats.cell(self.worded(by, value), label=True)
         if by == "month":
             return format_date(value, "MMM y", locale=self.formats.locale)
         whole_year = by == "year" and value.month == 1
@@ -240,7 +245,7 @@ class Describer:
 
     def _filter(self, wanted: Filter) -> str:
         language = self.formats.language
-        values = listed([self.formats.cell(value) for value in wanted.values], language)
+        values = listed([self.formats.cell(self.worded(wanted.dimension, value)) for value in wanted.values], language)
         # A proper name speaks for itself; "open" or "marketing" needs its dimension.
         name = self.name(wanted.dimension)
         plain = name == self.catalog.dimensions[wanted.dimension].label(language)

@@ -11,3 +11,6 @@ class Phrase(NamedTuple):
 
     def __call__(self, language: Language, /, **values: object) -> str:
         return (self.es if language == "es" else self.en).format(**values)
+
+    def in_both(self, **values: object) -> dict[Language, str]:
+        return {"en": self("en", **values), "es": self("es", **values)}

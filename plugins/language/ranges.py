@@ -44,6 +44,7 @@ class ImpossibleDate(InvalidInput):
     def __init__(self, phrase: Phrase, words: str) -> None:
         super().__init__(phrase("en", words=words))
         self.phrase, self.words = phrase, words
+        self.telling(phrase, words=words)
 
     def say(self, language: Language) -> str:
         return self.phrase(language, words=self.words)

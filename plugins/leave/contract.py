@@ -6,6 +6,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, model_validator
 
+from plugins.base.errors import Invalid
+from plugins.language.phrases import Phrase
+
 AUDIENCE = "conserje-hr"
 YEARS = range(2000, 2100)
 MAX_SPAN_DAYS = 366
@@ -13,10 +16,19 @@ MAX_NOTE = 500
 MAX_NUMBER = 2**31 - 1
 MAX_WORDS = 200
 
+_YEAR = Phrase("The year must be from {first} to {last}.", "El año tiene que estar entre {first} y {last}.")
+_ORDER = Phrase(
+    "The last day must be on or after the first, and within a year of it.",
+    "El último día no puede ser anterior al primero, ni estar a más de un año.",
+)
+_HALF = Phrase(
+    "A half day must start and end on the same day.", "Un medio día tiene que empezar y acabar el mismo día."
+)
+
 
 def _plausible(day: date) -> date:
     if day.year not in YEARS:
-        raise ValueError(f"the year must be from {YEARS[0]} to {YEARS[-1]}")
+        raise Invalid(_YEAR, first=YEARS[0], last=YEARS[-1])
     return day
 
 
@@ -43,7 +55,7 @@ class Period(Message):
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if not 0 <= (self.last_day - self.first_day).days < MAX_SPAN_DAYS:
-            raise ValueError("the last day must be on or after the first, and within a year of it")
+            raise Invalid(_ORDER)
         return self
 
 
@@ -53,7 +65,7 @@ class Span(Period):
     @model_validator(mode="after")
     def _half_of_one_day(self) -> Self:
         if self.half and self.first_day != self.last_day:
-            raise ValueError("a half day must start and end on the same day")
+            raise Invalid(_HALF)
         return self
 
     @property

@@ -119,12 +119,12 @@ class RequestLeave(Write[RequestDraft, Wanted]):
         ]
         return Preview(title=TITLE(language), fields=tuple(field for field in fields if field[1]))
 
-    async def review(self, arguments: Wanted, caller: Caller, now: datetime) -> datetime:
-        job = Job(caller=caller, goal="", words=(), language=caller.language, now=now)
+    async def review(self, arguments: Wanted, job: Job) -> Prepared[Wanted]:
         check = await self.system.read("check_leave", CheckQuery(**dict(arguments.span)), Check, job)
         if check.obstacles:
-            raise InvalidInput(statements.verdict(check, caller.language))
-        return _lapses(arguments, caller)
+            raise InvalidInput(statements.verdict(check, job.language))
+        counted = arguments.model_copy(update={"estimate": Estimate(**dict(arguments.span), charges=check.charges)})
+        return Prepared(counted, {}, lapses=_lapses(arguments, job.caller))
 
     def receipt(self, request: Request, attempt: Attempt) -> Receipt:
         language = attempt.language

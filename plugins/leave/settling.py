@@ -1,6 +1,21 @@
 """Settling a request that exists: the employee cancels it, or their manager decides."""
 
-from plugins.base import Attempt, Caller, Job, Nothing, Option, Origin, Outcome, Prepared, Preview, Question, Receipt
+from plugins.base import (
+    Attempt,
+    Awaiting,
+    Caller,
+    Choice,
+    Job,
+    Nothing,
+    Option,
+    Origin,
+    Outcome,
+    Prepared,
+    Preview,
+    Question,
+    Receipt,
+    State,
+)
 from plugins.language.phrases import Language, Phrase
 from plugins.leave import lookup, statements, wording
 from plugins.leave.contract import Cancellation, Days, Failure, Number, Request, RequestState, Ruling, Span, StatusQuery
@@ -14,6 +29,15 @@ DECIDE = {
     "approve": Phrase("Approve leave request {id}", "Aprobar la solicitud de vacaciones {id}"),
     "reject": Phrase("Reject leave request {id}", "Rechazar la solicitud de vacaciones {id}"),
 }
+CONFIRM = {
+    "approve": Phrase("Approve the leave", "Aprobar las vacaciones"),
+    "reject": Phrase("Reject the leave", "Rechazar las vacaciones"),
+}
+LATER = Phrase("Decide later", "Decidir más tarde")
+WITHDRAW = Phrase("Cancel the leave", "Cancelar las vacaciones")
+KEEP = Phrase("Keep the leave", "Mantenerlas")
+ASKS = Phrase("{name} asks for leave", "{name} pide vacaciones")
+NUMBER = Phrase("Request", "Solicitud")
 EMPLOYEE = Phrase("Employee", "Persona")
 NOTE = Phrase("Their note", "Su nota")
 COMMENT = Phrase("Comment", "Comentario")
@@ -85,7 +109,8 @@ class CancelLeave(Write[Selection, Shown]):
         return Prepared(Shown.model_validate(_shown(request)), _FROM_RECORD, _replaced(request, job, self.name))
 
     def preview(self, arguments: Shown, caller: Caller, language: Language) -> Preview:
-        return Preview(title=CANCEL(language, id=arguments.request), fields=tuple(arguments.fields(language)))
+        title, fields = CANCEL(language, id=arguments.request), tuple(arguments.fields(language))
+        return Preview(title=title, fields=fields, confirm=WITHDRAW(language), dismiss=KEEP(language))
 
     def receipt(self, request: Request, attempt: Attempt) -> Receipt:
         return _receipt(request, attempt)
@@ -121,11 +146,30 @@ class DecideLeave(Write[DecideDraft, Decided]):
 
     def preview(self, arguments: Decided, caller: Caller, language: Language) -> Preview:
         fields = [*arguments.fields(language), (NOTE(language), arguments.note), (COMMENT(language), arguments.comment)]
-        title = DECIDE[arguments.decision](language, id=arguments.request)
-        return Preview(title=title, fields=tuple(field for field in fields if field[1]))
+        return Preview(
+            title=DECIDE[arguments.decision](language, id=arguments.request),
+            fields=tuple(field for field in fields if field[1]),
+            confirm=CONFIRM[arguments.decision](language),
+            dismiss=LATER(language),
+        )
 
     def receipt(self, request: Request, attempt: Attempt) -> Receipt:
         return _receipt(request, attempt)
+
+
+def awaiting(request: Request, language: Language) -> Awaiting:
+    _, *dates_and_days = Shown.model_validate(_shown(request)).fields(language)
+    fields = [*dates_and_days, (NOTE(language), request.note), (NUMBER(language), str(request.id))]
+    drafts: dict[str, State] = {way: {"request": request.id, "decision": way} for way in CONFIRM}
+    return Awaiting(
+        id=f"leave-{request.id}",
+        title=ASKS(language, name=request.employee.name),
+        fields=tuple(field for field in fields if field[1]),
+        choices=tuple(
+            Choice(name=way, label=label(language), tool=DecideLeave.name, draft=drafts[way], asks_why=way == "reject")
+            for way, label in CONFIRM.items()
+        ),
+    )
 
 
 def _names_one(draft: Selection) -> bool:

@@ -49,7 +49,7 @@ class System:
         if result.error.get("code") == UNCERTAIN:
             raise Unavailable(f"{self.client.name} failed to answer. Try again later.")
         if result.failed:
-            raise Denied(wording.failure(_failure(result), job.language))
+            raise Denied(wording.failure(_failure(result), job.language)).plainly()
         return self._parsed(tool, result, reply)
 
     async def requests(self, query: StatusQuery, job: Job) -> tuple[Request, ...]:
@@ -68,7 +68,7 @@ class System:
 
     def _written(self, tool: str, result: Result, attempt: Attempt) -> Request:
         if result.failed:
-            raise Refused(wording.failure(_failure(result), attempt.language))
+            raise Refused(wording.failure(_failure(result), attempt.language)).plainly()
         return self._parsed(tool, result, Request)
 
     def _parsed(self, tool: str, result: Result, reply: type[Reply]) -> Reply:

@@ -116,7 +116,7 @@ class Writer(Action[BaseModel, BaseModel]):
 
     def _receipt(self, result: Result, attempt: Attempt) -> Receipt:
         if result.failed:
-            raise Refused(_reason(result, self._form, attempt.language))
+            raise Refused(_reason(result, self._form, attempt.language)).plainly()
         summary = " ".join(rendering.readable(result).split())[:MAX_SUMMARY]
         done = DONE(attempt.language, title=self._form.title)
         return Receipt(reference=rendering.reference(result) or attempt.key, summary=summary or done)

@@ -2,6 +2,7 @@
 
 from zoneinfo import ZoneInfo
 
+from plugins.base import DayOff
 from plugins.language.phrases import Language, Phrase
 from plugins.office import wording
 from plugins.office.desk import labelled
@@ -22,6 +23,9 @@ ONLY_THIS = Phrase("Only this occurrence", "Solo esta repetición")
 BUSY = Phrase("{who} has something else then.", "{who} tiene otra cosa a esa hora.")
 OFF_HOURS = Phrase("It is outside the working hours of {who}.", "Cae fuera del horario laboral de {who}.")
 UNCHECKED = Phrase("I have not checked the calendar of {who}.", "No he comprobado el calendario de {who}.")
+HOLIDAY = Phrase("{day} is a public holiday: {name}.", "El {day} es festivo: {name}.")
+ON_LEAVE = Phrase("You are on leave on {day}.", "El {day} estás de vacaciones.")
+LEAVE_ASKED = Phrase("You have asked for leave on {day}.", "Has pedido vacaciones para el {day}.")
 
 
 def fields(meeting: Meeting, language: Language) -> tuple[tuple[str, str], ...]:
@@ -48,4 +52,10 @@ def clashes(meeting: Meeting, language: Language) -> list[str]:
     else:
         unseen = tuple(one for one in meeting.recipients if one not in checked.free + checked.busy)
         found = [(BUSY, checked.busy), (OFF_HOURS, checked.off_hours), (UNCHECKED, unseen)]
-    return [phrase(language, who=meeting.names.get(one, one)) for phrase, people in found for one in people]
+    warnings = [phrase(language, who=meeting.names.get(one, one)) for phrase, people in found for one in people]
+    return [*(_day_off(one, language) for one in (checked.days_off if checked else ())), *warnings]
+
+
+def _day_off(off: DayOff, language: Language) -> str:
+    phrase = HOLIDAY if off.holiday else ON_LEAVE if off.approved else LEAVE_ASKED
+    return phrase(language, day=wording.day(off.day, language), name=off.holiday)

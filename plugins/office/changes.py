@@ -11,8 +11,8 @@ from plugins.office import cards, wording
 from plugins.office.desk import Desk, Interrupted, OfficeAction, by_code
 from plugins.office.drafts import CancelDraft, MoveDraft
 from plugins.office.finding import the_event
-from plugins.office.meetings import INTERRUPTED, arranged, receipt, standing
-from plugins.office.people import addresses, names_of
+from plugins.office.meetings import INTERRUPTED, ROOM_BUSY, arranged, rearranged, receipt, standing, taken_room
+from plugins.office.people import addresses, names_of, on_card
 from plugins.office.records import Event
 from plugins.office.rules import check_times, lapses
 from plugins.office.scheduling import WHEN, Placed, Scheduler
@@ -25,6 +25,10 @@ MOVED = Phrase("“{subject}” is now on {when}.", "«{subject}» pasa al {when
 CANCELLED = Phrase(
     "“{subject}” is no longer in your calendar: {when}.", "«{subject}» ya no está en tu calendario: {when}."
 )
+HAS_MOVED = Phrase("{name} has moved “{subject}” to {when}.", "{name} ha pasado «{subject}» al {when}.")
+HAS_CANCELLED = Phrase("{name} has cancelled “{subject}”: {when}.", "{name} ha cancelado «{subject}»: {when}.")
+CALL_OFF = Phrase("Cancel the meeting", "Cancelar la reunión")
+KEEP = Phrase("Keep the meeting", "Mantenerla")
 NOT_MINE = Phrase(
     "{organizer} organises that meeting, and only they can change it. I can write to them for you.",
     "Esa reunión la organiza {organizer}, y nadie más puede cambiarla. Puedo escribirle de tu parte.",
@@ -70,16 +74,21 @@ class MoveEvent(OfficeAction[MoveDraft, Move]):
         await self._keep_order(event, placed.start, desk.caller, desk.language)
         fields = await arranged(desk, placed, list(event.attendees), event.room, (event.start, event.end))
         move = Move.model_validate(_described(event, desk) | fields | {"old_start": event.start, "old_end": event.end})
-        return Prepared(move, by_code(Move), replaces=pending.id if pending else None, lapses=lapses(move))
+        if room := await taken_room(move, self.office, desk.caller):
+            raise InvalidInput(ROOM_BUSY(desk.language, room=room))
+        return Prepared(move, by_code(Move), pending.id if pending else None, lapses(move), placed.notes)
+
+    async def completed(self, edited: Move, desk: Desk) -> Move:
+        if (edited.start, edited.end) == (edited.old_start, edited.old_end):
+            raise InvalidInput(UNMOVED(desk.language))
+        if edited.recurring and (event := await self.office.event(desk.caller, edited.event)):
+            await self._keep_order(event, edited.start, desk.caller, desk.language)
+        room = on_card(edited, [edited.room])[0] if edited.room else None
+        return await rearranged(edited, on_card(edited, edited.attendees), room, desk)
 
     def check(self, write: Move, caller: Caller, now: datetime, language: Language) -> None:
         self.rules.check_outsiders(write.recipients, caller, language)
         check_times(write, now, language)
-
-    async def review(self, arguments: Move, caller: Caller, now: datetime) -> datetime | None:
-        if arguments.recurring and (event := await self.office.event(caller, arguments.event)):
-            await self._keep_order(event, arguments.start, caller, caller.language)
-        return await super().review(arguments, caller, now)
 
     async def _keep_order(self, event: Event, start: datetime, caller: Caller, language: Language) -> None:
         zone = caller.zone
@@ -100,13 +109,19 @@ class MoveEvent(OfficeAction[MoveDraft, Move]):
         if not _is_at(event, arguments.start, arguments.end):
             event = _unchanged(event, arguments, arguments.old_start, arguments.old_end, attempt)
             self.recheck(arguments, attempt)
+            with self.before_writing():
+                if room := await taken_room(arguments, self.office, attempt.caller):
+                    raise NoEffect.saying(ROOM_BUSY, attempt.language, room=room)
             await self.office.move(attempt.caller, event, arguments.start, arguments.end)
-        return receipt(MOVED, arguments, arguments.event, attempt)
+        return self._moved(arguments, attempt)
 
     async def reconcile(self, arguments: Move, attempt: Attempt) -> Receipt | None:
         if _is_at(await self.office.event(attempt.caller, arguments.event), arguments.start, arguments.end):
-            return receipt(MOVED, arguments, arguments.event, attempt)
-        raise NoEffect(INTERRUPTED(attempt.language))
+            return self._moved(arguments, attempt)
+        raise NoEffect.saying(INTERRUPTED, attempt.language)
+
+    def _moved(self, move: Move, attempt: Attempt) -> Receipt:
+        return receipt(MOVED, move, move.event, attempt, HAS_MOVED if self.rules.announce else None)
 
 
 class CancelEvent(OfficeAction[CancelDraft, Cancellation]):
@@ -126,8 +141,13 @@ class CancelEvent(OfficeAction[CancelDraft, Cancellation]):
         self.rules.check_outsiders(write.recipients, caller, language)
 
     def preview(self, arguments: Cancellation, caller: Caller, language: Language) -> Preview:
-        warnings = tuple(self.warnings(arguments, caller, language))
-        return Preview(title=CANCEL(language), fields=cards.fields(arguments, language), warnings=warnings)
+        return Preview(
+            title=CANCEL(language),
+            fields=cards.fields(arguments, language),
+            warnings=tuple(self.warnings(arguments, caller, language)),
+            confirm=CALL_OFF(language),
+            dismiss=KEEP(language),
+        )
 
     async def execute(self, arguments: Cancellation, attempt: Attempt) -> Receipt:
         with self.before_writing():
@@ -137,16 +157,16 @@ class CancelEvent(OfficeAction[CancelDraft, Cancellation]):
             await self.office.cancel(
                 attempt.caller, _unchanged(event, arguments, arguments.start, arguments.end, attempt)
             )
-        return _cancelled(arguments, attempt)
+        return self._cancelled(arguments, attempt)
 
     async def reconcile(self, arguments: Cancellation, attempt: Attempt) -> Receipt | None:
         if await self.office.event(attempt.caller, arguments.event):
-            raise NoEffect(INTERRUPTED(attempt.language))
-        return _cancelled(arguments, attempt)
+            raise NoEffect.saying(INTERRUPTED, attempt.language)
+        return self._cancelled(arguments, attempt)
 
-
-def _cancelled(meeting: Cancellation, attempt: Attempt) -> Receipt:
-    return receipt(CANCELLED, meeting, meeting.event, attempt).model_copy(update={"handle": None})
+    def _cancelled(self, meeting: Cancellation, attempt: Attempt) -> Receipt:
+        news = HAS_CANCELLED if self.rules.announce else None
+        return receipt(CANCELLED, meeting, meeting.event, attempt, news).model_copy(update={"handle": None})
 
 
 async def _own_event(draft: CancelDraft, desk: Desk, earlier: Cancellation | None) -> Event:
@@ -176,7 +196,7 @@ def _unchanged(event: Event | None, shown: Cancellation, start: datetime, end: d
     """The event, if it is still the one that was approved, with the same people."""
     if event and event.mine and _is_at(event, start, end) and set(addresses(event.attendees)) == set(shown.attendees):
         return event
-    raise Refused(CHANGED(attempt.language))
+    raise Refused.saying(CHANGED, attempt.language)
 
 
 def _names_a_place(draft: MoveDraft) -> bool:

@@ -26,7 +26,7 @@ from plugins.base import (
 from plugins.base.errors import ConserjeError, InvalidInput, NoEffect, Refused
 from plugins.language.phrases import Language, Phrase
 from plugins.office.drafts import OfficeDraft
-from plugins.office.office import Office
+from plugins.office.office import DaysOff, Office, no_days_off
 from plugins.office.rules import Rules, lapses
 from plugins.office.writes import Mail, Meeting
 
@@ -52,11 +52,12 @@ class Desk:
     office: Office
     job: Job
     picked: Mapping[str, str] = field(default_factory=dict)
+    days_off: DaysOff = no_days_off
 
     @classmethod
-    def of(cls, office: Office, job: Job, draft: OfficeDraft) -> "Desk":
+    def of(cls, office: Office, job: Job, draft: OfficeDraft, days_off: DaysOff = no_days_off) -> "Desk":
         """Nothing can have been picked before anything was asked."""
-        return cls(office, job, draft.picked if job.asked else {})
+        return cls(office, job, draft.picked if job.asked else {}, days_off)
 
     @property
     def caller(self) -> Caller:
@@ -83,8 +84,8 @@ class Desk:
 
 
 class OfficeAction(Action[Draft, Write]):
-    def __init__(self, office: Office, rules: Rules) -> None:
-        self.office, self.rules = office, rules
+    def __init__(self, office: Office, rules: Rules, days_off: DaysOff = no_days_off) -> None:
+        self.office, self.rules, self.days_off = office, rules, days_off
 
     @abstractmethod
     async def propose(self, draft: Draft, desk: Desk) -> Prepared[Write]:
@@ -92,7 +93,7 @@ class OfficeAction(Action[Draft, Write]):
 
     async def prepare(self, draft: Draft, job: Job) -> Prepared[Write] | Outcome:
         try:
-            prepared = await self.propose(draft, Desk.of(self.office, job, draft))
+            prepared = await self.propose(draft, Desk.of(self.office, job, draft, self.days_off))
             self.check(prepared.arguments, job.caller, job.now, job.language)
         except Interrupted as interruption:
             return interruption.outcome
@@ -103,9 +104,14 @@ class OfficeAction(Action[Draft, Write]):
     def check(self, write: Write, caller: Caller, now: datetime, language: Language) -> None:
         self.rules.check(write, caller, now, language)
 
-    async def review(self, arguments: Write, caller: Caller, now: datetime) -> datetime | None:
-        self.check(arguments, caller, now, "en")
-        return lapses(arguments) if isinstance(arguments, Meeting) else None
+    async def review(self, arguments: Write, job: Job) -> Prepared[Write]:
+        write = await self.completed(arguments, Desk(self.office, job, days_off=self.days_off))
+        self.check(write, job.caller, job.now, job.language)
+        return Prepared(write, {}, lapses=lapses(write) if isinstance(write, Meeting) else None)
+
+    async def completed(self, edited: Write, desk: Desk) -> Write:
+        """An edit, with its people looked up and its calendars read again. Raises `InvalidInput`."""
+        return edited
 
     @contextmanager
     def before_writing(self) -> Iterator[None]:
@@ -123,12 +129,12 @@ class OfficeAction(Action[Draft, Write]):
             self.check(write, attempt.caller, attempt.now, attempt.language)
         except InvalidInput as error:
             passed = isinstance(write, Meeting) and lapses(write) <= attempt.now
-            raise (Refused if passed else NoEffect)(str(error)) from error
+            raise (Refused if passed else NoEffect)(str(error)).plainly() from error
 
     async def recheck_people(self, write: Write, attempt: Attempt) -> None:
         for address in write.recipients:
             if address in write.names and await self.office.person(attempt.caller, address) is None:
-                raise NoEffect(LEFT(attempt.language, address=address))
+                raise NoEffect.saying(LEFT, attempt.language, address=address)
 
     def warnings(self, write: Write, caller: Caller, language: Language) -> list[str]:
         outside = self.rules.outsiders(write.recipients, caller)

@@ -1,8 +1,10 @@
 """Mail as `.eml` and calendars as `.ics`, which any mail or calendar program opens."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from email.header import Header
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formataddr
@@ -14,6 +16,14 @@ from plugins.office.records import Event, Message, Person
 from plugins.office.wording import one_line
 
 _HEADER_LENGTH = 900
+_UNFOLDED = 60
+
+
+class _Text(icalendar.vText):
+    """The library takes the `\\N` of `C:\\New` for a line break."""
+
+    def to_ical(self) -> bytes:
+        return re.sub(r"\r\n?|\n", r"\\n", re.sub(r"[\\;,]", r"\\\g<0>", self)).encode()
 
 
 def stable_name(item_id: str) -> str:
@@ -22,12 +32,21 @@ def stable_name(item_id: str) -> str:
 
 
 def as_eml(message: Message) -> bytes:
-    mail = EmailMessage(SMTP)
-    mail["From"] = formataddr((one_line(message.sender.name, _HEADER_LENGTH), message.sender.email))
+    mail = EmailMessage(SMTP.clone(refold_source="none"))
+    name, subject = (one_line(text, _HEADER_LENGTH) for text in (message.sender.name, message.subject))
+    # Text that looks like an encoded word would be decoded, line breaks and all, unless it is itself encoded.
+    if "=?" in name:
+        mail.set_raw("From", f"{Header(name, 'utf-8').encode()} <{message.sender.email}>")
+    else:
+        mail["From"] = formataddr((name, message.sender.email))
     for header, addresses in (("To", message.to), ("Cc", message.cc)):
         if addresses:
             mail[header] = ", ".join(addresses)
-    mail["Subject"] = one_line(message.subject, _HEADER_LENGTH)
+    # A long one can gain a space where it is folded.
+    if "=?" in subject or len(subject) > _UNFOLDED:
+        mail.set_raw("Subject", Header(subject, "utf-8", header_name="Subject").encode())
+    else:
+        mail["Subject"] = subject
     mail["Date"] = message.at
     mail["Message-ID"] = f"<{stable_name(message.id)}@conserje.invalid>"
     mail.set_content(message.body)
@@ -53,7 +72,7 @@ def _component(event: Event, zone: ZoneInfo, now: datetime) -> icalendar.Event:
         ("location", event.room and event.room.name),
     ):
         if text:
-            entry.add(name, text)
+            entry.add(name, _Text(text))
     _add_person(entry, "organizer", event.organizer)
     for person in event.attendees:
         _add_person(entry, "attendee", person)

@@ -24,6 +24,7 @@ T = TypeVar("T")
 # Marks evidence that is someone's mail.
 MAIL_EVIDENCE = "mail-"
 HORIZON = 60 * DAY
+FAR_HORIZON = 731 * DAY
 MAX_CHOICES = 6
 MAX_TITLES = 20
 TITLE_LENGTH = 80
@@ -150,10 +151,19 @@ class Found:
 
 
 async def search_events(which: WhichEvent, desk: Desk, *, past: bool = False) -> Found:
+    """With no day, the coming weeks are searched, and what lies beyond only if nothing in them fits."""
     when, now = read_when(desk, day=which.day, time=which.time, past=past), desk.job.now
     zone = when.zone or desk.caller.zone
     start = min((at(one.first, time(0), zone) for one in when.days), default=now - HORIZON if past else now)
     end = max((at(one.last + DAY, time(0), zone) for one in when.days), default=now if past else now + HORIZON)
+    near = await _search(which, when, desk, start, end)
+    if when.days or past or (near.titled and near.events) or not (keywords(which.about) or which.people):
+        return near
+    far = await _search(which, when, desk, end, now + FAR_HORIZON)
+    return far if far.events and (far.titled or (far.partly and not near.partly)) else near
+
+
+async def _search(which: WhichEvent, when: When, desk: Desk, start: datetime, end: datetime) -> Found:
     events = [event for event in await desk.office.events(desk.caller, start, end) if _is_at(event, when, desk)]
     for phrase in (one for one in which.people if not SELF.fullmatch(bare(one))):
         match = await People(desk).match(phrase)

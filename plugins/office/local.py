@@ -10,11 +10,17 @@ import asyncpg
 from plugins.base import Attempt, Caller
 from plugins.base.errors import NoEffect
 from plugins.base.postgres import Pool
+from plugins.language.phrases import Phrase
 from plugins.language.words import words
 from plugins.office.records import Event, Folder, MailQuery, Message, Person, Schedule
 from plugins.office.writes import Mail, Meeting
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+
+INTERRUPTED = Phrase(
+    "The mail was interrupted before it was sent. Approve it again.",
+    "El correo se interrumpió antes de enviarse. Apruébalo de nuevo.",
+)
 
 _PEOPLE = "SELECT email, name, department, office FROM office.directory WHERE "
 _EVENTS = """SELECT *, (SELECT jsonb_object_agg(email, name) FROM office.directory WHERE email = ANY(calendars)) names
@@ -71,6 +77,10 @@ class LocalOffice:
         row = await self.pool.fetchrow(found, caller.email, message_id)
         return _message(row) if row else None
 
+    async def mark_read(self, caller: Caller, message_id: str) -> None:
+        read = "UPDATE office.messages SET unread = false WHERE owner = $1 AND id = $2"
+        await self.pool.execute(read, caller.email, message_id)
+
     async def events(self, caller: Caller, start: datetime, end: datetime) -> list[Event]:
         rows = await self.pool.fetch(
             _EVENTS + "ends > $2 AND starts < $3 ORDER BY starts, id", caller.email, start, end
@@ -100,7 +110,7 @@ class LocalOffice:
         sender = Person(email=attempt.caller.email, name=attempt.caller.name)
         fields = mail.model_dump(include={"to", "cc", "subject", "body"})
         message = Message(id=attempt.key, sender=sender, at=attempt.now, **fields)
-        known = await self._people("email = ANY($1)", mail.recipients)
+        known = await self._people("email = ANY($1)", [address.lower() for address in mail.recipients])
         received = message.model_copy(update={"unread": True})
         await self.file([(sender.email, "sent", message), *((person.email, "inbox", received) for person in known)])
         return attempt.key
@@ -108,7 +118,7 @@ class LocalOffice:
     async def trace(self, attempt: Attempt) -> str | None:
         if sent := await self.sent(attempt):
             return sent
-        raise NoEffect("The mail was interrupted before it was sent. Approve it again.")
+        raise NoEffect.saying(INTERRUPTED, attempt.language)
 
     async def created(self, attempt: Attempt) -> str | None:
         found: str | None = await self.pool.fetchval("SELECT id FROM office.events WHERE id = $1", attempt.key)
@@ -121,7 +131,7 @@ class LocalOffice:
             mine=True,
             attendees=tuple(Person(email=address) for address in meeting.attendees),
             room=Person(email=meeting.room) if meeting.room else None,
-            **meeting.model_dump(include={"subject", "body", "start", "end", "all_day"}),
+            **meeting.model_dump(include={"subject", "body", "start", "end", "all_day", "online"}),
         )
         await self.book([event])
         return attempt.key
@@ -164,8 +174,10 @@ class LocalOffice:
 
     async def book(self, events: Iterable[Event]) -> None:
         await self.pool.executemany(
-            "INSERT INTO office.events VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING",
-            [(*_parties(e), e.subject, e.body, e.start, e.end, e.all_day, e.recurring) for e in events],
+            """INSERT INTO office.events
+                   (id, organizer, attendees, room, subject, body, starts, ends, all_day, recurring, online)
+               VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING""",
+            [(*_parties(e), e.subject, e.body, e.start, e.end, e.all_day, e.recurring, e.online) for e in events],
         )
 
 
@@ -175,8 +187,8 @@ def _columns(m: Message) -> tuple[object, ...]:
 
 
 def _parties(event: Event) -> tuple[object, ...]:
-    attendees = [person.email for person in event.attendees]
-    return event.id, event.organizer.email, attendees, event.room.email if event.room else None
+    attendees = [person.email.lower() for person in event.attendees]
+    return event.id, event.organizer.email, attendees, event.room.email.lower() if event.room else None
 
 
 def _message(row: asyncpg.Record) -> Message:
@@ -195,5 +207,5 @@ def _event(row: asyncpg.Record, caller: Caller) -> Event:
         mine=row["organizer"] == caller.email,
         attendees=tuple(map(person, row["attendees"])),
         room=person(row["room"]) if row["room"] else None,
-        **{name: row[name] for name in ("id", "subject", "body", "all_day", "recurring")},
+        **{name: row[name] for name in ("id", "subject", "body", "all_day", "recurring", "online")},
     )

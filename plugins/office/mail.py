@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from plugins.base import Attempt, Caller, Origin, Pending, Prepared, Preview, Question, Receipt, Retry
-from plugins.base.errors import Refused
+from plugins.base.errors import InvalidInput, Refused
 from plugins.language.phrases import Language, Phrase
-from plugins.office import wording
+from plugins.office import habits, wording
 from plugins.office.composing import check_draft, compose, subject_for
 from plugins.office.desk import Desk, Interrupted, OfficeAction, by_code, labelled
 from plugins.office.drafts import Letter, MailDraft, ReplyDraft
+from plugins.office.editing import NO_BODY, NO_SUBJECT, require, typed_people
 from plugins.office.finding import MAIL_EVIDENCE, names_a_mail, the_message
 from plugins.office.people import People, addresses, names_of, on_card
 from plugins.office.records import Person
@@ -36,6 +37,10 @@ AT_ONCE = Phrase(
 )
 NO_QUOTES = Phrase(
     "A reply does not carry the text of other mails.", "Una respuesta no lleva el texto de otros correos."
+)
+NOT_COPIED = Phrase(
+    "You prefer to copy “{who}”, but the directory does not tell me who that is.",
+    "Prefieres poner en copia a «{who}», pero el directorio no me dice quién es.",
 )
 WHAT_CHANGE = Phrase("What should I change?", "¿Qué quieres que cambie?")
 SENT = Phrase("Sent “{subject}” to {people}.", "He enviado «{subject}» a {people}.")
@@ -63,6 +68,13 @@ class MailAction(OfficeAction[Draft, Mail]):
         heading = REPLY if arguments.reply_to else SEND
         return Preview(title=heading(language), fields=_fields(arguments, caller, language), warnings=warnings)
 
+    async def completed(self, edited: Mail, desk: Desk) -> Mail:
+        require(edited.subject, NO_SUBJECT, desk)
+        require(edited.body, NO_BODY, desk)
+        to = await typed_people(edited.to, desk)
+        cc = [one for one in await typed_people(edited.cc, desk) if one.email not in addresses(to)]
+        return edited.model_copy(update={"to": addresses(to), "cc": addresses(cc), "names": names_of(to + cc)})
+
     def _unlisted(self, mail: Mail, caller: Caller, language: Language) -> list[str]:
         known = {*mail.names, *self.rules.outsiders(mail.recipients, caller)}
         return [UNLISTED(language, address=one) for one in mail.recipients if one not in known]
@@ -74,7 +86,7 @@ class MailAction(OfficeAction[Draft, Mail]):
             self.recheck(arguments, attempt)
             await self.recheck_people(arguments, attempt)
             if arguments.reply_to and await self.office.message(attempt.caller, arguments.reply_to) is None:
-                raise Refused(GONE(attempt.language))
+                raise Refused.saying(GONE, attempt.language)
         return _receipt(arguments, await self.office.send(arguments, attempt), attempt)
 
     async def reconcile(self, arguments: Mail, attempt: Attempt) -> Receipt | None:
@@ -91,13 +103,14 @@ class SendMail(MailAction[MailDraft]):
         if pending := desk.revised(self.name) or desk.revised(ReplyMail.name):
             return await _revision(pending, draft, desk, named=draft.to, subject=draft.subject)
         check_draft(desk, draft.body, draft.subject)
-        to, cc, omitted = await _readers(draft, desk, await People(desk).all(draft.to), [])
+        usual, missed = await _usual_copies(desk)
+        to, cc, omitted = await _readers(draft, desk, await People(desk).all(draft.to), usual)
         body, origin = compose(desk, draft.body, desk.job.shared)
         subject = draft.subject or subject_for(body)
         mail = Mail(to=addresses(to), cc=addresses(cc), subject=subject, body=body, names=names_of(to + cc))
         origins = by_code(Mail) | {"to": _source(to, desk), "cc": _source(cc, desk), "body": origin}
         origins["subject"] = "model" if draft.subject else origin
-        return Prepared(mail, origins, omitted=omitted)
+        return Prepared(mail, origins, omitted=omitted + missed)
 
 
 class ReplyMail(MailAction[ReplyDraft]):
@@ -115,7 +128,9 @@ class ReplyMail(MailAction[ReplyDraft]):
         if pending and old and old.reply_to == message.id:
             return await _revision(pending, draft, desk, copied=cc)
         answered = message.reply_to or (message.sender.email,)
-        to, cc, omitted = await _readers(draft, desk, [await people.at(one) for one in answered], cc)
+        usual, missed = await _usual_copies(desk)
+        to, cc, omitted = await _readers(draft, desk, [await people.at(one) for one in answered], cc + usual)
+        omitted += missed
         if answered != (message.sender.email,):
             omitted += (REDIRECTED(desk.language, sender=message.sender.email, people=", ".join(answered)),)
         # A reply to one sender never carries another's words.
@@ -166,6 +181,17 @@ async def _revision(
 def unchanged(desk: Desk) -> Interrupted:
     question = Question(text=WHAT_CHANGE(desk.language))
     return Interrupted(Retry(reason="That is the card as it stands. Give what changes.", otherwise=question))
+
+
+async def _usual_copies(desk: Desk) -> tuple[list[Person], tuple[str, ...]]:
+    """Those whom the employee always copies, and what the card must say of any who cannot be found."""
+    found, missed = list[Person](), list[str]()
+    for phrase in habits.copies(desk.job.preferences):
+        try:
+            found += await typed_people([phrase], desk)
+        except InvalidInput:
+            missed.append(NOT_COPIED(desk.language, who=phrase))
+    return found, tuple(missed)
 
 
 async def _readers(

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar, get_args
 from zoneinfo import ZoneInfo
 
-from plugins.base import Attempt, Caller, Handle, Prepared, Preview, Receipt
+from plugins.base import Attempt, Caller, Handle, Notice, Prepared, Preview, Receipt
 from plugins.base.errors import InvalidInput, NoEffect
 from plugins.language.dates import DayRange
 from plugins.language.phrases import Language, Phrase
@@ -15,13 +15,17 @@ from plugins.office import cards, habits, slots, wording
 from plugins.office.composing import check_draft
 from plugins.office.desk import Desk, OfficeAction, by_code
 from plugins.office.drafts import MeetingDraft
+from plugins.office.editing import NO_SUBJECT, require, typed_people, typed_room
 from plugins.office.mail import unchanged
+from plugins.office.office import Office
 from plugins.office.people import People, addresses, names_of, on_card
 from plugins.office.records import Person
-from plugins.office.rules import lapses
-from plugins.office.scheduling import DEFAULT_MINUTES, Placed, Scheduler
+from plugins.office.rules import check_times, lapses
+from plugins.office.scheduling import DEFAULT_MINUTES, Placed, Scheduler, during
 from plugins.office.timing import DAY, When, read_when
-from plugins.office.writes import Meeting
+from plugins.office.writes import Meeting, Move
+
+Placeable = TypeVar("Placeable", Meeting, Move)
 
 # A title names the attendees up to this many.
 NAMED = 3
@@ -49,6 +53,8 @@ ROOM_TAKEN = Phrase(
     "{room} has been booked since. Edit the room or the time.",
     "{room} se ha ocupado entretanto. Cambia la sala o la hora.",
 )
+ROOM_BUSY = Phrase("{room} is booked then. Choose another time.", "{room} está ocupada a esa hora. Elige otra hora.")
+INVITES = Phrase("{name} invites you to “{subject}”: {when}.", "{name} te invita a «{subject}»: {when}.")
 
 
 class CreateEvent(OfficeAction[MeetingDraft, Meeting]):
@@ -81,7 +87,14 @@ class CreateEvent(OfficeAction[MeetingDraft, Meeting]):
         origins["attendees"] = "directory"
         origins |= {name: "model" for name in ("subject", "body") if getattr(draft, name)}
         omitted = (ONCE(language),) if draft.repeats else ()
-        return Prepared(meeting, origins, pending.id if pending else None, lapses(meeting), omitted)
+        return Prepared(meeting, origins, pending.id if pending else None, lapses(meeting), omitted + placed.notes)
+
+    async def completed(self, edited: Meeting, desk: Desk) -> Meeting:
+        require(edited.subject, NO_SUBJECT, desk)
+        room = await typed_room(edited.room, desk) if edited.room and edited.room.strip() else None
+        apart = (desk.caller.email, room and room.email)
+        people = [one for one in await typed_people(edited.attendees, desk) if one.email not in apart]
+        return await rearranged(edited, people, room, desk)
 
     def preview(self, arguments: Meeting, caller: Caller, language: Language) -> Preview:
         warnings = (*self.warnings(arguments, caller, language), *cards.clashes(arguments, language))
@@ -91,29 +104,62 @@ class CreateEvent(OfficeAction[MeetingDraft, Meeting]):
     async def execute(self, arguments: Meeting, attempt: Attempt) -> Receipt:
         with self.before_writing():
             if created := await self.office.created(attempt):
-                return receipt(CREATED, arguments, created, attempt)
+                return self._created(arguments, created, attempt)
             self.recheck(arguments, attempt)
             await self.recheck_people(arguments, attempt)
-            if arguments.room:
-                schedules = await self.office.schedules(
-                    attempt.caller, [arguments.room], arguments.start, arguments.end
-                )
-                if any(slots.is_busy(one, arguments.start, arguments.end) for one in schedules.values()):
-                    raise NoEffect(
-                        ROOM_TAKEN(attempt.language, room=arguments.names.get(arguments.room, arguments.room))
-                    )
-        return receipt(CREATED, arguments, await self.office.create(arguments, attempt), attempt)
+            if room := await taken_room(arguments, self.office, attempt.caller):
+                raise NoEffect.saying(ROOM_TAKEN, attempt.language, room=room)
+        return self._created(arguments, await self.office.create(arguments, attempt), attempt)
 
     async def reconcile(self, arguments: Meeting, attempt: Attempt) -> Receipt | None:
         if created := await self.office.created(attempt):
-            return receipt(CREATED, arguments, created, attempt)
-        raise NoEffect(INTERRUPTED(attempt.language))
+            return self._created(arguments, created, attempt)
+        raise NoEffect.saying(INTERRUPTED, attempt.language)
+
+    def _created(self, meeting: Meeting, reference: str, attempt: Attempt) -> Receipt:
+        return receipt(CREATED, meeting, reference, attempt, INVITES if self.rules.announce else None)
 
 
-def receipt(phrase: Phrase, meeting: Meeting, reference: str, attempt: Attempt) -> Receipt:
-    when = wording.zoned(meeting.start, meeting.end, attempt.caller.zone, attempt.language, meeting.all_day)
-    summary = phrase(attempt.language, subject=meeting.subject, when=when)
-    return Receipt(reference=reference, summary=summary, handle=Handle(kind="event", ref=reference, label=when))
+def receipt(phrase: Phrase, meeting: Meeting, reference: str, attempt: Attempt, news: Phrase | None) -> Receipt:
+    """`news` is what the attendees are told."""
+    caller, subject = attempt.caller, meeting.subject
+    when = {
+        one: wording.zoned(meeting.start, meeting.end, caller.zone, one, meeting.all_day) for one in get_args(Language)
+    }
+    text = {one: news(one, name=caller.name, subject=subject, when=when[one]) for one in when} if news else {}
+    return Receipt(
+        reference=reference,
+        summary=phrase(attempt.language, subject=subject, when=when[attempt.language]),
+        notices=tuple(Notice(recipient=one, text=text) for one in meeting.attendees if text and one != caller.email),
+        handle=Handle(kind="event", ref=reference, label=when[attempt.language]),
+    )
+
+
+async def taken_room(meeting: Meeting, office: Office, caller: Caller) -> str | None:
+    """The name of its room, if another meeting has that then."""
+    if not meeting.room:
+        return None
+    schedule = (await office.schedules(caller, [meeting.room], meeting.start, meeting.end)).get(meeting.room)
+    if schedule and isinstance(meeting, Move):
+        schedule = slots.without(schedule, (meeting.old_start, meeting.old_end))
+    taken = schedule and slots.is_busy(schedule, meeting.start, meeting.end)
+    return meeting.names.get(meeting.room, meeting.room) if taken else None
+
+
+async def rearranged(edited: Placeable, people: list[Person], room: Person | None, desk: Desk) -> Placeable:
+    """An edited meeting, checked as a new one is. A start that is moved past the end takes the end along."""
+    old = type(edited).model_validate(desk.job.revises.arguments) if desk.job.revises else edited
+    if edited.end == old.end <= edited.start:
+        days = (edited.start.date() - old.start.date()).days * DAY
+        end = old.end.replace(tzinfo=None) + days if old.all_day else edited.start + old.length
+        edited = type(edited).model_validate(dict(edited) | {"end": end})
+    check_times(edited, desk.job.now, desk.language)
+    leaving = (edited.old_start, edited.old_end) if isinstance(edited, Move) else None
+    fields = await arranged(desk, Placed(edited.start, edited.end, edited.all_day), people, room, leaving)
+    meeting = type(edited).model_validate(dict(edited) | {"zones": (), "checked": None} | fields)
+    if taken := await taken_room(meeting, desk.office, desk.caller):
+        raise InvalidInput(ROOM_BUSY(desk.language, room=taken))
+    return meeting
 
 
 async def arranged(
@@ -128,9 +174,12 @@ async def arranged(
     schedules = await Scheduler(desk, addresses(everyone), leaving=leaving).schedules(placed.start, placed.end)
     zones = {one.timezone for one in schedules.values() if one.timezone} - {caller.timezone}
     local = placed.start.astimezone(caller.zone).utcoffset()
+    days = (moment.astimezone(caller.zone).date() for moment in (placed.start, placed.end))
+    days_off = during(await desk.days_off(desk.job, *days), placed, caller.zone)
+    checked = slots.availability(schedules, placed.start, placed.end, caller.zone)
     return fields | {
         "zones": sorted(name for name in zones if placed.start.astimezone(ZoneInfo(name)).utcoffset() != local),
-        "checked": slots.availability(schedules, placed.start, placed.end, caller.zone),
+        "checked": checked.model_copy(update={"days_off": days_off}),
     }
 
 
@@ -163,7 +212,7 @@ async def _place(
     usual = timedelta(minutes=habits.usual_minutes(wishes) or DEFAULT_MINUTES)
     length = old.length if old and not old.all_day else usual
     calendars = addresses(people + rooms if len(rooms) == 1 else people)
-    scheduler = Scheduler(desk, calendars, length, hours=habits.usual_hours(wishes))
+    scheduler = Scheduler(desk, calendars, length)
     before = standing(old.start, old.end, old.all_day, desk) if old else When()
     when = read_when(desk, day=draft.day, time=draft.time, length=draft.length, zone=draft.zone, near=before.day)
     when = replace(when, all_day=when.all_day or draft.all_day, soonest=when.soonest or draft.first_free)

@@ -1,12 +1,19 @@
 """The one protocol that the local office and Microsoft Graph both keep."""
 
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import date, datetime
 from typing import Protocol
 
-from plugins.base import Attempt, Caller
+from plugins.base import Attempt, Caller, DayOff, Job
 from plugins.office.records import Event, MailQuery, Message, Person, Schedule
 from plugins.office.writes import Mail, Meeting
+
+DaysOff = Callable[[Job, date, date], Awaitable[Sequence[DayOff]]]
+"""The caller's leave and holidays, which another system holds."""
+
+
+async def no_days_off(job: Job, first: date, last: date) -> Sequence[DayOff]:
+    return ()
 
 
 class Office(Protocol):

@@ -10,14 +10,15 @@ from plugins.office.changes import CancelEvent, MoveEvent
 from plugins.office.drafts import REVISING
 from plugins.office.mail import ReplyMail, SendMail
 from plugins.office.meetings import CreateEvent
-from plugins.office.office import Office
+from plugins.office.office import DaysOff, Office, no_days_off
 from plugins.office.rules import Rules
 
 
 class OfficePlugin(Plugin):
-    def __init__(self, office: Office, rules: Rules) -> None:
+    def __init__(self, office: Office, rules: Rules, days_off: DaysOff = no_days_off) -> None:
         self.office = office
-        writes = (action(office, rules) for action in (SendMail, ReplyMail, CreateEvent, MoveEvent, CancelEvent))
+        actions = (SendMail, ReplyMail, CreateEvent, MoveEvent, CancelEvent)
+        writes = (action(office, rules, days_off) for action in actions)
         self._tools: dict[str, Tool[Any] | Action[Any, Any]] = {
             one.name: one for one in (*reads.tools(office), *writes)
         }

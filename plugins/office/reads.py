@@ -183,7 +183,7 @@ async def _agenda(query: AgendaQuery, desk: Desk) -> Outcome:
 
 def _event_row(event: Event, desk: Desk) -> tuple[str, ...]:
     others = (one.name or one.email for one in (event.organizer, *event.attendees) if one.email != desk.caller.email)
-    where = event.room.name if event.room else "Teams" if event.link else ""
+    where = event.room.name if event.room else "Teams" if event.link or event.online else ""
     period = wording.period(event.start, event.end, desk.caller.zone, desk.language, event.all_day)
     return period, wording.one_line(event.subject, 120), wording.one_line(", ".join(others), 120), where
 

@@ -61,6 +61,8 @@ class Event(Record):
     attendees: tuple[Person, ...] = ()
     room: Person | None = None
     link: str | None = None
+    online: bool = False
+    """It was asked for as a Teams meeting in the local office, which makes no link."""
     body: str = ""
     recurring: bool = False
     series: str | None = None

@@ -66,6 +66,8 @@ class Rules:
     domains: tuple[str, ...] = ()
     """The company's mail domains, besides the caller's own."""
     external: bool = True
+    announce: bool = False
+    """The office sends no invitations of its own, so Conserje tells the attendees."""
 
     def outsiders(self, addresses: Iterable[str], caller: Caller) -> list[str]:
         inside = {_domain(name) for name in (*self.domains, caller.email)}

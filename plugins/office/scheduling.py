@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from plugins.base import Option, Question
+from plugins.base import DayOff, Option, Question
 from plugins.language.dates import DayRange, ImpossibleDate
 from plugins.language.phrases import Phrase
 from plugins.language.times import Clock, moments
-from plugins.office import slots, wording
+from plugins.office import habits, slots, wording
 from plugins.office.desk import Desk, Interrupted
 from plugins.office.records import Schedule
 from plugins.office.slots import Period
@@ -39,6 +39,10 @@ NO_SLOT = Phrase(
     "There is no time within working hours when everyone is free ({days}).{next} When should it be?",
     "No hay ningún hueco común dentro del horario laboral ({days}).{next} ¿Cuándo quieres que sea?",
 )
+NOT_USUAL = Phrase(
+    "No free time then fits all of your preferences.",
+    "En esas fechas no hay ningún hueco que cumpla todas tus preferencias.",
+)
 NEXT_SLOT = Phrase(" The next one is {moment}.", " El siguiente es el {moment}.")
 
 
@@ -47,6 +51,14 @@ class Placed:
     start: datetime
     end: datetime
     all_day: bool = False
+    notes: tuple[str, ...] = ()
+    """What the card should say about the choice."""
+
+
+def during(days_off: Sequence[DayOff], placed: Placed, zone: ZoneInfo) -> tuple[DayOff, ...]:
+    """Those that a meeting falls on."""
+    periods = ((off, When(part=off.half).periods(DayRange(off.day, off.day), zone)[0]) for off in days_off)
+    return tuple(off for off, (opens, closes) in periods if opens < placed.end and placed.start < closes)
 
 
 def _ask(question: str, *options: Option) -> Interrupted:
@@ -63,8 +75,6 @@ class Scheduler:
     length: timedelta = timedelta(minutes=DEFAULT_MINUTES)
     leaving: Period | None = None
     """Where the meeting is now, if it is being moved."""
-    hours: tuple[time, time] | None = None
-    """The hours that the employee prefers."""
 
     async def place(self, when: When) -> Placed:
         """Raises `Interrupted` to ask."""
@@ -177,13 +187,23 @@ class Scheduler:
             last -= max(0, last.weekday() - WORKDAY.weekdays[-1]) * DAY
         return Placed(at(first, time(0), zone), at(last + DAY, time(0), zone), all_day=True)
 
+    async def _preferred(self, places: list[Placed], when: When) -> Placed:
+        """The first that is on a working day and within the employee's usual hours, as far as any is."""
+        desk, zone, notes = self.desk, self.desk.caller.zone, list[str]()
+        off = await desk.days_off(desk.job, *(one.start.astimezone(zone).date() for one in (places[0], places[-1])))
+        places = [one for one in places if not during(off, one, zone)] or places
+        for hours in habits.usual_hours(desk.job.preferences):
+            suiting = [one for one in places if hours.suit(one.start.astimezone(zone), one.end.astimezone(zone))]
+            if not suiting and not (when.clock or when.part):
+                notes = [NOT_USUAL(desk.language)]
+            places = suiting or places
+        return replace(places[0], notes=tuple(notes))
+
     async def _search(self, when: When, days: DayRange) -> Placed:
         zone, language = self.desk.caller.zone, self.desk.language
         if starts := await self.free(when, days):
             starts = [one for one in starts if not self.leaving or one != self.leaving[0]] or starts
-            opens, closes = self.hours or (time.min, time.max)
-            start = next((one for one in starts if opens <= one.astimezone(zone).time() < closes), starts[0])
-            return Placed(start, start + self.length_of(when))
+            return await self._preferred([Placed(one, one + self.length_of(when)) for one in starts], when)
         later = await self.free(replace(when, clock=None, part=None), DayRange(days.first, days.last + SOON))
         hint = NEXT_SLOT(language, moment=wording.moment(later[0], zone, language)) if later else ""
         raise _ask(NO_SLOT(language, days=wording.days(days.first, days.last, language), next=hint))

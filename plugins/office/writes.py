@@ -7,9 +7,15 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from plugins.base import Record
+from plugins.base import DayOff, Record
 from plugins.base.errors import InvalidInput
+from plugins.language.phrases import Phrase
 from plugins.language.times import moments
+
+_TWICE = Phrase(
+    "That time comes twice, because the clocks go back. Choose another.",
+    "Esa hora se repite, porque se atrasa el reloj. Elige otra.",
+)
 
 
 class Mail(Record):
@@ -28,13 +34,15 @@ class Mail(Record):
 
 
 class Availability(Record):
-    """What the calendars said. An edit of the times or the people outdates it."""
+    """What the calendars said."""
 
     start: AwareDatetime
     end: AwareDatetime
     free: tuple[str, ...] = ()
     busy: tuple[str, ...] = ()
     off_hours: tuple[str, ...] = ()
+    days_off: tuple[DayOff, ...] = Field((), exclude_if=lambda days: not days)
+    """The organiser's own."""
 
 
 class Meeting(Record):
@@ -93,6 +101,7 @@ def _placed(value: Any, timezone: str) -> Any:
     if value.tzinfo is None:
         value, *repeated = moments(value.date(), value.time(), ZoneInfo(timezone))
         if repeated:
-            raise InvalidInput("That time comes twice, because the clocks go back. Add its offset, such as +01:00.")
+            error = InvalidInput("That time comes twice, because the clocks go back. Add its offset, such as +01:00.")
+            raise error.telling(_TWICE)
     # A fixed offset, because times in one named zone compare by their clock faces.
     return datetime.fromisoformat(value.astimezone(ZoneInfo(timezone)).isoformat())

@@ -108,3 +108,14 @@ def test_the_commands(database_url, tmp_path):
     assert conserje("erase", "oscar@acme.example") == {"erased": "oscar@acme.example"}
     assert conserje("erase", "oscar@acme.example")["error"]["code"] == "not_found"
     assert "missing.csv" in conserje("import", str(tmp_path / "missing.csv"))["error"]["message"]
+
+
+@pytest.mark.parametrize("taken", ["", "2"])
+async def test_an_empty_allowance_is_a_mistake_only_for_someone_new(load, pool, taken):
+    header = "email,name,office,days,taken\n"
+    with pytest.raises(InvalidInput, match=r"line 3: bo@acme.example has no allowance"):
+        await load(f"{header}al@acme.example,Al,Madrid,23,1\nbo@acme.example,Bo,Madrid,,{taken}\n")
+    assert await stored(pool) == []
+    await load(f"{header}bo@acme.example,Bo,Madrid,23,2\n")
+    await load(f"{header}bo@acme.example,Bo,Madrid,,{taken}\n")
+    assert [row[-1] for row in await stored(pool)] == [21]

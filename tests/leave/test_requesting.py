@@ -217,16 +217,15 @@ async def test_high_autonomy_offers_other_dates_unasked(talk):
         assert ("would work too" in turn.text) == (autonomy == "high")
 
 
-async def test_edited_dates_are_checked_and_the_card_drops_the_old_count(talk):
+async def test_edited_dates_are_checked_and_counted_again(talk):
     conversation = talk()
     proposed = (await conversation.call(REQUEST, when="4 March")).outcome.arguments
-    action, caller = conversation.tools[REQUEST], conversation.attempt().caller
-    longer = proposed.model_copy(update={"last_day": proposed.last_day + timedelta(days=1)})
-    assert await action.review(longer, caller, FRIDAY)
-    assert "leaving 22" in str(action.preview(proposed, caller, "en"))
-    assert "leaving" not in str(action.preview(longer, caller, "en"))
+    action, editing = conversation.tools[REQUEST], job("", now=FRIDAY)
+    longer = await action.review(proposed.model_copy(update={"last_day": proposed.last_day + timedelta(1)}), editing)
+    assert "leaving 22" in str(action.preview(proposed, editing.caller, "en"))
+    assert "leaving 21" in str(action.preview(longer.arguments, editing.caller, "en"))
     with pytest.raises(InvalidInput, match="15"):
-        await action.review(proposed.model_copy(update={"last_day": proposed.last_day + timedelta(40)}), caller, FRIDAY)
+        await action.review(proposed.model_copy(update={"last_day": proposed.last_day + timedelta(40)}), editing)
 
 
 async def test_an_interrupted_request_is_settled_without_a_second_one(talk):

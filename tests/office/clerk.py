@@ -68,6 +68,13 @@ class Clerk:
         assert self.last.replaces == "card"
         return arguments
 
+    async def edit(self, **changes):
+        tool, card = await self.tool(self.card_shown.tool), self.card_shown
+        reviewed = await tool.review(
+            tool.exact.model_validate(card.arguments | changes), job("", now=NOW, revises=card)
+        )
+        return reviewed.arguments
+
     async def run(self, name, arguments, **fields):
         return await (await self.tool(name)).execute(arguments, attempt(**fields))
 

@@ -60,7 +60,7 @@ async def test_an_occurrence_is_not_proposed_on_or_past_its_neighbours_day(clerk
     move = await clerk.propose("move_event", draft | {"new_day": "31 March"})
     later = {name: getattr(move, name) + timedelta(days=1) for name in ("start", "end")}
     with pytest.raises(InvalidInput, match="Outlook"):
-        await (await clerk.tool("move_event")).review(move.model_copy(update=later), ELENA, NOW)
+        await clerk.edit(**later)
     assert await clerk.run("move_event", move)
 
 

@@ -9,7 +9,6 @@ from plugins.base.errors import InvalidInput, NoEffect, Refused
 from plugins.office.plugin import OfficePlugin
 from plugins.office.records import MailQuery, Message, Person
 from plugins.office.rules import Rules
-from plugins.office.writes import Mail
 from tests.office.clerk import ELENA, FELIX, ITZEL, MARTA, NOW, ROSA, Clerk
 
 ANA = "ana.garcia@example.com"
@@ -188,13 +187,17 @@ async def test_preconditions_are_checked_again(clerk, pool):
 
 
 async def test_bad_edits_name_their_cause(clerk):
-    tool = await clerk.tool("send_mail")
+    await clerk.propose("send_mail", {"to": ["Marta"], "body": "Hi"})
     for cause, change in {
         "line break": {"subject": "Hi\nBcc: x@example.org"},
-        "not a mail address": {"cc": ("a@example.com\n",)},
+        "not a mail address": {"cc": ("a@example.com\nBcc: b@example.com",)},
+        "subject is empty": {"subject": " "},
+        "no text": {"body": ""},
+        "nor a name": {"cc": ("Zoltan",)},
+        "could be: Ana ": {"to": ("Ana",)},
         "needs a recipient": {"to": ()},
         "more than 50": {"to": tuple(f"a{n}@example.com" for n in range(51))},
         "Shorten": {"body": "x" * 20_001},
     }.items():
         with pytest.raises(InvalidInput, match=cause):
-            await tool.review(Mail(**{"to": (MARTA,), "subject": "Hi", "body": "Hi"} | change), ELENA, NOW)
+            await clerk.edit(**change)

@@ -10,7 +10,6 @@ from plugins.base import Nothing, Retry
 from plugins.base.errors import InvalidInput, NoEffect, Refused
 from plugins.office import habits, slots
 from plugins.office.records import Schedule
-from plugins.office.writes import Meeting
 from tests.office.clerk import ELENA, ITZEL, MADRID, MARTA, NOW, ROOMS, ROSA, madrid
 
 
@@ -107,14 +106,14 @@ async def test_a_room_is_free_when_proposed_and_when_booked(clerk):
 
 
 async def test_edits_are_read_in_the_organisers_zone_and_checked(clerk):
-    tool = await clerk.tool("create_event")
-    stored = (await clerk.propose("create_event", meet("Itzel", day="Friday"))).model_dump(mode="json")
-    edited = Meeting.model_validate(stored | {"start": "2027-03-29 17:00", "end": "2027-03-29 18:00"})
-    assert await tool.review(edited, ELENA, NOW) == madrid("2027-03-29T17:00")
-    assert "not checked" in (await clerk.card("create_event", edited)).warnings[0]
-    for cause, start in {"end after": "2027-04-01", "passed": "2027-03-01", "not exist": "2027-03-28 02:30"}.items():
+    await clerk.propose("create_event", meet("Itzel", day="Friday"))
+    edited = await clerk.edit(start="2027-03-29 17:00", end="2027-03-29 18:00")
+    assert edited.start == madrid("2027-03-29T17:00") and not (await clerk.card("create_event", edited)).warnings
+    for cause, start in {"passed": "2027-03-01", "not exist": "2027-03-28 02:30"}.items():
         with pytest.raises(InvalidInput, match=cause):
-            await tool.review(Meeting.model_validate(stored | {"start": start}), ELENA, NOW)
+            await clerk.edit(start=start)
+    with pytest.raises(InvalidInput, match="end after"):
+        await clerk.edit(end="2027-03-25 10:00")
     with pytest.raises(Refused, match="passed"):
         await clerk.run("create_event", edited, now=edited.start)
 
@@ -176,3 +175,9 @@ def test_a_free_start_is_in_everyones_hours_and_nobodys_meeting(entries, minutes
         assert all(ends <= start or start + length <= begins for begins, ends in busy)
         assert start.hour >= 15 and (start + length).astimezone(MADRID).strftime("%H:%M") <= "18:00"
         assert start.weekday() < 5
+
+
+async def test_a_meeting_far_ahead_is_found_by_its_name(clerk):
+    draft = meet("Rosa", day="14 October", time="10", subject="Offsite planning")
+    booked = await clerk.run("create_event", await clerk.propose("create_event", draft))
+    assert (await clerk.propose("cancel_event", {"about": "offsite"})).event == booked.reference

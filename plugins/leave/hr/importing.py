@@ -21,6 +21,7 @@ from plugins.leave.hr.store import Allowance, Member, Store
 MAX_BYTES = 20 * 2**20
 SHOWN_MISTAKES = 5
 _BLANK = ("", "-", "–", "—", "n/a")
+_ALLOWANCE: tuple[Field, ...] = ("entitled", "remaining")
 
 
 class Imported(Record):
@@ -37,6 +38,7 @@ class Row:
     place: str
     cells: Mapping[Column, str]
     year: int
+    has_allowance_column: bool
 
     def __getitem__(self, name: Field) -> str:
         return self.cells.get(Column(name), "")
@@ -56,6 +58,8 @@ class Import:
     said: dict[tuple[object, ...], tuple[object, str]] = field(default_factory=dict)
     changed: set[tuple[str, int]] = field(default_factory=set)
     by_name: dict[frozenset[str], list[str]] = field(default_factory=lambda: defaultdict(list))
+    unfunded: dict[tuple[str, int | None], str] = field(default_factory=dict)
+    """The row that left a new balance without its allowance, until another row gives it. None is any year."""
     mistakes: list[str] = field(default_factory=list)
 
     def read(self, rows: Sequence[Row]) -> None:
@@ -70,6 +74,7 @@ class Import:
                 email = self._find(row["email"] or row.name)
                 self._manager(email, row)
                 self._balances(email, row)
+        self._no_missing_allowances()
         self._no_cycles()
 
     @contextmanager
@@ -141,9 +146,24 @@ class Import:
         for year, amounts in years.items():
             for name, amount in amounts.items():
                 self._once((email, year, name), amount, row)
+            if amounts.keys() & set(_ALLOWANCE):
+                self.unfunded.pop((email, year), None)
+            elif (email, year) not in self.allowances:
+                self.unfunded[email, year] = row.place
             known = self.allowances.get((email, year)) or Allowance(email, year, Decimal(0))
             self.allowances[email, year] = _allowance(known, amounts)
             self.changed.add((email, year))
+        if row.has_allowance_column and not years and self.members[email].active:
+            self.unfunded[email, None] = row.place
+
+    def _no_missing_allowances(self) -> None:
+        """An empty cell changes nothing, but for someone new that would mean no days at all."""
+        funded = {email for email, _ in self.allowances}
+        self.mistakes += [
+            f"{place}: {email} has no allowance{f' for {year}' if year else ''}; give their days, or 0"
+            for (email, year), place in self.unfunded.items()
+            if year or email not in funded
+        ]
 
     def _no_cycles(self) -> None:
         try:
@@ -213,8 +233,9 @@ def _sheet_rows(sheet: Sheet, file: str, year: int, ignored: list[str]) -> Itera
     ignored += [title for title, column in zip(sheet.header, found, strict=True) if title and column is None]
     named = (column.year for column in found if column and column.year)
     year = columns.year_in(sheet.name, *sheet.titles) or min(named, default=year)
+    allowances = any(column and column.field in _ALLOWANCE for column in found)
     for line, cells in zip(sheet.lines, sheet.rows, strict=True):
-        row = Row(f"{place}, line {line}", _cells(found, cells), year)
+        row = Row(f"{place}, line {line}", _cells(found, cells), year, allowances)
         footer = words(next(filter(None, cells)))[:1] in (["total"], ["totales"], ["totals"], ["subtotal"])
         if row.cells and not (footer and not columns.address(row["email"])):
             yield row
