@@ -3,22 +3,34 @@
 from __future__ import annotations
 
 import asyncio
+import hashlib
+import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from app.failures import explain
 from app.results import Proposal
-from app.store.proposals import Claim, Proposals, WritesOff
+from app.store.proposals import Claim, Proposals, WritesOff, too_late
 from app.tracing import proposal_span
-from plugins.base import Action, Attempt, Caller, Origin, Prepared, Receipt, State
-from plugins.base.errors import Conflict, Forbidden, InvalidInput, NoEffect, Refused, Unavailable
-from plugins.language.phrases import Phrase
+from plugins.base import Action, Attempt, Caller, Job, Nothing, Origin, Pending, Prepared, Receipt, State, new_id
+from plugins.base.errors import (
+    Conflict,
+    ConserjeError,
+    Forbidden,
+    Invalid,
+    InvalidInput,
+    NoEffect,
+    NotFound,
+    Refused,
+    Unavailable,
+)
+from plugins.language.phrases import Language, Phrase
 
 if TYPE_CHECKING:
     from app.team.specialist import Specialist
@@ -33,6 +45,18 @@ _UNKNOWN = Phrase(
     "No sé si llegó a hacerse y no volveré a intentarlo. Compruébalo y márcalo como hecho o fallido.",
 )
 _CONFIRMED = Phrase("You confirmed that it was done.", "Has confirmado que se hizo.")
+_OUTDATED = Phrase(
+    "Conserje has changed since this was proposed. Ask for it again.",
+    "Conserje ha cambiado desde que se propuso esto. Pídelo de nuevo.",
+)
+_LONG = Phrase(
+    "A text is too long: the limit is {limit} characters.",
+    "Un texto es demasiado largo: el límite es de {limit} caracteres.",
+)
+_KEPT = Phrase(
+    "A service did not answer, and nothing was done. You can approve it again.",
+    "Un servicio no ha respondido y no se ha hecho nada. Puedes aprobarlo de nuevo.",
+)
 
 
 class _Void(Refused):
@@ -86,26 +110,62 @@ class Approvals:
             await claim.move("done" if happened else "failed", decided=True, receipt=receipt)
             return claim.proposal
 
-    async def edit(self, caller: Caller, proposal_id: str, changes: State) -> Proposal:
-        """A new proposal with the employee's changes. The old one dies."""
-        from app.team.desk import complaint
+    async def edit(
+        self, caller: Caller, proposal_id: str, changes: State, language: Language | None = None
+    ) -> Proposal:
+        """A new proposal with the employee's changes. The old one dies, and the same edit again gives the same new one.
+
+        A refusal is worded in `language`, or else in the proposal's.
+        """
+        from app.team.drafting import revealed
 
         old = await self.proposals.get(caller.id, proposal_id)
+        successor = derived_id(old.id, json.dumps(changes, sort_keys=True))
+        if old.state == "superseded":
+            with suppress(NotFound):
+                return await self.proposals.get(caller.id, successor)
+        if old.state != "pending":
+            raise too_late(old)
         specialist, action = await self._action(old)
-        if fixed := sorted(changes.keys() - set(action.editable)):
-            raise InvalidInput(f"{fixed[0]!r} cannot be edited. Editable: {', '.join(action.editable) or 'nothing'}.")
+        job = replace(self._job(caller, language or old.language), revises=_pending(old))
+        arguments = _edited(action, old.arguments, changes)
         try:
-            arguments = action.exact.model_validate(old.arguments | changes)
-        except ValidationError as error:
-            raise InvalidInput(complaint(error)) from error
-        now = self.clock()
+            reviewed = await action.review(arguments, job)
+        except InvalidInput as error:
+            error.plainly()
+            raise
         changed: dict[str, Origin] = {name: "employee" for name in changes if changes[name] != old.arguments.get(name)}
-        prepared = Prepared(arguments, old.origins | changed, lapses=await action.review(arguments, caller, now))
+        # What the first card said that it would not do, the new one will not do either.
+        own = action.preview(action.exact.model_validate(old.arguments), caller, old.language)
+        omitted = tuple(one for one in old.preview.warnings if one not in revealed(own, old.language).warnings)
+        prepared = replace(reviewed, origins={**old.origins, **changed, **reviewed.origins}, omitted=omitted)
         place = {name: getattr(old, name) for name in ("specialist", "run_id", "conversation_id", "task_id")}
-        new = specialist.toolbox.drafting.draw_up(action, prepared, caller, old.language, now, **place)
+        new = specialist.toolbox.drafting.draw_up(action, prepared, caller, old.language, self.clock(), **place)
+        new = new.model_copy(update={"id": successor})
         async with self._holding(caller, proposal_id):
             await self.proposals.add(new, caller, replaces=old.id, edit=True)
         return new
+
+    async def propose(self, caller: Caller, specialist_name: str, tool: str, draft: State, typed: State) -> Proposal:
+        """A proposal that a button made, outside any conversation, with what was `typed` beside it as an edit."""
+        if specialist := self.team().specialist(specialist_name):
+            await specialist.ready()
+        action = specialist.toolbox.tools.get(tool) if specialist else None
+        if specialist is None or not isinstance(action, Action):
+            raise Forbidden(f"{specialist_name} may not use {tool}. Add it to that specialist's writes.")
+        standing = (one for one in await self.open(caller) if (one.state, one.tool) == ("pending", tool))
+        job = replace(self._job(caller, caller.language), pending=tuple(map(_pending, standing)))
+        prepared = await action.prepare(action.arguments.model_validate(draft), job)
+        if not isinstance(prepared, Prepared):
+            reason = prepared.reason if isinstance(prepared, Nothing) else ""
+            raise Conflict(reason or _OUTDATED(job.language)).plainly()
+        arguments = _edited(action, prepared.arguments.model_dump(mode="json"), typed)
+        chosen: dict[str, Origin] = dict.fromkeys([*draft, *typed], "employee")
+        prepared = replace(prepared, arguments=arguments, origins={**chosen, **prepared.origins})
+        place = {"specialist": specialist_name, "run_id": new_id(), "conversation_id": None, "task_id": "t1"}
+        proposal = specialist.toolbox.drafting.draw_up(action, prepared, caller, job.language, self.clock(), **place)
+        await self.proposals.add(proposal, caller, prepared.replaces, edit=True)
+        return proposal
 
     async def withdraw(self, caller: Caller, run_id: str) -> None:
         """Kill the proposals of a run that died before anyone saw its answer."""
@@ -144,20 +204,21 @@ class Approvals:
         specialist = self.team().specialist(proposal.specialist)
         action = specialist.toolbox.tools.get(proposal.tool) if specialist else None
         if specialist is None or not isinstance(action, Action) or action.version != proposal.version:
-            raise _Void(f"The tool {proposal.tool} has changed since this was proposed. Ask again for a new proposal.")
+            void = _Void(f"The tool {proposal.tool} has changed since this was proposed. Ask again for a new proposal.")
+            raise void.telling(_OUTDATED)
         return specialist, action
 
     async def _execute(self, claim: Claim) -> None:
         from app.filters.gate import Approval
 
         if claim.proposal.state != "pending":
-            raise Conflict(f"Proposal {claim.proposal.id} is {claim.proposal.state}. Ask again for a new one.")
+            raise too_late(claim.proposal)
         if not self.writes:
             raise WritesOff
         try:
             specialist, _ = await self._action(claim.proposal)
         except _Void as error:
-            await claim.move("expired", problem=str(error))
+            await claim.move("expired", problem=error)
             raise
         await claim.move("executing", decided=True)
         started = time.monotonic()
@@ -165,18 +226,18 @@ class Approvals:
             async with asyncio.timeout(EXECUTION_SECONDS):
                 receipt = await specialist.carry_out(Approval(claim.proposal, self._attempt(claim)))
         except NoEffect as error:
-            await claim.move("pending", problem=str(error))
+            await claim.move("pending", problem=error)
             raise
         except (Refused, Forbidden, InvalidInput) as error:
-            await claim.move("failed", problem=str(error))
+            await claim.move("failed", problem=error)
         except Exception as error:
-            await self._reconcile(claim, cause := str(explain(error)))
+            await self._reconcile(claim, cause := explain(error))
             if claim.proposal.state == "pending":
-                raise Unavailable(f"{cause} Nothing was done, and the proposal is kept.") from error
+                raise Unavailable(f"{cause} Nothing was done, and the proposal is kept.").telling(_KEPT) from error
         else:
             await claim.move("done", receipt=receipt, seconds=round(time.monotonic() - started, 3))
 
-    async def _reconcile(self, claim: Claim, cause: str | None = None) -> None:
+    async def _reconcile(self, claim: Claim, cause: ConserjeError | None = None) -> None:
         proposal = claim.proposal
         try:
             async with asyncio.timeout(EXECUTION_SECONDS):
@@ -185,19 +246,52 @@ class Approvals:
         except NoEffect as error:
             # Not being able to sign in and look proves nothing about the write.
             if error.code == NoEffect.code:
-                return await claim.move("pending", problem=cause or str(error))
+                return await claim.move("pending", problem=cause or error)
             receipt = None
         except Refused as error:
             if not isinstance(error, _Void):
-                return await claim.move("failed", problem=str(error))
+                return await claim.move("failed", problem=error)
             receipt = None
         except Exception as error:
-            receipt, cause = None, cause or str(explain(error))
+            receipt, cause = None, cause or explain(error)
         if receipt:
             return await claim.move("done", receipt=receipt)
-        await claim.move("unknown", problem=" ".join(filter(None, [_UNKNOWN(proposal.language), cause])))
+        doubt = ConserjeError(f"{_UNKNOWN(proposal.language)} {cause or ''}".strip())
+        await claim.move("unknown", problem=doubt.telling(_UNKNOWN))
+
+    def _job(self, caller: Caller, language: Language) -> Job:
+        return Job(caller=caller, goal="", words=(), language=language, now=self.clock().astimezone(caller.zone))
 
     def _attempt(self, claim: Claim) -> Attempt:
         proposal, caller = claim.proposal, claim.caller
         now = self.clock().astimezone(caller.zone)
         return Attempt(proposal.id, caller, proposal.language, now, dict(proposal.notes), claim.note)
+
+
+def derived_id(source: str, purpose: str) -> str:
+    return hashlib.sha256(f"{purpose} {source}".encode()).hexdigest()[:16]
+
+
+def _pending(proposal: Proposal) -> Pending:
+    return Pending(id=proposal.id, tool=proposal.tool, arguments=proposal.arguments, origins=proposal.origins)
+
+
+def _edited(action: Action[Any, Any], old: State, changes: State) -> BaseModel:
+    if fixed := sorted(changes.keys() - set(action.editable)):
+        raise InvalidInput(f"{fixed[0]!r} cannot be edited. Editable: {', '.join(action.editable) or 'nothing'}.")
+    try:
+        arguments: BaseModel = action.exact.model_validate(old | changes)
+    except ValidationError as error:
+        raise _invalid(error) from error
+    return arguments
+
+
+def _invalid(error: ValidationError) -> InvalidInput:
+    """A validator that raises `Invalid` has its own words for the employee."""
+    from app.team.desk import complaint
+
+    context = error.errors()[0].get("ctx", {})
+    if isinstance(cause := context.get("error"), Invalid):
+        return InvalidInput(str(cause)).telling(cause.phrase, **cause.values)
+    invalid = InvalidInput(complaint(error))
+    return invalid.telling(_LONG, limit=context["max_length"]) if "max_length" in context else invalid

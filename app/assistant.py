@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import asyncio
-import hashlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from app.approvals import Approvals
+from app.approvals import Approvals, derived_id
 from app.archive import Archive
-from app.failures import explain
-from app.results import Answer, Decision, Exchange, Proposal
+from app.failures import explain, for_employee
+from app.results import Answer, Decision, Exchange, Proposal, TeamRequest
 from app.store.escalations import Escalation, Escalations, Referral
 from app.store.memory import RECALLED_EPISODES, Memories
 from app.store.messages import Messages
@@ -23,10 +22,11 @@ from app.team.conversation import with_receipts
 from app.team.roster import Roster
 from app.team.turn import Turn, Watcher
 from app.team.wording import REST_FAILED
-from plugins.base import Caller, Finding, new_id
-from plugins.base.errors import Conflict, InvalidInput, TooLarge, Unavailable
+from plugins.base import Caller, Finding, State, new_id
+from plugins.base.errors import Conflict, InvalidInput, NotFound, TooLarge, Unavailable
 from plugins.base.postgres import storable
 from plugins.language.detection import detect
+from plugins.language.phrases import Phrase
 
 if TYPE_CHECKING:
     from app.team.run import Runner
@@ -34,6 +34,15 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 8000
 CONTINUATIONS_AT_ONCE = 2
 """Each holds a pooled connection for as long as it runs."""
+_TOO_LONG = Phrase(
+    "That is too long: the limit is {limit:,} characters. Shorten it.",
+    "Es demasiado largo: el límite es de {limit} caracteres. Acórtalo.",
+)
+_NOT_AWAITED = Phrase(
+    "This request no longer awaits you: it has been decided or withdrawn.",
+    "Esta solicitud ya no está pendiente de ti: se ha resuelto o se ha retirado.",
+)
+_EMPTY = Phrase("Type something first.", "Escribe algo primero.")
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,8 @@ class Assistant:
     messages: Messages
     escalations: Escalations
     clock: Callable[[], datetime]
+    awaiting: Callable[[Caller], Awaitable[list[TeamRequest]]]
+    """What colleagues have asked the caller to decide."""
     _continuing: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(CONTINUATIONS_AT_ONCE))
 
     async def ask(
@@ -62,7 +73,7 @@ class Assistant:
         """Answer one message. An earlier call's `run_id` gives that answer again, or starts that run afresh."""
         turn = await self._turn(caller, text, conversation_id, run_id, watcher)
         answer = await self._begin(turn) or await self.runner().run(turn)
-        if messages := await self.messages.undelivered(caller.id):
+        if messages := await self.messages.undelivered(caller.id, answer.language):
             await self.messages.mark_delivered([message.id for message in messages])
         return answer.model_copy(update={"messages": messages})
 
@@ -70,7 +81,7 @@ class Assistant:
         self, caller: Caller, message_id: str, choice: int, *, run_id: str | None = None, watcher: Watcher | None = None
     ) -> Answer:
         """Turn one of a message's choices, counted from 0, into a proposal. No model is involved."""
-        message = await self.messages.get(caller.id, message_id)
+        message = await self.messages.get(caller.id, message_id, caller.language)
         choices = dict(enumerate(message.choices))
         tool, arguments = choices.get(choice, ("", {}))
         if not (name := next((name for name, post in self.roster.specialists.items() if tool in post.writes), None)):
@@ -83,6 +94,17 @@ class Assistant:
         turn = await self._turn(caller, message.text, None, run_id, watcher)
         turn.language = caller.language
         return await self._begin(turn) or await self.runner().run(turn, Plan(tasks=(task,)))
+
+    async def answer_request(self, caller: Caller, request_id: str, choice: str, comment: str = "") -> Decision:
+        """Decide a colleague's request. The caller has it before them, so their press is also the approval."""
+        offered = [(one, way) for one in await self.awaiting(caller) for way in one.choices]
+        for request, way in offered:
+            if (request.id, way.name) == (request_id, choice):
+                typed: State = {"comment": comment.strip()} if comment.strip() else {}
+                proposal = await self.approvals.propose(caller, request.specialist, way.tool, way.draft, typed)
+                return await self.decide(caller, proposal.id, True)
+        gone = NotFound(f"No request {request_id!r} with the choice {choice!r} awaits you. List them again.")
+        raise gone.telling(_NOT_AWAITED)
 
     async def warm(self) -> None:
         """Load the agents and whatever the planner has learned now, so that the first question need not."""
@@ -155,7 +177,7 @@ class Assistant:
             conversation = with_receipts(conversation, made)
         return Turn(
             run_id=run_id or new_id(),
-            conversation_id=conversation_id or _derived_id(run_id or new_id(), "conversation"),
+            conversation_id=conversation_id or derived_id(run_id or new_id(), "conversation"),
             caller=caller,
             text=text,
             language=detect(text, conversation.language or caller.language, ongoing=bool(conversation.language)),
@@ -192,7 +214,10 @@ class Assistant:
                 if answer := await self._go_on(caller, run_id, proposal.conversation_id, watcher):
                     decision = decision.model_copy(update={"continued": answer})
         except Exception as error:
-            return decision.model_copy(update={"problem": REST_FAILED(proposal.language, cause=explain(error))})
+            cause = explain(error)
+            problem = REST_FAILED(proposal.language, cause=cause)
+            plain = {language: REST_FAILED(language, cause=text) for language, text in for_employee(cause).items()}
+            return decision.model_copy(update={"problem": problem, "plain_problem": plain})
         return decision
 
     async def _go_on(
@@ -205,7 +230,7 @@ class Assistant:
             return None
         done = {task: (Finding(statement=receipt.summary, status="verified"),) for task, receipt in receipts.items()}
         # The same id on every try, under a lock, makes the rest run once.
-        turn = await self._turn(caller, rest.words[-1], conversation_id, _derived_id(run_id, "rest"), watcher)
+        turn = await self._turn(caller, rest.words[-1], conversation_id, derived_id(run_id, "rest"), watcher)
         turn.language = rest.language
         turn.conversation = turn.conversation.model_copy(update={"words": rest.words[:-1]})
         async with self._continuing, self.runs.exclusive(turn.run_id):
@@ -214,12 +239,9 @@ class Assistant:
 
 def checked(text: str, what: str) -> str:
     if len(text) > MAX_CHARACTERS:
-        raise TooLarge(f"The {what} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it.")
+        error = TooLarge(f"The {what} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it.")
+        raise error.telling(_TOO_LONG, limit=MAX_CHARACTERS)
     if not any(character.isprintable() and not character.isspace() for character in text):
-        raise InvalidInput(f"The {what} is empty. Type what you need.")
+        raise InvalidInput(f"The {what} is empty. Type what you need.").telling(_EMPTY)
     cleaned: str = storable(text.strip())
     return cleaned
-
-
-def _derived_id(source: str, purpose: str) -> str:
-    return hashlib.sha256(f"{purpose} {source}".encode()).hexdigest()[:16]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from plugins.base import Origin, Preview, Receipt, Record, State, Status, Table
+from plugins.base import Awaiting, Caption, Origin, Preview, Receipt, Record, State, Status, Table
 from plugins.language.phrases import Language
 
 RunStatus = Literal["answered", "partial", "needs_approval", "needs_input", "not_found", "escalated"]
@@ -27,6 +27,7 @@ class Citation(Record):
     columns: tuple[str, ...] | None = None
     rows: tuple[tuple[JsonValue, ...], ...] | None = None
     truncated: bool = False
+    caption: Caption | None = None
 
 
 class Statement(Record):
@@ -61,6 +62,8 @@ class Proposal(Record):
     receipt: Receipt | None = None
     problem: str | None = None
     """Why the last attempt did not succeed."""
+    plain_problem: dict[Language, str] = {}
+    """The same, as the employee is told it."""
     specialist: str
     run_id: str
     conversation_id: str | None
@@ -70,6 +73,10 @@ class Proposal(Record):
     serves: dict[str, str] = Field(default={}, exclude=True)
     version: str = Field(default="", exclude=True)
     notes: State = Field(default={}, exclude=True)
+
+
+class TeamRequest(Awaiting):
+    specialist: str
 
 
 class Message(Record):
@@ -93,6 +100,8 @@ class Answer(Record):
     proposals: tuple[Proposal, ...] = ()
     escalations: tuple[str, ...] = ()
     messages: tuple[Message, ...] = ()
+    problems: tuple[str, ...] = Field((), exclude_if=lambda causes: not causes)
+    """Why a part failed and what mends it, for an operator. `answer` says it in an employee's words."""
     usage: Usage = Usage()
 
 

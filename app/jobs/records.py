@@ -7,10 +7,12 @@ from typing import Annotated, Literal, Protocol, Self
 
 from pydantic import Field
 
+from app.failures import for_employee, usual_sentence
 from app.results import Answer, Decision, Message
 from app.team.turn import Step
 from plugins.base import Caller, Record, State, new_id
 from plugins.base.errors import ConserjeError
+from plugins.language.phrases import Language
 
 JobState = Literal["queued", "running", "done", "failed", "stopped"]
 
@@ -68,12 +70,13 @@ class Failure(Record):
     kinds: tuple[str, ...] = ()
     """The codes of its class and of that class's ancestors, nearest first."""
     retry_after: int | None = None
+    plain: dict[Language, str] = Field(default_factory=lambda given: usual_sentence(given["kinds"]))
+    """What an employee is told."""
 
     @classmethod
     def of(cls, error: ConserjeError) -> Self:
-        kinds = dict.fromkeys(kind.code for kind in type(error).__mro__ if issubclass(kind, ConserjeError))
-        retry_after = getattr(error, "retry_after", None)
-        return cls(code=error.code, message=str(error), kinds=tuple(kinds), retry_after=retry_after)
+        wait, plain = getattr(error, "retry_after", None), for_employee(error)
+        return cls(code=error.code, message=str(error), kinds=error.kinds, retry_after=wait, plain=plain)
 
 
 class Job(Record):

@@ -5,6 +5,16 @@ from dataclasses import dataclass
 from app.store.runs import TITLE_LENGTH
 from plugins.base.errors import Conflict, NotFound
 from plugins.base.postgres import Connection, Pool
+from plugins.language.phrases import Phrase
+
+_BUSY = Phrase(
+    "A message in this conversation is being answered. Stop it, or wait, and try again.",
+    "Se está respondiendo a un mensaje de esta conversación. Detenlo o espera, y vuelve a intentarlo.",
+)
+_ESCALATED = Phrase(
+    "This conversation has an open escalation, which would go with it. Close that first.",
+    "Esta conversación tiene una derivación abierta, que se borraría con ella. Ciérrala antes.",
+)
 
 
 async def begin(pool: Pool, user_id: str, conversation_id: str, title: str) -> None:
@@ -26,12 +36,14 @@ async def hold(connection: Connection, conversation_id: str) -> None:
 class Conversations:
     pool: Pool
 
-    async def ratings(self, user_id: str, conversation_id: str) -> dict[str, int | None]:
-        """By run."""
+    async def ratings(self, user_id: str, conversation_id: str) -> dict[str, tuple[int | None, str | None]]:
+        """Each run's rating and comment."""
         rows = await self.pool.fetch(
-            "SELECT id, rating FROM conserje.runs WHERE user_id = $1 AND conversation_id = $2", user_id, conversation_id
+            "SELECT id, rating, comment FROM conserje.runs WHERE user_id = $1 AND conversation_id = $2",
+            user_id,
+            conversation_id,
         )
-        return {row["id"]: row["rating"] for row in rows}
+        return {row["id"]: (row["rating"], row["comment"]) for row in rows}
 
     async def delete(self, user_id: str, conversation_id: str) -> None:
         """Its proposals and its audit records stay."""
@@ -49,8 +61,13 @@ class Conversations:
             if found is None:
                 raise NotFound(f"You have no conversation {conversation_id!r}.")
             if found["busy"]:
-                raise Conflict("A message in this conversation is being answered. Stop it, or wait, and try again.")
+                raise Conflict.saying(_BUSY, "en")
             if found["escalated"]:
-                raise Conflict("This conversation has an open escalation, which would go with it. Close that first.")
+                raise Conflict.saying(_ESCALATED, "en")
             await connection.execute("DELETE FROM server.jobs WHERE conversation_id = $1", conversation_id)
+            await connection.execute(
+                "UPDATE conserje.proposals SET conversation_id = NULL WHERE user_id = $1 AND conversation_id = $2",
+                user_id,
+                conversation_id,
+            )
             await connection.execute("DELETE FROM conserje.conversations WHERE id = $1", conversation_id)

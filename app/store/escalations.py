@@ -6,13 +6,27 @@ from typing import Literal
 
 from app.store.messages import post
 from plugins.base import Caller, Notice, Record
-from plugins.base.errors import Conflict, Forbidden, NotFound
+from plugins.base.errors import Conflict, NotFound, TooLarge
 from plugins.base.postgres import Connection, Pool
 from plugins.language.phrases import Phrase
 
 Reason = Literal["unverified", "limit", "disputed"]
 _REPLIED = Phrase("{name} replied about “{question}”: {text}", "{name} ha respondido sobre «{question}»: {text}")
-_SELECT = """SELECT e.id, run_id, p.email AS employee, to_group AS "group", reason, shared, replies, state, created_at
+_WROTE = Phrase(
+    "There is a new message in an escalation that you replied to.",
+    "Hay un mensaje nuevo en una derivación a la que respondiste.",
+)
+_CLOSED = Phrase(
+    "This has been closed. Write to {employee} instead.", "Esto ya está cerrado. Escribe a {employee} directamente."
+)
+_FULL = Phrase(
+    "This thread has reached {limit} messages. Carry on by mail.",
+    "Este hilo ha llegado a {limit} mensajes. Sigue por correo.",
+)
+MAX_REPLIES = 200
+_SELECT = """SELECT e.id, run_id, p.email AS employee, to_group AS "group", reason, shared, replies, state, created_at,
+                    awaits_group, (SELECT jsonb_object_agg(email, name) FROM conserje.people WHERE email = ANY(
+                        p.email || ARRAY(SELECT reply ->> 'by' FROM jsonb_array_elements(replies) reply))) AS names
              FROM conserje.escalations e JOIN conserje.people p ON p.id = e.user_id
              WHERE (e.user_id = $1 OR to_group = ANY($2))"""
 
@@ -41,16 +55,21 @@ class Escalation(Record):
     reason: Reason
     shared: dict[str, str]
     replies: tuple[Response, ...]
+    """Of both sides, the oldest first."""
     state: Literal["open", "closed"]
     created_at: datetime
+    awaits_group: bool
+    """It is open, and the last word was the employee's."""
+    names: dict[str, str]
+    """Of those who take part, by address."""
 
 
 async def refer(connection: Connection, referral: Referral) -> str:
-    """File an escalation and return its id. The same one filed again reopens the first."""
+    """File an escalation and return its id. The same one filed again reopens the first, as that was."""
     filed: str = await connection.fetchval(
         """INSERT INTO conserje.escalations (id, run_id, user_id, to_group, reason, shared)
            VALUES ($1, $2, $3, $4, $5, $6)
-           ON CONFLICT (run_id, to_group, reason) DO UPDATE SET shared = $6, state = 'open' RETURNING id""",
+           ON CONFLICT (run_id, to_group, reason) DO UPDATE SET state = 'open', awaits_group = true RETURNING id""",
         *referral.model_dump().values(),
     )
     return filed
@@ -61,9 +80,12 @@ class Escalations:
     pool: Pool
 
     async def file(self, caller: Caller, referral: Referral) -> Escalation:
+        """A later note on the same answer joins its thread."""
         async with self.pool.acquire() as connection:
             filed = await refer(connection, referral)
-        return await self.get(caller, filed)
+        escalation, note = await self.get(caller, filed), referral.shared.get("note")
+        latest = escalation.replies[-1].text if escalation.replies else escalation.shared.get("note")
+        return await self.reply(caller, filed, note) if note and note != latest else escalation
 
     async def visible_to(self, caller: Caller, *, closed: bool = False) -> list[Escalation]:
         """Open ones, and the caller's own whatever their state: a reply stays readable after closing."""
@@ -78,28 +100,39 @@ class Escalations:
         return Escalation(**row)
 
     async def reply(self, caller: Caller, escalation_id: str, text: str) -> Escalation:
+        """Either side writes, and the other is told. The employee's word reopens a closed one."""
         escalation = await self.get(caller, escalation_id)
-        if escalation.group not in (caller.groups or ()):
-            raise Forbidden(f"Only members of {escalation.group!r} can reply to this escalation.")
-        if escalation.state == "closed":
-            raise Conflict(f"Escalation {escalation_id} is closed. Write to {escalation.employee} instead.")
+        own = caller.email == escalation.employee
+        if escalation.state == "closed" and not own:
+            closed = Conflict(f"Escalation {escalation_id} is closed. Write to {escalation.employee} instead.")
+            raise closed.telling(_CLOSED, employee=escalation.employee)
+        if len(escalation.replies) >= MAX_REPLIES:
+            raise TooLarge.saying(_FULL, "en", limit=MAX_REPLIES)
         response = Response(by=caller.email, text=text, at=datetime.now(UTC))
-        values = {"name": caller.name, "question": escalation.shared["question"][:120], "text": text}
-        wording = {"en": _REPLIED("en", **values), "es": _REPLIED("es", **values)}
+        wording = _REPLIED.in_both(name=caller.name, question=escalation.shared["question"][:120], text=text)
+        # Someone who replied earlier may have left the group since, so their notice holds none of the thread.
+        notices = (
+            [Notice(recipient=one, text=_WROTE.in_both()) for one in escalation.names if one != caller.email]
+            if own
+            else [Notice(recipient=escalation.employee, text=wording)]
+        )
         async with self.pool.acquire() as connection, connection.transaction():
             await connection.execute(
-                "UPDATE conserje.escalations SET replies = replies || $2 WHERE id = $1",
+                """UPDATE conserje.escalations SET replies = replies || $2, awaits_group = $3,
+                       state = CASE WHEN $3 THEN 'open' ELSE state END WHERE id = $1""",
                 escalation_id,
                 [response.model_dump(mode="json")],
+                own,
             )
-            await post(
-                connection, Notice.model_validate({"recipient": escalation.employee, "text": wording}), caller.id
-            )
+            for notice in notices:
+                await post(connection, notice, caller.id, escalation_id)
         return await self.get(caller, escalation_id)
 
     async def close(self, caller: Caller, escalation_id: str) -> Escalation:
         await self.get(caller, escalation_id)
-        await self.pool.execute("UPDATE conserje.escalations SET state = 'closed' WHERE id = $1", escalation_id)
+        await self.pool.execute(
+            "UPDATE conserje.escalations SET state = 'closed', awaits_group = false WHERE id = $1", escalation_id
+        )
         return await self.get(caller, escalation_id)
 
 

@@ -8,10 +8,18 @@ from app.results import Proposal
 from plugins.base import Receipt, Record, new_id
 from plugins.base.errors import NotFound, TooLarge
 from plugins.base.postgres import Connection, Pool
+from plugins.language.phrases import Phrase
 
 MAX_PREFERENCES = 20
 MAX_PREFERENCE_LENGTH = 300
 RECALLED_EPISODES = 30
+_LONG = Phrase(
+    "A preference can have {limit} characters. Say it more briefly.",
+    "Una preferencia admite {limit} caracteres. Dila con menos palabras.",
+)
+_MANY = Phrase(
+    "You have {limit} preferences already. Erase one first.", "Ya tienes {limit} preferencias. Borra antes alguna."
+)
 
 
 class Memory(Record):
@@ -39,12 +47,22 @@ class Memories:
         )
         return tuple(Memory(**row) for row in rows)
 
+    async def subjects(self, user_id: str) -> dict[str, str]:
+        """What each episode was about, by its id. For the employee alone: no model is shown these."""
+        rows = await self.pool.fetch(
+            """SELECT id, coalesce(arguments ->> 'subject', receipt ->> 'summary') AS subject
+               FROM conserje.memories m JOIN conserje.proposals USING (id) WHERE m.user_id = $1""",
+            user_id,
+        )
+        return {row["id"]: row["subject"] for row in rows}
+
     async def prefer(self, user_id: str, text: str) -> None:
         known = [memory.text for memory in await self.of(user_id, episodes=0)]
         if len(text) > MAX_PREFERENCE_LENGTH:
-            raise TooLarge(f"A preference can have {MAX_PREFERENCE_LENGTH} characters. Say it more briefly.")
+            raise TooLarge.saying(_LONG, "en", limit=MAX_PREFERENCE_LENGTH)
         if text not in known and len(known) >= MAX_PREFERENCES:
-            raise TooLarge(f"{MAX_PREFERENCES} preferences are stored already. Erase one: `conserje memory erase`.")
+            full = TooLarge(f"{MAX_PREFERENCES} preferences are stored already. Erase one: `conserje memory erase`.")
+            raise full.telling(_MANY, limit=MAX_PREFERENCES)
         await self.pool.execute(
             """WITH repeated AS (DELETE FROM conserje.memories WHERE user_id = $2 AND kind = 'preference' AND text = $3)
                INSERT INTO conserje.memories (id, user_id, kind, text) VALUES ($1, $2, 'preference', $3)""",

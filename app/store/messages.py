@@ -6,21 +6,25 @@ from app.results import Message
 from plugins.base import Notice, new_id
 from plugins.base.errors import NotFound
 from plugins.base.postgres import Connection, Pool
+from plugins.language.phrases import Language
 
-_FIELDS = "id, text, choices, created_at"
+FIELDS = "id, coalesce(texts ->> $2, text) AS text, choices, created_at"
+"""$2 is the reader's language. `text` is in that of their record."""
 
 
-async def post(connection: Connection, notice: Notice, sender_id: str) -> None:
-    """Leave a notice for its recipient, in their language. Someone who is not an employee here gets none."""
+async def post(connection: Connection, notice: Notice, sender_id: str, escalation_id: str | None = None) -> None:
+    """Leave a notice for its recipient. Someone who is not an employee here gets none."""
     await connection.execute(
-        """INSERT INTO conserje.messages (id, user_id, sender_id, text, choices)
-           SELECT $1, id, $2, coalesce($3::jsonb ->> language, $3::jsonb ->> 'en', $3::jsonb ->> 'es'), $4
+        """INSERT INTO conserje.messages (id, user_id, sender_id, text, choices, texts, escalation_id)
+           SELECT $1, id, $2, coalesce($3::jsonb ->> language, $3::jsonb ->> 'en', $3::jsonb ->> 'es'), $4,
+                  $3, $6
            FROM conserje.people WHERE email = lower($5)""",
         new_id(),
         sender_id,
         notice.text,
         notice.choices,
         notice.recipient,
+        escalation_id,
     )
 
 
@@ -28,9 +32,11 @@ async def post(connection: Connection, notice: Notice, sender_id: str) -> None:
 class Messages:
     pool: Pool
 
-    async def undelivered(self, user_id: str) -> tuple[Message, ...]:
+    async def undelivered(self, user_id: str, language: Language | None = None) -> tuple[Message, ...]:
         rows = await self.pool.fetch(
-            f"SELECT {_FIELDS} FROM conserje.messages WHERE user_id = $1 AND NOT delivered ORDER BY created_at", user_id
+            f"SELECT {FIELDS} FROM conserje.messages WHERE user_id = $1 AND NOT delivered ORDER BY created_at",
+            user_id,
+            language,
         )
         return tuple(Message(**row) for row in rows)
 
@@ -38,9 +44,9 @@ class Messages:
         if ids:
             await self.pool.execute("UPDATE conserje.messages SET delivered = true WHERE id = ANY($1)", ids)
 
-    async def get(self, user_id: str, message_id: str) -> Message:
+    async def get(self, user_id: str, message_id: str, language: Language | None = None) -> Message:
         row = await self.pool.fetchrow(
-            f"SELECT {_FIELDS} FROM conserje.messages WHERE user_id = $1 AND id = $2", user_id, message_id
+            f"SELECT {FIELDS} FROM conserje.messages WHERE user_id = $1 AND id = $3", user_id, language, message_id
         )
         if row is None:
             raise NotFound(f"You have no message {message_id!r}.")

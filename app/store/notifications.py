@@ -3,24 +3,28 @@
 from dataclasses import dataclass
 
 from app.results import Message
+from app.store.messages import FIELDS
 from plugins.base.postgres import Pool
+from plugins.language.phrases import Language
 
 LISTED = 50
 
 
 class Notification(Message):
     delivered: bool
+    escalation_id: str | None
 
 
 @dataclass(frozen=True)
 class Notifications:
     pool: Pool
 
-    async def latest(self, user_id: str) -> list[Notification]:
+    async def latest(self, user_id: str, language: Language) -> list[Notification]:
         rows = await self.pool.fetch(
-            f"""SELECT {", ".join(Notification.model_fields)} FROM conserje.messages WHERE user_id = $1
+            f"""SELECT {FIELDS}, delivered, escalation_id FROM conserje.messages WHERE user_id = $1
                 ORDER BY created_at DESC LIMIT {LISTED}""",
             user_id,
+            language,
         )
         return [Notification(**row) for row in rows]
 

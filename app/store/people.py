@@ -7,7 +7,8 @@ from zoneinfo import available_timezones
 
 from plugins.base import Caller
 from plugins.base.errors import Forbidden, NotFound
-from plugins.base.postgres import Pool
+from plugins.base.postgres import Pool, folded
+from plugins.language.words import words
 
 _SELECT = "SELECT id, email, name, groups, timezone, office, language FROM conserje.people WHERE "
 
@@ -68,6 +69,13 @@ class People:
 
     async def active(self, limit: int) -> list[Caller]:
         return [Caller(**row) for row in await self.pool.fetch(_SELECT + "active ORDER BY email LIMIT $1", limit)]
+
+    async def beginning(self, typed: str, limit: int) -> list[Caller]:
+        """Those who are active, and have a word in their name or mailbox that begins with each word typed."""
+        text = folded("name || ' ' || split_part(email, '@', 1)")
+        patterns = [rf"\m{word}" for word in words(typed.partition("@")[0])]
+        query = f"{_SELECT}active AND {text} ~ ALL($1) ORDER BY name LIMIT $2"
+        return [Caller(**row) for row in await self.pool.fetch(query, patterns, limit)] if patterns else []
 
     async def among(self, emails: Sequence[str]) -> list[Caller]:
         """Those who are active, in the given order."""

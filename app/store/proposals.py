@@ -5,13 +5,15 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
+from app.failures import for_employee
 from app.results import Proposal, ProposalState
 from app.store.audit import Event, audited
 from app.store.memory import add_episode
 from app.store.messages import post
 from plugins.base import Caller, Receipt, State
-from plugins.base.errors import Conflict, NoEffect, NotFound
+from plugins.base.errors import Conflict, ConserjeError, NoEffect, NotFound
 from plugins.base.postgres import Connection, Pool
+from plugins.language.phrases import Phrase
 
 _COLUMNS = ", ".join(Proposal.model_fields)
 _SELECT = f"SELECT {_COLUMNS} FROM conserje.proposals"
@@ -20,6 +22,25 @@ _NEXT: dict[ProposalState, tuple[ProposalState, ...]] = {
     "executing": ("done", "failed", "unknown", "pending"),
     "unknown": ("done", "failed"),
 }
+_UNDER_WAY = Phrase("This has already been approved.", "Esto ya se ha aprobado.")
+_TOO_LATE: dict[ProposalState, Phrase] = {
+    "rejected": Phrase(
+        "You had already turned this down. Ask again if you want it.",
+        "Ya lo habías descartado. Pídelo de nuevo si lo quieres.",
+    ),
+    "expired": Phrase(
+        "This has expired. Ask again if you want it.", "Esto ha caducado. Pídelo de nuevo si lo quieres."
+    ),
+    "superseded": Phrase(
+        "A newer version has replaced this. Look for it among your approvals.",
+        "Una versión más reciente lo ha sustituido. Búscala entre tus aprobaciones.",
+    ),
+}
+
+
+def too_late(proposal: Proposal) -> Conflict:
+    error = Conflict(f"Proposal {proposal.id} is {proposal.state}, so it cannot change. Ask again for a new one.")
+    return error.telling(_TOO_LATE.get(proposal.state, _UNDER_WAY))
 
 
 class WritesOff(NoEffect):
@@ -130,7 +151,7 @@ class Claim:
         *,
         decided: bool = False,
         receipt: Receipt | None = None,
-        problem: str | None = None,
+        problem: ConserjeError | None = None,
         seconds: float | None = None,
     ) -> None:
         """`decided` records the caller as the one who chose this."""
@@ -165,20 +186,20 @@ async def _move(
     proposal: Proposal,
     state: ProposalState,
     receipt: Receipt | None = None,
-    problem: str | None = None,
+    problem: ConserjeError | None = None,
 ) -> Proposal:
     row = state in _NEXT.get(proposal.state, ()) and await connection.fetchrow(
-        f"""UPDATE conserje.proposals SET state = $3, receipt = $4, problem = $5
+        f"""UPDATE conserje.proposals SET state = $3, receipt = $4, problem = $5, plain_problem = $6
             WHERE id = $1 AND state = $2 RETURNING {_COLUMNS}""",
         proposal.id,
         proposal.state,
         state,
         receipt and receipt.model_dump(mode="json", exclude={"notices"}),
-        problem,
+        str(problem) if problem else None,
+        for_employee(problem) if problem else {},
     )
     if not row:
-        current = await _get(connection, proposal.user_id, proposal.id)
-        raise Conflict(f"Proposal {proposal.id} is {current.state}, so it cannot change. Ask again for a new one.")
+        raise too_late(await _get(connection, proposal.user_id, proposal.id))
     return Proposal(**row)
 
 

@@ -11,7 +11,8 @@ from app.store.escalations import Referral, refer
 from app.team.contracts import Conversation, Rest
 from plugins.base import Caller, Record
 from plugins.base.errors import NotFound
-from plugins.base.postgres import Pool
+from plugins.base.postgres import Pool, folded
+from plugins.language.words import words
 
 TITLE_LENGTH = 80
 
@@ -48,12 +49,18 @@ class Runs:
             raise NotFound(f"You have no conversation {conversation_id!r}. Leave it out to start a new one.")
         return Conversation.model_validate(state)
 
-    async def conversations(self, user_id: str, limit: int = 100) -> list[Heading]:
+    async def conversations(self, user_id: str, limit: int = 100, offset: int = 0, search: str = "") -> list[Heading]:
+        """The latest first. Each word of `search` must be in one of its questions, whatever the case or accents."""
+        asked = folded("concat_ws(' ', c.title, string_agg(question, ' '))")
         rows = await self.pool.fetch(
-            """SELECT id, title, updated_at FROM conserje.conversations WHERE user_id = $1
-               ORDER BY updated_at DESC LIMIT $2""",
+            f"""SELECT id, title, updated_at FROM conserje.conversations c WHERE user_id = $1 AND (
+                    cardinality($4::text[]) = 0
+                    OR (SELECT {asked} FROM conserje.runs WHERE conversation_id = c.id) LIKE ALL($4))
+                ORDER BY updated_at DESC, id LIMIT $2 OFFSET $3""",
             user_id,
             limit,
+            offset,
+            [f"%{word}%" for word in words(search)],
         )
         return [Heading(**row) for row in rows]
 
@@ -150,8 +157,13 @@ class Runs:
         return [Entry(**row) for row in rows]
 
     async def rate(self, run: Run, helpful: bool, comment: str | None) -> None:
+        """The same thumb again, with no comment, keeps the one that was given."""
         await self.pool.execute(
-            "UPDATE conserje.runs SET rating = $2, comment = $3 WHERE id = $1", run.id, 1 if helpful else -1, comment
+            """UPDATE conserje.runs SET rating = $2, comment = coalesce($3, CASE WHEN rating = $2 THEN comment END)
+               WHERE id = $1""",
+            run.id,
+            1 if helpful else -1,
+            comment,
         )
 
     async def thumbed_down(self) -> list[tuple[Run, str, list[str]]]:

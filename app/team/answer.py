@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from app.failures import for_employee
 from app.results import Answer, Citation, RunStatus, Statement
 from app.store.escalations import Reason, Referral
 from app.team import markdown, wording
@@ -63,6 +64,7 @@ class Composer:
             citations=tuple(self._citations.values()),
             proposals=tuple(turn.proposals.values()),
             escalations=tuple(referral.id for referral in self.referrals),
+            problems=tuple(dict.fromkeys(report.note for report in self._asked if report.ending == "failed")),
             usage=turn.budget.usage,
         )
 
@@ -185,7 +187,7 @@ class Composer:
         key = (evidence.kind, evidence.source, evidence.page, evidence.sql, quote)
         if key not in self._citations:
             common = {"kind", "source", "page", "section", "dated", "ocr", "url", "ref"}
-            query = {"sql", "columns", "rows", "truncated"} if evidence.kind == "query" else set()
+            query = {"sql", "columns", "rows", "truncated", "caption"} if evidence.kind == "query" else set()
             fields = {name: getattr(evidence, name) for name in common | query}
             self._citations[key] = Citation(n=len(self._citations) + 1, quote=None if query else quote, **fields)
         return self._citations[key].n
@@ -203,7 +205,8 @@ class Composer:
             case "skipped":
                 self._say(wording.SKIPPED(language, goal=goal))
             case "failed":
-                self._say(wording.FAILED(language, goal=goal, cause=markdown.line(report.note)))
+                causes = (for_employee(error)[language] for error in self.turn.errors if str(error) == report.note)
+                self._say(wording.FAILED(language, goal=goal, cause=markdown.line(next(causes, report.note))))
             case "filtered":
                 self._say(self.roster.referral[language])
             case "limit":

@@ -105,6 +105,8 @@ def revealed(preview: Preview, language: Language) -> Preview:
         title=_visible(preview.title),
         fields=tuple((_visible(label), _visible(value)) for label, value in preview.fields),
         warnings=tuple(map(_visible, preview.warnings)),
+        confirm=_visible(preview.confirm),
+        dismiss=_visible(preview.dismiss),
     )
     return preview if shown == preview else shown.model_copy(update={"warnings": (*shown.warnings, _HIDDEN(language))})
 

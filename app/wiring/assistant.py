@@ -52,4 +52,5 @@ def build(plugins: Plugins, models: Callable[[], Models]) -> Assistant:
         messages=Messages(pool),
         escalations=Escalations(pool),
         clock=clock,
+        awaiting=plugins.awaiting,
     )

@@ -3,16 +3,19 @@
 import asyncio
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from importlib import import_module
 
+from app.results import TeamRequest
 from app.settings import Settings
 from app.team.roster import Post, Roster
 from app.team.teamfile import DEFAULT_TEAM, Toolset, read_team
 from app.wiring import leave
 from app.wiring.resources import Resources
-from plugins.base import Caller, Employee, Evidence, Plugin
+from plugins.base import Caller, DayOff, Employee, Evidence, Job, Plugin
 from plugins.base.errors import ConserjeError
 
 DIRECTORY_SECONDS = 3
@@ -83,6 +86,26 @@ class Plugins:
             self._employees[caller.id] = time.monotonic() + EMPLOYEE_SECONDS, known
         return known
 
+    async def awaiting(self, caller: Caller) -> list[TeamRequest]:
+        now = self.resources.clock().astimezone(caller.zone)
+        job = Job(caller=caller, goal="", words=(), language=caller.language, now=now)
+        return [
+            TeamRequest(**dict(request), specialist=name)
+            for name, post in self.roster.specialists.items()
+            if post.plugin == "leave" and (plugin := await self.of(name))
+            for request in await plugin.awaiting(job)
+            if all(choice.tool in post.writes for choice in request.choices)
+        ]
+
+    async def days_off(self, job: Job, first: date, last: date) -> Sequence[DayOff]:
+        """From the HR system, if there is one. A meeting is worth proposing without them."""
+        if name := next((name for name, post in self.roster.posts().items() if post.plugin == "leave"), None):
+            with suppress(ConserjeError, TimeoutError):
+                plugin = await self.of(name)
+                async with asyncio.timeout(DIRECTORY_SECONDS):
+                    return await plugin.days_off(job, first, last) if plugin else ()
+        return ()
+
     async def forget(self, caller: Caller) -> None:
         self._employees.pop(caller.id, None)
         for name, post in self.roster.posts().items():
@@ -99,6 +122,10 @@ class Plugins:
             from app.wiring import documents
 
             plugin = await documents.build_from(self.resources, post.documents)
+        elif post.plugin == "office":
+            from app.wiring import office
+
+            plugin = await office.build(self.resources, self.days_off)
         elif post.plugin:
             plugin = await import_module(f"app.wiring.{post.plugin}").build(self.resources)
         return plugin

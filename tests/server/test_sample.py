@@ -77,7 +77,12 @@ async def test_queries_and_exports_are_the_callers_own(site):
         return await client.post("/api/sql", json={"query": query})
 
     counting = "SELECT count(*) FROM salaries"
-    assert ok(await sql(site.client, counting)) == {"columns": ["count"], "rows": [[1]], "truncated": False}
+    assert ok(await sql(site.client, counting)) == {
+        "columns": ["count"],
+        "rows": [[1]],
+        "truncated": False,
+        "partial": True,
+    }
     assert ok(await sql(site.client_for(ROSA), counting))["rows"] == [[200]]
     for query in ("DELETE FROM salaries", "", "SELECT 1/0", "SELECT " + "(" * 5000, "SELECT * FROM conserje.people"):
         assert refusal(await sql(site.client, query))[0] in (400, 413), query[:40]

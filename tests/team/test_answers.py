@@ -137,7 +137,8 @@ async def test_a_specialist_with_no_tools_fails_cleanly(make):
     team = make(team=TEAM + '[specialists.idle]\npurpose = "Nothing."\n')
     team.model.says("supervisor", plan(task("idle", "anything"), SPEND)).says("data", METRIC)
     answer = await team.ask("Anything, and spend")
-    assert answer.status == "partial" and "idle has no tools" in answer.answer
+    assert answer.status == "partial" and "Tell your IT team" in answer.answer and "no tools" not in answer.answer
+    assert "idle has no tools" in answer.problems[0]
 
 
 @pytest.mark.parametrize("agent", ["supervisor", "data"])

@@ -4,7 +4,7 @@ import pytest
 
 from app import operations
 from app.store.audit import AuditTrail
-from plugins.base.errors import Conflict, Forbidden, NotFound
+from plugins.base.errors import Conflict, NotFound
 from tests.support.team import call, plan, task
 from tests.team.scripts import METRIC, QUOTE_HOTEL, proposal
 
@@ -90,13 +90,12 @@ async def test_a_disputed_answer_reaches_its_group_and_the_reply_comes_back(team
     assert await desk.visible_to(finance) == [filed] and await desk.visible_to(hr) == []
     with pytest.raises(NotFound):
         await desk.reply(hr, filed.id, "No")
-    with pytest.raises(Forbidden):
-        await desk.reply(employee, filed.id, "I agree with me")
+    await desk.reply(employee, filed.id, "It doubled in May")
     await desk.reply(finance, filed.id, "It includes a trade fair.")
     await desk.close(finance, filed.id)
     with pytest.raises(Conflict):
         await desk.reply(finance, filed.id, "More")
-    assert await desk.visible_to(finance) == [] and len((await desk.visible_to(employee))[0].replies) == 1
+    assert await desk.visible_to(finance) == [] and len((await desk.visible_to(employee))[0].replies) == 2
     assert "trade fair" in (await team.ask("Hello")).messages[0].text and (await team.ask("Hello")).messages == ()
 
 

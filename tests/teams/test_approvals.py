@@ -4,7 +4,8 @@ import asyncio
 
 import pytest
 
-from plugins.base.errors import NoEffect
+from plugins.base import Prepared
+from plugins.base.errors import InvalidInput, NoEffect
 from tests.support.chats import shown
 from tests.support.connector import Fault
 from tests.support.team import call, plan, task
@@ -67,7 +68,7 @@ async def test_an_edit_is_shown_before_it_can_be_approved_and_kills_the_old_card
 
 async def test_a_refused_edit_keeps_what_was_typed(company, elena, monkeypatch):
     async def review(*_):
-        raise NoEffect("That is not an address.")
+        raise InvalidInput("That is not an address.")
 
     monkeypatch.setattr(company.post, "review", review)
     card = await company.draft(elena)
@@ -89,7 +90,7 @@ async def test_a_card_follows_what_happens_elsewhere(company, teams, elena):
 
 
 async def test_a_write_that_did_not_start_keeps_its_buttons_and_a_doubtful_one_is_settled(company, elena):
-    errors = [TimeoutError(), NoEffect("The mailbox is busy.")]
+    errors = [TimeoutError(), NoEffect("No token. Check CONSERJE_CLIENT_ID.")]
 
     async def fail(_):
         raise errors.pop()
@@ -97,7 +98,7 @@ async def test_a_write_that_did_not_start_keeps_its_buttons_and_a_doubtful_one_i
     card, company.post.failure = await company.draft(elena), fail
     await elena.click(card, "approve")
     await company.site.idle()
-    assert "The mailbox is busy." in card.shown
+    assert "Nothing was done, because a service" in card.shown and "CONSERJE" not in card.shown
     await elena.click(card, "approve")
     await company.site.idle()
     assert card.verbs == ["happened", "did_not_happen"]
@@ -122,9 +123,9 @@ async def test_the_rest_of_a_plan_is_answered_once_after_approval(company, elena
 async def test_someone_who_has_left_cannot_use_their_card(company, elena, pool):
     card = await company.draft(elena)
     await pool.execute("UPDATE conserje.people SET active = false WHERE email = $1", elena.email)
-    assert "no longer has access" in await elena.click(card, "edit")
+    assert "no active employee record" in await elena.click(card, "edit")
     await elena.click(card, "approve")
-    assert "no longer has access" in (await elena.reply()).text
+    assert "no active employee record" in (await elena.reply()).text
     assert company.post.sent == []
 
 
@@ -134,10 +135,11 @@ async def test_an_edit_that_outlasts_the_invoke_is_acknowledged_and_shown_afterw
 ):
     answered = asyncio.Event()
 
-    async def review(*_):
+    async def review(arguments, job):
         await answered.wait()
         if problem:
             raise NoEffect(problem)
+        return Prepared(arguments, {})
 
     card = await company.draft(elena)
     form = await elena.click(card, "edit")

@@ -4,6 +4,8 @@ import asyncio
 import re
 from contextlib import AsyncExitStack
 
+import httpx2
+
 from app.channels.teams import messages, progress
 from app.identity.importing import import_people
 from app.store.retention import erase
@@ -122,6 +124,14 @@ async def test_what_cannot_be_taken_is_explained_once(company, teams, elena, poo
         await elena.say("Thanks")
     await teams.until(lambda: any("minute" in said for said in teams.said()))
     assert sum("8,000" in said for said in teams.said()) == 1
+
+
+async def test_a_failure_is_told_in_the_readers_language_and_its_remedy_is_logged(company, elena, caplog):
+    elena.locale = "es-MX"
+    company.model.says("supervisor", httpx2.Response(401, json={"error": {"message": "no"}}))
+    await elena.say("¿Cuál es el límite de hotel?")
+    assert (await elena.reply()).text.endswith("Avisa a tu equipo de informática.")
+    assert "CONSERJE_MODEL" in caplog.text
 
 
 async def test_overload_asks_teams_to_send_it_again(company, teams, elena):

@@ -69,7 +69,7 @@ async def test_someone_with_no_employee_record_is_refused_and_not_kept(company, 
     await stranger.install()
     await stranger.reply()
     await stranger.say("Hello")
-    assert "not a known employee" in (await stranger.reply()).text
+    assert "no active employee record" in (await stranger.reply()).text
     assert (company.model.requests, await pool.fetchval("SELECT count(*) FROM teams.accounts")) == ([], 0)
 
 

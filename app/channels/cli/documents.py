@@ -44,6 +44,7 @@ def ingest(
 def report(summary: Summary, as_json: bool) -> None:
     if summary.sample_removed:
         note("Removed the sample company's documents: only yours will be searched from now on.")
+        note("Its made-up figures and leave still answer. CONSERJE_SAMPLE=false switches them off.")
     show(asdict(summary), as_json, lambda: _summary(summary))
     if summary.failed:
         raise typer.Exit(1)

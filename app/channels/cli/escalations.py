@@ -45,7 +45,7 @@ def listing(
 
 @escalations.command()
 def reply(escalation_id: Id, text: str, user: User = None, as_json: Json = False) -> None:
-    """Answer the employee."""
+    """Write in its thread: to the employee, or as the employee to the group."""
 
     async def work(installation: Installation) -> Escalation:
         from app.assistant import checked

@@ -40,7 +40,11 @@ def add(preference: str, user: User = None, as_json: Json = False) -> None:
         )
 
     run(work, as_json)
-    show({"added": 1}, as_json, lambda: "Remembered.")
+    from plugins.office.habits import effects
+
+    found = effects(preference, "en")
+    unruled = "Conserje has no rule for this one, so it may not be followed."
+    show({"added": 1, "effects": found}, as_json, lambda: f"Remembered. {' '.join(found) or unruled}")
 
 
 @memory.command()

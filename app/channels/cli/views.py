@@ -30,7 +30,7 @@ def print_answer(answer: Answer, *, hints: bool = True) -> None:
         Console().print(Markdown(harmless(answer.answer), hyperlinks=False))
     else:
         print(harmless(re.sub(r"\\([\\`*\[\]<|~_&#>=])", r"\1", answer.answer)))
-    notes = [_citation(citation) for citation in answer.citations]
+    notes = [_citation(citation) for citation in answer.citations] + [f"! {cause}" for cause in answer.problems]
     if hints:
         notes += [f"conserje approve {p.id}   or: reject, edit ({p.tool})" for p in answer.proposals]
         tabled = {n for finding in answer.findings if finding.table for n in finding.citations[:1]}

@@ -22,7 +22,7 @@ from app.channels.teams.context import Context, Sender
 from app.channels.teams.courtesies import Courtesies
 from app.channels.teams.door import Body, Door, parsed
 from app.channels.teams.signin import SignIn
-from app.failures import explain
+from app.failures import explain, for_employee
 from app.jobs import Ask, RateLimited
 from plugins.base.errors import InvalidInput
 
@@ -69,7 +69,7 @@ class Bot:
         try:
             await self.context.submit(Ask(text=words), sender)
         except (InvalidInput, RateLimited) as error:
-            return self._refusing(sender, str(error))
+            return self._refusing(sender, for_employee(error)[sender.language])
         return Response()
 
     async def _invoke(self, sender: Sender, body: Body) -> Response:

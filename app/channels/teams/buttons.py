@@ -11,6 +11,7 @@ from app.channels.teams.board import Board
 from app.channels.teams.context import Context, Sender
 from app.channels.teams.elements import CARD_TYPE, Card, fits
 from app.channels.teams.signin import SignIn
+from app.failures import for_employee
 from app.jobs import Choose, Decide
 from app.results import Proposal
 from app.store.proposals import Proposals
@@ -54,7 +55,7 @@ class Buttons:
             await self.sign_in.prompt(sender)
             return _notice(wording.SIGN_IN_FIRST(sender.language))
         except ConserjeError as error:
-            return _notice(str(error))
+            return _notice(for_employee(error)[sender.language])
 
     def still_working(self, sender: Sender) -> Reply:
         return _notice(wording.ACCEPTED(sender.language))
@@ -108,7 +109,8 @@ class Buttons:
             except SignInRequired:
                 raise
             except ConserjeError as error:
-                return _form(forms.form_card(proposal, caller.zone, click.typed, str(error)), proposal)
+                problem = for_employee(error)[proposal.language]
+                return _form(forms.form_card(proposal, caller.zone, click.typed, problem), proposal)
         return await self._replace(click, caller, await self._latest(await self._proposal(click)))
 
     async def _show(self, click: Click) -> Reply:

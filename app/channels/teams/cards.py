@@ -36,13 +36,14 @@ def proposal_card(proposal: Proposal, zone: tzinfo, page: str | None, problem: s
 
 def _head(proposal: Proposal, problem: str | None) -> list[Element]:
     state, language = proposal.state, proposal.language
-    head = text(wording.STATES[state](language), size="Small", weight="Bolder", color=_COLOURS.get(state, "Default"))
+    named = wording.DISCARDED if state == "rejected" and proposal.preview.dismiss else wording.STATES[state]
+    head = text(named(language), size="Small", weight="Bolder", color=_COLOURS.get(state, "Default"))
     head += title(clipped(proposal.preview.title, MAX_HEADING))
     if proposal.receipt:
         head.append(box("good", _note(proposal.receipt.summary)))
     if state == "unknown":
         return [*head, box("warning", wording.CHECK_IT(language))]
-    problem = problem or proposal.problem
+    problem = problem or proposal.plain_problem.get(language, proposal.problem)
     return [*head, box("attention", _note(problem))] if problem else head
 
 
@@ -74,9 +75,9 @@ def _buttons(proposal: Proposal) -> list[Element]:
     if proposal.state != "pending":
         return []
     return [
-        button(wording.APPROVE(language), "approve", subject, style="positive"),
+        button(proposal.preview.confirm or wording.APPROVE(language), "approve", subject, style="positive"),
         *([button(wording.EDIT(language), "edit", subject)] if proposal.editable else []),
-        button(wording.REJECT(language), "reject", subject),
+        button(proposal.preview.dismiss or wording.REJECT(language), "reject", subject),
     ]
 
 

@@ -12,6 +12,7 @@ from app.channels.teams import cards, menu, messages, wording
 from app.channels.teams.board import Board
 from app.channels.teams.context import Context, Sender
 from app.channels.teams.signin import SignIn
+from app.failures import for_employee
 from app.store.people import People
 from plugins.base import Caller
 from plugins.base.errors import ConserjeError, Forbidden, SignInRequired
@@ -82,7 +83,7 @@ class Courtesies:
             await self.context.say(sender.chat, wording.SIGN_IN_FIRST(sender.language))
             return await self.sign_in.prompt(sender)
         except Forbidden as error:
-            return await self.context.say(sender.chat, str(error))
+            return await self.context.say(sender.chat, for_employee(error)[sender.language])
         if not (waiting := await self.context.server.assistant.approvals.open(caller)):
             await self.context.say(sender.chat, wording.NOTHING_PENDING(sender.language))
         for proposal in waiting[-MAX_LISTED:]:

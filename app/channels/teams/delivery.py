@@ -14,6 +14,7 @@ from app.channels.teams.context import Context, Sender
 from app.channels.teams.elements import clipped
 from app.channels.teams.progress import ProgressReports
 from app.channels.teams.signin import SignIn
+from app.failures import for_employee
 from app.jobs import Ask, Decide, Job
 from app.results import Answer, Proposal
 from app.team.turn import Step
@@ -115,7 +116,7 @@ class _Reply:
         elif caller and job.answer:
             await self._answer(chat, caller, job.answer)
         elif job.error:
-            await self._say("error", chat, job.error.message)
+            await self._say("error", chat, job.error.plain[self.sender.language])
 
     async def _ask_to_sign_in(self, chat: Chat) -> None:
         """Once for each job: Teams answers the card by itself, so asking again could go on for ever."""
@@ -125,14 +126,16 @@ class _Reply:
         try:
             await self.context.connector.send(chat, await self.sign_in.card(self.sender, chat))
         except Misconfigured as error:
-            await self._say("error", chat, str(error))
+            await self._say("error", chat, for_employee(error)[self.sender.language])
         await store.first_time(asked)
 
     async def _outcome(self, chat: Chat, caller: Caller, work: Decide) -> None:
         job, assistant = self.job, self.context.server.assistant
         with suppress(NotFound):
             proposal = await assistant.approvals.proposals.get(caller.id, work.proposal_id)
-            problem = job.error.message if job.error and proposal.state in ("pending", "done") else None
+            problem = (
+                job.error.plain[proposal.language] if job.error and proposal.state in ("pending", "done") else None
+            )
             if not await self._redrawn(chat, caller, proposal, problem):
                 await self._proposal(chat, caller, proposal, problem)
         # A second click on Approve is handed the same continuation.

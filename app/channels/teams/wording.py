@@ -80,6 +80,7 @@ STATES: dict[ProposalState, Phrase] = {
     "expired": Phrase("Expired: nothing was done", "Caducado: no se ha hecho nada"),
     "superseded": Phrase("Replaced by a newer proposal", "Sustituido por una propuesta más reciente"),
 }
+DISCARDED = Phrase("Discarded: nothing was done", "Descartado: no se ha hecho nada")
 CHECK_IT = Phrase(
     "I can't tell whether it went through, and I won't try again. Check, then tell me.",
     "No sé si llegó a hacerse y no volveré a intentarlo. Compruébalo y dímelo.",

@@ -1,7 +1,7 @@
 """Who is behind a request. Routes name one of the types at the end to be given it."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, get_args
 
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
@@ -12,6 +12,7 @@ from app.store.people import UnknownUser
 from app.wiring.server import Server
 from plugins.base import Caller
 from plugins.base.errors import SignInRequired
+from plugins.language.phrases import Language
 
 USER_HEADER = "X-Conserje-User"
 USER_COOKIE = "conserje_user"
@@ -63,13 +64,30 @@ async def _claimed(request: Request, server: Server) -> Identity:
 Known = Annotated[Identity, Depends(_identity)]
 
 
-async def _caller(identity: Known) -> Caller:
-    return identity.caller
+def known_language(tag: object) -> Language | None:
+    """From a tag such as `es-MX`, or the first of several."""
+    return next((one for one in get_args(Language) if str(tag).lower().startswith(one)), None)
 
 
-async def _counted(identity: Known, server: Serving) -> Caller:
-    await server.jobs.allowance.count_request(identity.caller.id)
-    return identity.caller
+def reading_in(caller: Caller, language: Language | None) -> Caller:
+    """The language that someone is reading in comes before that of their record."""
+    return caller.model_copy(update={"language": language}) if language else caller
+
+
+async def _language(request: Request) -> Language | None:
+    return known_language(request.headers.get("Accept-Language"))
+
+
+Reading = Annotated[Language | None, Depends(_language)]
+
+
+async def _caller(identity: Known, language: Reading) -> Caller:
+    return reading_in(identity.caller, language)
+
+
+async def _counted(caller: Annotated[Caller, Depends(_caller)], server: Serving) -> Caller:
+    await server.jobs.allowance.count_request(caller.id)
+    return caller
 
 
 async def _operator(identity: Known) -> Caller:

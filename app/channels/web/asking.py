@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Header
+from fastapi import APIRouter, Header, Request
 from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import BaseModel
 
 from app.assistant import checked
 from app.channels.web import errors
-from app.channels.web.asker import Asker, Counted, Serving
+from app.channels.web.asker import Asker, Counted, Serving, known_language, reading_in
 from app.channels.web.shapes import JobReply, Text, UploadReply
 from app.failures import explain
 from app.identity.identities import Identities
@@ -49,7 +49,8 @@ class Polled:
     identities: Identities
 
     async def caller(self, job: Job) -> Caller:
-        return (await self.identities.of_user(job.ticket.sender)).caller
+        identity = await self.identities.of_user(job.ticket.sender)
+        return reading_in(identity.caller, known_language(job.ticket.reply_to.get("language")))
 
     async def progress(self, job: Job, step: Step) -> None:
         pass
@@ -59,7 +60,9 @@ class Polled:
 
 
 @routes.post("/ask", response_model=Answer)
-async def ask(question: Question, caller: Asker, server: Serving, key: Key = None) -> Answer | JSONResponse:
+async def ask(
+    question: Question, request: Request, caller: Asker, server: Serving, key: Key = None
+) -> Answer | JSONResponse:
     """Ask, and wait for the answer. If the connection drops, the run goes on."""
     job = await _submit(server, caller, question, key)
     async with aclosing(server.jobs.follow(caller, job.id)) as states:
@@ -68,7 +71,7 @@ async def ask(question: Question, caller: Asker, server: Serving, key: Key = Non
                 raise Unavailable(f"This replica is shutting down. The answer will be at /api/jobs/{job.id}.")
     if answer := (await server.jobs.with_answer(caller, job)).answer:
         return answer
-    return errors.response(job.error or Conflict("This was stopped before it was answered. Ask again."))
+    return errors.response(job.error or Conflict("This was stopped before it was answered. Ask again."), request)
 
 
 @routes.post("/plan")
@@ -115,7 +118,7 @@ async def _submit(server: Server, caller: Caller, question: Question, key: str |
     if question.conversation_id is not None:
         await server.assistant.runs.conversation(caller.id, question.conversation_id)
     work = Ask(text=checked(question.text, "question"))
-    ticket = Ticket(channel=CHANNEL, sender=caller.id, key=key or new_id())
+    ticket = Ticket(channel=CHANNEL, sender=caller.id, key=key or new_id(), reply_to={"language": caller.language})
     await server.jobs.submit(work, ticket, question.conversation_id)
     job = await server.jobs.get(caller, ticket.job_id)
     if (job.work, job.conversation_id) != (work, question.conversation_id or ticket.conversation_id):

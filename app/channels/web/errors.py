@@ -1,4 +1,4 @@
-"""Every failure as a status and `{"error": {"code", "message"}}`."""
+"""Every failure as a status and `{"error": {"code", "message"}}`, with `plain` for a reader who names a language."""
 
 from http import HTTPStatus
 
@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from app.failures import explain
+from app.failures import explain, usual_sentence
 from app.jobs import Failure
 from plugins.base.errors import ConserjeError, InvalidInput
 from plugins.base.postgres import storable
@@ -41,20 +41,21 @@ def install(api: FastAPI) -> None:
     api.add_exception_handler(HTTPException, _handle)
 
 
-def response(error: Exception | Failure) -> JSONResponse:
+def response(error: Exception | Failure, request: Request) -> JSONResponse:
     if isinstance(error, HTTPException):
         code = HTTPStatus(error.status_code).name.lower()
+        message, plain = f"{error.detail}. /openapi.json lists the routes.", usual_sentence([code])
         return _json(
-            error.status_code, code, f"{error.detail}. /openapi.json lists the routes.", dict(error.headers or {})
+            error.status_code, Failure(code=code, message=message, plain=plain), dict(error.headers or {}), request
         )
     failure = error if isinstance(error, Failure) else Failure.of(_explained(error))
     status = next((STATUSES[kind] for kind in failure.kinds if kind in STATUSES), 500)
     headers = {"Retry-After": str(failure.retry_after or RETRY_SECONDS)} if status in (429, 503) else {}
-    return _json(status, failure.code, failure.message, {"WWW-Authenticate": "Bearer"} if status == 401 else headers)
+    return _json(status, failure, {"WWW-Authenticate": "Bearer"} if status == 401 else headers, request)
 
 
-async def _handle(_: Request, error: Exception) -> JSONResponse:
-    return response(error)
+async def _handle(request: Request, error: Exception) -> JSONResponse:
+    return response(error, request)
 
 
 def _explained(error: Exception) -> ConserjeError:
@@ -66,5 +67,8 @@ def _explained(error: Exception) -> ConserjeError:
     return explain(error)
 
 
-def _json(status: int, code: str, message: str, headers: dict[str, str]) -> JSONResponse:
-    return JSONResponse({"error": {"code": code, "message": storable(message[:MAX_MESSAGE])}}, status, headers)
+def _json(status: int, failure: Failure, headers: dict[str, str], request: Request) -> JSONResponse:
+    problem: dict[str, object] = {"code": failure.code, "message": failure.message[:MAX_MESSAGE]}
+    if "Accept-Language" in request.headers:
+        problem["plain"] = {language: text[:MAX_MESSAGE] for language, text in failure.plain.items()}
+    return JSONResponse({"error": storable(problem)}, status, headers)

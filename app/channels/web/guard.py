@@ -62,7 +62,7 @@ class Guard:
         except Exception as error:
             if started:
                 raise  # which breaks the connection: a download that was cut short must not look whole
-            await errors.response(error)(scope, receive, respond)
+            await errors.response(error, Request(scope))(scope, receive, respond)
         finally:
             self._under_way -= 1
 

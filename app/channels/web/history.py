@@ -1,6 +1,8 @@
 """Conversations and their runs."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, StrictBool
 
 from app.channels.web.asker import Asker, Counted, Serving
@@ -18,6 +20,7 @@ routes = APIRouter(prefix="/api", tags=["history"])
 class Past(Exchange):
     error: Problem | None
     rating: int | None
+    comment: str | None
 
 
 class Conversation(Record):
@@ -42,8 +45,15 @@ class Dispute(BaseModel):
 
 
 @routes.get("/conversations")
-async def list_conversations(caller: Asker, server: Serving) -> list[Heading]:
-    return await server.assistant.runs.conversations(caller.id)
+async def list_conversations(
+    caller: Asker,
+    server: Serving,
+    q: Annotated[str, Query(max_length=200, description="Words that its questions hold.")] = "",
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    offset: Annotated[int, Query(ge=0, le=1_000_000)] = 0,
+) -> list[Heading]:
+    """The latest first."""
+    return await server.assistant.runs.conversations(caller.id, limit, offset, q)
 
 
 @routes.get("/conversations/{conversation_id}")
@@ -54,9 +64,10 @@ async def get_conversation(conversation_id: str, caller: Asker, server: Serving)
     ratings = await Conversations(server.resources.pool).ratings(caller.id, conversation_id)
     unfinished = {job.id: JobReply.of(job) for job in jobs.values() if isinstance(job.work, Ask) and not job.finished}
     past = [
-        Past(**dict(exchange), error=Problem.of(jobs[id]) if id in jobs else None, rating=ratings.get(id))
+        Past(**dict(exchange), error=Problem.of(jobs[id]) if id in jobs else None, rating=rating, comment=comment)
         for id, exchange in (_asked(jobs) | exchanges).items()
         if id not in unfinished
+        for rating, comment in [ratings.get(id, (None, None))]
     ]
     past.sort(key=lambda each: jobs[each.run_id].created_at if each.run_id in jobs else each.asked_at)
     return Conversation(id=conversation_id, exchanges=past, jobs=list(unfinished.values()))

@@ -77,7 +77,7 @@ async def put_document(
         return JSONResponse(UploadReply.of(upload).model_dump(mode="json"), 202, headers)
     if upload.summary is None:
         assert upload.error
-        return errors.response(upload.error)
+        return errors.response(upload.error, request)
     for failure in upload.summary.failed:
         return JSONResponse(
             {"error": {"code": InvalidInput.code, "message": failure.reason}, **asdict(upload.summary)}, 422

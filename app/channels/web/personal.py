@@ -1,6 +1,6 @@
-"""The caller's own things: notifications, memory, escalations, mail and calendar."""
+"""The caller's own things: notifications, memory, escalations, mail, calendar and colleagues."""
 
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -15,10 +15,22 @@ from app.store.memory import Memory
 from app.store.notifications import Notification, Notifications
 from app.wiring.server import Server
 from plugins.base import Caller
-from plugins.office.records import Event, Folder, MailQuery, Message
+from plugins.base.errors import NotFound
+from plugins.office import habits
+from plugins.office.local import LocalOffice
+from plugins.office.records import Event, Folder, MailQuery, Message, Person
 
 routes = APIRouter(prefix="/api", tags=["personal"])
 Limit = Annotated[int, Query(ge=1, le=1000, description="How many of the newest mails.")]
+Start = Annotated[date | None, Query(ge=date(1970, 1, 1), le=date(9000, 1, 1), description="By default, today.")]
+SUGGESTED = 8
+
+
+class Remembered(Memory):
+    subject: str | None
+    """What an episode was about."""
+    effects: list[str]
+    """What Conserje's own rules make of a preference. With none, only a model may heed it."""
 
 
 class Mail(Message):
@@ -27,7 +39,7 @@ class Mail(Message):
 
 @routes.get("/notifications")
 async def list_notifications(caller: Asker, server: Serving) -> list[Notification]:
-    return await Notifications(server.resources.pool).latest(caller.id)
+    return await Notifications(server.resources.pool).latest(caller.id, caller.language)
 
 
 @routes.post("/notifications/read", status_code=204)
@@ -42,14 +54,23 @@ async def choose(message_id: str, index: int, caller: Counted, server: Serving) 
 
 
 @routes.get("/memory")
-async def list_memories(caller: Asker, server: Serving) -> tuple[Memory, ...]:
-    return await server.assistant.memories.of(caller.id)
+async def list_memories(caller: Asker, server: Serving) -> list[Remembered]:
+    memories = server.assistant.memories
+    subjects = await memories.subjects(caller.id)
+    return [
+        Remembered(
+            **dict(one),
+            subject=subjects.get(one.id),
+            effects=[] if one.tool else habits.effects(one.text, caller.language),
+        )
+        for one in await memories.of(caller.id)
+    ]
 
 
 @routes.post("/memory")
-async def add_preference(body: Text, caller: Asker, server: Serving) -> tuple[Memory, ...]:
+async def add_preference(body: Text, caller: Asker, server: Serving) -> list[Remembered]:
     await server.assistant.memories.prefer(caller.id, checked(body.text, "preference"))
-    return await server.assistant.memories.of(caller.id)
+    return await list_memories(caller, server)
 
 
 @routes.delete("/memory")
@@ -84,6 +105,13 @@ async def inbox(caller: Counted, server: Serving, limit: Limit = 20) -> list[Mai
     return await _mail(server, caller, "inbox", limit)
 
 
+@routes.post("/inbox/{message_id}/read", status_code=204)
+async def read_mail(message_id: str, caller: Asker, server: Serving) -> None:
+    if not isinstance(office := await server.office(), LocalOffice):
+        raise NotFound("Only the local office's mail is marked as read here. Use Outlook.")
+    await office.mark_read(caller, message_id)
+
+
 @routes.get("/outbox")
 async def outbox(caller: Counted, server: Serving, limit: Limit = 100) -> list[Mail]:
     """Oldest first."""
@@ -91,10 +119,24 @@ async def outbox(caller: Counted, server: Serving, limit: Limit = 100) -> list[M
 
 
 @routes.get("/calendar")
-async def calendar(caller: Counted, server: Serving, days: Annotated[int, Query(ge=1, le=366)] = 14) -> list[Event]:
-    """From today."""
-    start = server.resources.clock().astimezone(caller.zone).replace(hour=0, minute=0, second=0, microsecond=0)
-    return await (await server.office()).events(caller, start, start + timedelta(days=days))
+async def calendar(
+    caller: Counted, server: Serving, days: Annotated[int, Query(ge=1, le=366)] = 14, start: Start = None
+) -> list[Event]:
+    first = datetime.combine(start or server.resources.clock().astimezone(caller.zone).date(), time(0), caller.zone)
+    return await (await server.office()).events(caller, first, first + timedelta(days=days))
+
+
+@routes.get("/directory")
+async def find_colleagues(q: Annotated[str, Query(max_length=100)], caller: Asker, server: Serving) -> list[Person]:
+    """A few people with a name or an address that begins with each word typed."""
+    listed = await (await server.office()).people(caller, q)
+    known = [Person(email=one.email, name=one.name) for one in await server.identities.people.beginning(q, SUGGESTED)]
+    return [*listed, *(one for one in known if all(one.email != other.email for other in listed))][:SUGGESTED]
+
+
+@routes.get("/rooms")
+async def list_rooms(caller: Asker, server: Serving) -> list[Person]:
+    return await (await server.office()).rooms(caller)
 
 
 async def _mail(server: Server, caller: Caller, folder: Folder, limit: int) -> list[Mail]:

@@ -21,7 +21,13 @@ log = logging.getLogger("conserje")
 FLOW_COOKIE = "conserje_flow"
 CALLBACK = "/auth/callback"
 OFFERED_USERS = 20
-SAMPLE_USERS = (DEFAULT_USER, "manager@example.com", "finance@example.com", "hr@example.com")
+SAMPLE_USERS = (
+    DEFAULT_USER,
+    "manager@example.com",
+    "finance@example.com",
+    "hr@example.com",
+    "itzel.montiel@example.com",
+)
 _ON_THE_PAGE = re.compile(r"/(#[\w/.%?=&-]{0,500})?", re.ASCII)
 
 routes = APIRouter(tags=["sign-in"])

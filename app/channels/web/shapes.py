@@ -11,17 +11,23 @@ from app.results import Answer
 from app.team.turn import Step
 from plugins.base import Record
 from plugins.documents.ingestion import Summary
+from plugins.language.phrases import Language, Phrase
+
+_STOPPED = Phrase("You stopped this before it was answered.", "Has detenido esto antes de que tuviera respuesta.")
 
 
 class Problem(Record):
     code: str
     message: str
+    """For whoever runs Conserje or calls its API."""
+    plain: dict[Language, str] = {}
+    """For the employee."""
 
     @classmethod
     def of(cls, job: Job) -> Self | None:
         if job.state == "stopped":
-            return cls(code="stopped", message="You stopped this before it was answered.")
-        return cls(code=job.error.code, message=job.error.message) if job.error else None
+            return cls(code="stopped", message=_STOPPED("en"), plain=_STOPPED.in_both())
+        return cls(code=job.error.code, message=job.error.message, plain=job.error.plain) if job.error else None
 
 
 class ErrorReply(Record):

@@ -32,6 +32,8 @@ class Rows(Record):
     columns: tuple[str, ...]
     rows: tuple[tuple[JsonValue, ...], ...]
     truncated: bool
+    partial: bool
+    """The caller may see only some rows of a table that it reads."""
 
 
 class Named(Record):
@@ -75,7 +77,9 @@ async def search(q: str, caller: Counted, server: Serving, top: int = DEFAULT_TO
 async def sql(body: Statement, caller: Counted, server: Serving) -> Rows:
     """One SELECT, through the data specialist's guard and role."""
     result = await (await database(server.resources)).query(caller, body.query)
-    return Rows(columns=result.columns, rows=result.plain_rows(caller), truncated=result.truncated)
+    return Rows(
+        columns=result.columns, rows=result.plain_rows(caller), truncated=result.truncated, partial=result.partial
+    )
 
 
 @routes.get("/documents")
@@ -112,12 +116,20 @@ async def get_cited_original(run_id: str, n: int, caller: Counted, server: Servi
 
 @routes.get("/runs/{run_id}/citations/{n}/export", response_class=StreamingResponse)
 async def export_citation(
-    run_id: str, n: int, caller: Counted, server: Serving, kind: Annotated[Format, Query(alias="format")] = "csv"
+    run_id: str,
+    n: int,
+    caller: Counted,
+    server: Serving,
+    kind: Annotated[Format, Query(alias="format")] = "csv",
+    captioned: Annotated[bool, Query(description="Head the columns as the answer does, with their units.")] = False,
 ) -> StreamingResponse:
     """Every row of a cited query, which runs again as the caller."""
-    if not (query := (await _citation(server, caller, run_id, n)).sql):
+    citation = await _citation(server, caller, run_id, n)
+    if not citation.sql:
         raise InvalidInput(f"Citation {n} is not a query, so it has no rows to export.")
-    export = Export(await database(server.resources), caller, query, kind)
+    export = Export(
+        await database(server.resources), caller, citation.sql, kind, caption=citation.caption if captioned else None
+    )
     chunks = await _begun(aiter(export))
     return StreamingResponse(chunks, media_type=export.media_type, headers=_attachment(f"conserje-{run_id}-{n}.{kind}"))
 
