@@ -19,7 +19,7 @@ from tests.support.postgres import new_database
 from tests.support.server import serving
 
 QUIET = "gpu quic background-networking component-update sync".split()
-PATIENCE_MS = 15_000
+PATIENCE_MS = int(os.environ.get("CONSERJE_TEST_PATIENCE_MS", "15000"))
 shared = pytest_asyncio.fixture(scope="package", loop_scope="package")
 fresh = pytest_asyncio.fixture(loop_scope="package")
 
@@ -47,7 +47,7 @@ def _own_settings_only():
     """As `no_outside_settings`, which runs too late for a shared fixture."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(Settings.model_config, "env_file", None)
-        for name in [name for name in os.environ if name.startswith("CONSERJE_")]:
+        for name in [name for name in os.environ if name.startswith("CONSERJE_") and "_TEST_" not in name]:
             patch.delenv(name)
         yield
 

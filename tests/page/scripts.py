@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from datetime import UTC, datetime, timedelta
 
 from tests.support.team import call, claim, plan, task
 
@@ -18,6 +19,7 @@ DOCUMENTS = {
             f"## Hotels\n\nBook early. {HOTEL} The minibar is not refunded.",
         ]
     ),
+    "limits.md": "# Taxi fares\n\n| Town | Taxi fare |\n|---|---|\n| Lisbon | 30 € |\n| Oslo | 55 € |\n| Rio | 12 € |",
     "<i>parking.txt": MARKUP,
 }
 SUPPORTED = {"rulings": [{"supported": True, "reason": ""}]}
@@ -69,4 +71,13 @@ def meeting(model):
     model.says("supervisor", plan(task("actions", question, writes=["create_event"])))
     details = {"attendees": ["manager@example.com"], "day": "next Tuesday at 16:00", "subject": "Forecast"}
     model.says("actions", call("create_event", **details))
+    return question
+
+
+def leave(model, weeks, words="Request leave from {} to {}"):
+    day = datetime.now(UTC).date() + timedelta(weeks=weeks)
+    question = words.format(day, day + timedelta(days=4))
+    model.says("supervisor", plan(task("leave", question, writes=["request_leave"])))
+    model.says("leave", call("request_leave", when=question[question.index(str(day)) :]))
+    model.always("documents", call("decline"))
     return question

@@ -1,10 +1,12 @@
 import io
+import re
 
 import pytest
 from openpyxl import load_workbook
 from playwright.async_api import expect
 
 from tests.page.scripts import DOCUMENTS, HOTEL, MARKUP, SUPPORTED, citing, hotels, spend
+from tests.page.visitor import PHONE
 from tests.support.team import plan, task
 
 pytestmark = pytest.mark.asyncio(loop_scope="package")
@@ -44,7 +46,7 @@ async def test_a_link_to_a_citation_works_for_its_owner_alone(visit, model):
     await owner.page.goto(link)
     await expect(owner.panel.locator("mark")).to_have_text(HOTEL)
     stranger = await visit("finance@example.com", link)
-    await expect(stranger.main.get_by_role("alert")).to_contain_text("You have no run")
+    await expect(stranger.main.get_by_role("alert")).to_contain_text("no longer exists, or it is not yours")
 
 
 async def test_markup_in_a_document_or_a_question_stays_text(visit, model):
@@ -77,10 +79,12 @@ async def test_a_breakdown_has_bars_to_scale_its_query_and_downloads(visit, mode
     visitor = await visit()
     exchange = await visitor.ask(spend(model))
     name, workbook = await visitor.download(visitor.button("Download as Excel"))
-    _, *rows = load_workbook(io.BytesIO(workbook)).active.values
+    sheet = load_workbook(io.BytesIO(workbook)).active
+    headings, *rows = sheet.values
+    assert (headings, sheet["B2"].number_format) == (("Category", "Spend (EUR)"), '#,##0.00 "€"')
     widths = await exchange.locator(".bar").evaluate_all("bars => bars.map(bar => bar.getBoundingClientRect().width)")
     amounts = [amount for _, amount in rows]
-    assert name == "expenses.xlsx" and len(rows) > 2
+    assert re.fullmatch(r"Spend, by category, .*20\d\d\.xlsx", name) and len(rows) > 2
     assert [width / max(widths) for width in widths] == pytest.approx([a / max(amounts) for a in amounts], abs=0.02)
     await visitor.button("Source 1: expenses").click()
     await expect(visitor.panel.locator("pre")).to_contain_text("SELECT")
@@ -89,13 +93,17 @@ async def test_a_breakdown_has_bars_to_scale_its_query_and_downloads(visit, mode
     await expect(monthly.locator(".chart .column")).to_have_count(12)
 
 
-async def test_the_trace_is_a_timeline_of_every_entry(visit, model):
+async def test_the_trace_is_plain_sentences_and_then_a_timeline_of_every_entry(visit, model):
     visitor = await visit()
     await visitor.ask(hotels(model))
     async with visitor.page.expect_response("**/api/runs/*") as loading:
         await visitor.button("How this was answered").click()
     entries = (await (await loading.value).json())["entries"]
-    steps = visitor.panel.get_by_role("listitem")
+    await expect(visitor.panel.get_by_role("listitem")).to_contain_text(
+        ["I passed it to: Documents.", "I read passages of travel.md", "One statement was checked against its source."]
+    )
+    await visitor.panel.get_by_text("Technical records").click()
+    steps = visitor.panel.locator(".timeline > li")
     await expect(steps).to_have_count(len(entries))
     finding = steps.filter(has_text="Finding Documents")
     await finding.locator("summary").click()
@@ -112,5 +120,31 @@ async def test_a_rating_is_stored_with_its_comment(visit, model, site):
     await expect(visitor.main).to_contain_text("Thank you")
     await visitor.page.reload()
     await expect(visitor.button("Not helpful")).to_have_attribute("aria-pressed", "true")
+    await visitor.button("Not helpful").click()
+    await expect(visitor.page.get_by_label("What was wrong?")).to_have_value("It is out of date.")
+    await visitor.button("Cancel").click()
     stored = "SELECT rating FROM conserje.runs WHERE comment = 'It is out of date.'"
     assert await site.server.resources.pool.fetchval(stored) == -1
+
+
+async def test_a_documents_row_is_a_table_and_back_closes_its_panel_on_a_phone(visit, model):
+    visitor, row = await visit(locale="es", **PHONE), "Town: Oslo | Taxi fare: 55 €"
+    model.says("supervisor", plan(task("documents", "Taxi fare in Oslo"))).says("documents", citing(row))
+    exchange = await visitor.ask("¿Cuál es el límite del taxi en Oslo?")
+    await expect(exchange.get_by_role("table").first).to_contain_text("Oslo55 €")
+    await expect(exchange).not_to_contain_text("|")
+    await visitor.look("row")
+    citation, address = visitor.button("Fuente 1: limits.md"), visitor.page.url
+    assert (await citation.bounding_box())["height"] >= 32
+    await citation.tap()
+    await expect(visitor.panel.get_by_role("row")).to_have_count(4)
+    await expect(visitor.panel.locator("mark")).to_have_text(["Oslo", "55 €"])
+    await visitor.look("source")
+    await visitor.page.go_back()
+    await expect(visitor.panel).to_be_hidden()
+    assert visitor.page.url == address
+    await visitor.button("Cómo se ha respondido").tap()
+    await expect(visitor.panel).to_contain_text("He buscado en los documentos")
+    await visitor.look("story")
+    await visitor.button("Cerrar").tap()
+    await visitor.page.wait_for_function("() => !history.state")

@@ -1,11 +1,12 @@
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
 from playwright.async_api import expect
 
 from plugins.office.mail import MailAction
-from tests.page.scripts import HOTEL, citing, mail, meeting
+from tests.page.scripts import HOTEL, citing, leave, mail, meeting
+from tests.page.visitor import PHONE
 from tests.support.team import call, plan, task
 
 pytestmark = pytest.mark.asyncio(loop_scope="package")
@@ -25,7 +26,8 @@ async def test_a_mail_is_edited_approved_and_sent_once(visit, model):
     await exchange.get_by_label("Cc").fill("not an address")
     await visitor.button("Save and review").click()
     await expect(exchange.get_by_role("alert")).to_contain_text("not an address")
-    await exchange.get_by_label("Cc").fill("hr@example.com, finance@example.com")
+    await exchange.get_by_label("Cc").fill("Rosa, felix ar")
+    await visitor.button("Félix Aranda finance@example.com").click()
     await visitor.button("Save and review").click()
     await expect(exchange.get_by_role("definition").last).to_have_text(body)
     assert not await reports_sent(visitor)
@@ -63,7 +65,7 @@ async def test_a_card_that_was_replaced_or_decided_elsewhere_says_so(visit, mode
     await visitor.page.request.post(f"/api/approvals/{pending['id']}/reject", data={})
     await visitor.button("Approve").click()
     await expect(first.locator(".pill")).to_have_text("Rejected")
-    await expect(first.get_by_role("alert")).to_contain_text("is rejected")
+    await expect(first.get_by_role("alert")).to_contain_text("already turned this down")
 
 
 async def test_an_unknown_outcome_is_settled_and_the_plan_goes_on(visit, model, monkeypatch):
@@ -101,21 +103,69 @@ async def test_a_meeting_is_edited_in_its_own_zone_whatever_the_browsers(visit, 
     await expect(visitor.main.get_by_role("listitem").filter(has_text="Forecast")).to_contain_text("16:00 – 17:15")
 
 
-async def test_a_manager_decides_a_leave_request_from_its_notification(visit, model):
-    employee, day = await visit("itzel.montiel@example.com"), datetime.now(UTC).date() + timedelta(weeks=20)
-    when = f"from {day} to {day + timedelta(days=4)}"
-    question = f"Request leave {when}"
-    model.says("supervisor", plan(task("leave", question, writes=["request_leave"])))
-    model.says("leave", call("request_leave", when=when))
-    model.always("documents", call("decline"))
-    exchange = await employee.ask(question)
+async def test_a_meeting_moves_whole_on_a_phone_and_is_in_the_calendar_however_far(visit, model):
+    visitor = await visit(**PHONE)
+    exchange = await visitor.ask(meeting(model))
+    await visitor.button("Edit").click()
+    day = f"{datetime.now(ZoneInfo('UTC')).year + 2}-03-03"
+    await exchange.get_by_label("Start").fill(f"{day}T17:00")
+    await expect(exchange.get_by_label("End", exact=True)).to_have_value(f"{day}T17:30")
+    await exchange.get_by_label("Body").fill("Bring the numbers.")
+    await exchange.get_by_label("Attendees").fill("Marta Ibáñez, itz")
+    await expect(exchange.get_by_role("group", name="Colleagues")).to_contain_text("Itzel")
+    await visitor.look("editor")
+    await visitor.button("Itzel Montiel itzel.montiel@example.com").click()
+
+    async def lose_the_reply(route):
+        await route.fetch()
+        await route.abort()
+
+    await visitor.page.route("**/edit", lose_the_reply, times=1)
+    await visitor.button("Save and review").click()
+    await expect(exchange.get_by_role("alert")).to_contain_text("can't be reached")
+    await visitor.button("Save and review").click()
+    when = exchange.get_by_role("definition").filter(has_text="(America/Mexico_City").first
+    assert (await when.bounding_box())["width"] > 250
+    await visitor.look("meeting")
+    await visitor.button("Approve").click()
+    await expect(exchange.locator(".pill")).to_have_text("Done")
+    await visitor.go("Calendar")
+    await visitor.main.get_by_label("From").fill(day)
+    await expect(visitor.main.get_by_role("listitem")).to_contain_text(["Bring the numbers."])
+    await expect(visitor.main.get_by_role("listitem")).to_contain_text("Teams")
+    await visitor.look("calendar")
+
+
+async def test_a_card_outlives_its_conversation_without_a_link_to_it(visit, model):
+    visitor = await visit()
+    await visitor.ask(mail(model))
+    await visitor.button("Delete conversation").click()
+    await visitor.button("Delete it for good").click()
+    await expect(visitor.page.get_by_role("heading", level=1)).to_contain_text("Hello")
+    await visitor.go("Approvals 1")
+    await expect(visitor.button("Approve")).to_be_visible()
+    await expect(visitor.main.get_by_role("link")).to_have_count(0)
+
+
+async def test_a_decision_from_chat_names_its_effect_and_takes_a_reason(visit, model):
+    employee = await visit("itzel.montiel@example.com")
+    exchange = await employee.ask(leave(model, 20))
     await employee.button("Approve").click()
     await expect(exchange).to_contain_text("It is not approved until")
+    number = (await employee.get("/api/memory"))[-1]["text"]
 
-    manager = await visit("manager@example.com")
-    await manager.go("Notifications 1")
-    await manager.button("Approve…").click()
-    await manager.button("Approve").click()
-    await expect(manager.main.locator(".proposal .pill")).to_have_text("Done")
+    async def asked(text):
+        model.says("supervisor", plan(task("leave", text, writes=["decide_leave"])))
+        model.says("leave", call("decide_leave", request=number, decision="reject"))
+        return await boss.ask(text)
+
+    boss = await visit("hr@example.com")
+    first = await asked(f"Reject request {number}")
+    await boss.button("Decide later").click()
+    await expect(first.locator(".pill")).to_have_text("Discarded")
+    second = await asked(f"Please reject request {number}")
+    await second.get_by_label("Reason").fill("Too many are away.")
+    await boss.button("Reject the leave").click()
+    await expect(second.locator(".pill")).to_have_text("Done")
     await employee.go("Notifications")
-    await expect(employee.main.get_by_role("article")).to_contain_text("aprobad")
+    await expect(employee.main.get_by_role("article").first).to_contain_text("Too many are away.")

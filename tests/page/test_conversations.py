@@ -3,11 +3,10 @@ import pytest
 from playwright.async_api import expect
 
 from tests.page.scripts import HOTEL, citing, held, hotels, mail, spend
-from tests.page.visitor import PHONE
+from tests.page.visitor import PHONE, WIDER_THAN_ITS_BOX
 from tests.support.team import call, plan, task
 
 pytestmark = pytest.mark.asyncio(loop_scope="package")
-WIDER_THAN_ITS_BOX = "boxes => boxes.some(box => box.scrollWidth > box.clientWidth)"
 
 
 async def test_a_reload_mid_run_shows_its_progress_and_then_its_answer(visit, model):
@@ -63,8 +62,16 @@ async def test_refusals_and_failures_say_why_and_lose_nothing(visit, model):
     await expect(visitor.box).to_have_value("long " * 2000)
     model.says("supervisor", httpx2.Response(401, json={"error": {"message": "no"}}))
     await visitor.send("Anything")
-    await expect(visitor.page.get_by_role("article").get_by_role("alert")).to_contain_text("model")
+    await expect(visitor.page.get_by_role("article").get_by_role("alert")).to_contain_text("Tell your IT team")
+    await expect(visitor.main).not_to_contain_text("CONSERJE_")
     await expect(visitor.button("Try again")).to_be_visible()
+
+    operator = await visit("hr@example.com", locale="es")
+    model.says("supervisor", httpx2.Response(401, json={"error": {"message": "no"}}))
+    await operator.send("Cualquier cosa")
+    await expect(operator.main.get_by_role("alert")).to_contain_text("Avisa a tu equipo de informática.")
+    await operator.main.get_by_text("Para quien administra Conserje").click()
+    await expect(operator.main.get_by_text("CONSERJE_MODEL")).to_be_visible()
 
 
 async def test_conversations_are_listed_reopened_and_deleted_and_belong_to_one_user(visit, model):
@@ -75,6 +82,7 @@ async def test_conversations_are_listed_reopened_and_deleted_and_belong_to_one_u
     await expect(visitor.page.get_by_role("heading", level=1)).to_contain_text("Félix")
     await expect(visitor.page.get_by_text("Your conversations will appear here.")).to_be_visible()
     await visitor.page.get_by_label("Switch user").select_option("employee@example.com")
+    await expect(visitor.page.get_by_role("heading", level=1)).to_contain_text("Elena")
     await visitor.go(question)
     await expect(visitor.main).to_contain_text(HOTEL)
     await visitor.button("Delete conversation").click()
@@ -102,7 +110,7 @@ async def test_a_phone_in_spanish_fits_everything_and_can_change_language(visit,
     await expect(visitor.button("Aprobar")).to_be_visible()
     assert not await visitor.page.locator("html, .scroller, .card, .grid").evaluate_all(WIDER_THAN_ITS_BOX)
     await visitor.send("largo " * 2000)
-    await expect(visitor.page.get_by_role("alert")).to_contain_text("Es demasiado largo.")
+    await expect(visitor.page.get_by_role("alert")).to_contain_text("Es demasiado largo: el límite")
     await visitor.button("Menú").tap()
     await visitor.page.get_by_label("Idioma").select_option("en")
     await visitor.go("Approvals")
@@ -110,3 +118,23 @@ async def test_a_phone_in_spanish_fits_everything_and_can_change_language(visit,
     await visitor.page.reload()
     await expect(visitor.button("Approve")).to_be_visible()
     await expect(visitor.page.locator("html")).to_have_attribute("lang", "en")
+
+
+async def test_a_double_click_a_suggestion_and_an_early_enter_lose_nothing(visit, model):
+    visitor, (reply, release) = await visit(), held(citing(HOTEL))
+    hotels(model)
+    await visitor.box.fill("Half a thought")
+    await visitor.page.get_by_role("button", name="work from home").click()
+    await expect(visitor.page.get_by_role("article")).to_contain_text(HOTEL)
+    await expect(visitor.box).to_have_value("Half a thought")
+
+    hotels(model, reply)
+    await visitor.button("Send").click()
+    await visitor.button("Stop").dispatch_event("click", {"detail": 2})
+    await visitor.box.fill("And trains?")
+    await visitor.box.press("Enter")
+    await expect(visitor.main).to_contain_text("Still answering.")
+    release.set()
+    await expect(visitor.page.get_by_role("article").nth(1)).to_contain_text(HOTEL)
+    await expect(visitor.main).not_to_contain_text("Still answering.")
+    await expect(visitor.box).to_have_value("And trains?")

@@ -1,30 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.page.scripts import HOTEL, hotels
-
 pytestmark = pytest.mark.asyncio(loop_scope="package")
-
-
-async def test_a_dispute_reaches_a_person_whose_reply_comes_back(visit, model):
-    employee = await visit()
-    await employee.ask(hotels(model))
-    await employee.button("Dispute this answer").click()
-    await employee.page.get_by_label("What should a person look at?").fill("I was told 150 €.")
-    await employee.button("Send to a person").click()
-    await expect(employee.main).to_contain_text("Sent to hr.")
-
-    hr = await visit("hr@example.com")
-    await hr.go("Escalations 1")
-    await expect(hr.main.get_by_role("definition")).to_contain_text(["hotels", HOTEL, "I was told 150 €."])
-    await hr.page.get_by_label("Your reply").fill("It is 120 €.")
-    await hr.button("Send reply").click()
-    await expect(hr.main.locator(".response")).to_contain_text("It is 120 €.")
-    await hr.button("Mark as dealt with").click()
-    await expect(hr.main.locator(".pill")).to_have_text("Closed")
-
-    await employee.go("Notifications")
-    await expect(employee.main).to_contain_text("It is 120 €.")
 
 
 async def test_memories_are_added_and_erased(visit):
@@ -34,9 +11,37 @@ async def test_memories_are_added_and_erased(visit):
         await box.fill(preference)
         await box.press("Enter")
         await expect(box).to_be_empty()
+    await expect(visitor.main.get_by_role("listitem")).to_contain_text(["Mails are signed “Eli”.", "has no rule"])
     await visitor.button("Erase: Mornings only").click()
     await expect(visitor.main.get_by_role("listitem")).to_have_count(1)
     assert [memory["text"] for memory in await visitor.get("/api/memory")] == ["Sign as Eli"]
     await visitor.button("Erase everything").click()
     await visitor.button("Erase it all for good").click()
     await expect(visitor.main).to_contain_text("Nothing is remembered.")
+
+
+async def test_an_opened_mail_is_no_longer_unread(visit):
+    visitor = await visit("finance@example.com", "/#/mail")
+    mail = visitor.main.get_by_role("listitem").filter(has_text="Anticipo para la feria")
+    await mail.get_by_role("img", name="Unread").click()
+    await expect(mail.get_by_role("img")).to_have_count(0)
+    assert not (await visitor.get("/api/inbox"))[0]["unread"]
+
+
+async def test_old_conversations_are_paged_and_searched(visit, site):
+    visitor = await visit()
+    await site.server.resources.pool.execute(
+        """INSERT INTO conserje.conversations
+           SELECT 'old-' || n, id, CASE n WHEN 105 THEN 'La NÓMINA de enero' ELSE 'Topic ' || n END, '{}',
+                  now() - n * interval '1 day'
+           FROM generate_series(1, 105) n, conserje.people WHERE email = $1""",
+        visitor.email,
+    )
+    await visitor.page.reload()
+    listed = visitor.page.locator(".history a")
+    await expect(listed).to_have_count(100)
+    await visitor.button("Show older ones").click()
+    await expect(listed).to_have_count(105)
+    await visitor.page.get_by_role("searchbox").fill("enero nomina")
+    await expect(listed).to_have_text(["La NÓMINA de enero"])
+    await expect(visitor.page.get_by_label("Switch user")).to_contain_text("Itzel Montiel")

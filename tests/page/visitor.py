@@ -1,11 +1,13 @@
 """A person at the page, who finds things by their role and name, as a screen reader does."""
 
+import os
 import re
 from pathlib import Path
 
 from playwright.async_api import expect
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+WIDER_THAN_ITS_BOX = "boxes => boxes.some(box => box.scrollWidth > box.clientWidth)"
 
 
 class Visitor:
@@ -43,11 +45,16 @@ class Visitor:
         return exchange
 
     async def go(self, name):
-        await (
-            self.page.get_by_role("navigation")
-            .get_by_role("link", name=re.compile(rf"^{re.escape(name)}( \d+)?$"))
-            .click()
-        )
+        await expect(self.page.locator("#sidebar .brand")).to_be_attached()
+        if await self.page.locator("#sidebar").is_hidden():
+            await self.page.locator("#bar [popovertarget]").click()
+        await self.page.locator("#sidebar").get_by_role("link", name=re.compile(rf"^{re.escape(name)}( \d+)?$")).click()
+
+    async def look(self, name):
+        """Nothing may be wider than its box. With CONSERJE_TEST_SHOTS, a screenshot is saved in that folder."""
+        if folder := os.environ.get("CONSERJE_TEST_SHOTS"):
+            await self.page.screenshot(path=Path(folder, f"{name}.png"))
+        assert not await self.page.locator("html, .scroller, .card, .panel-body").evaluate_all(WIDER_THAN_ITS_BOX)
 
     async def download(self, button):
         async with self.page.expect_download() as waiting:

@@ -12,7 +12,8 @@ export const switchUser = (email) => post("/api/session", { email });
 export const signOut = () => post("/auth/logout");
 export const readiness = () => get("/readyz");
 
-export const conversations = () => get("/api/conversations");
+export const conversations = (words, limit, offset) =>
+  get(path`/api/conversations?q=${words}&limit=${limit}&offset=${offset}`);
 export const conversation = (id) => get(path`/api/conversations/${id}`);
 export const deleteConversation = (id) => remove(path`/api/conversations/${id}`);
 export const ask = (text, id, key) => post("/api/jobs", { text, conversation_id: id }, { "Idempotency-Key": key });
@@ -23,7 +24,8 @@ export const rate = (id, helpful, comment) => post(path`/api/runs/${id}/feedback
 export const dispute = (id, note) => post(path`/api/runs/${id}/dispute`, { note });
 export const source = (id, n) => get(path`/api/runs/${id}/citations/${n}`);
 export const original = (id, n) => file(path`/api/runs/${id}/citations/${n}/original`);
-export const exported = (id, n, format) => file(path`/api/runs/${id}/citations/${n}/export?format=${format}`);
+export const exported = (id, n, format) =>
+  file(path`/api/runs/${id}/citations/${n}/export?format=${format}&captioned=true`);
 
 export const approvals = () => get("/api/approvals");
 export const proposal = (id) => get(path`/api/approvals/${id}`);
@@ -32,11 +34,13 @@ export const reject = (id) => post(path`/api/approvals/${id}/reject`);
 export const edit = (id, changes) => post(path`/api/approvals/${id}/edit`, { changes });
 export const settle = (id, happened) => post(path`/api/approvals/${id}/settle`, { happened });
 
+export const requests = () => get("/api/requests");
+export const answerRequest = (id, choice, comment) => post(path`/api/requests/${id}/${choice}`, { comment });
+
 export const notifications = () => get("/api/notifications");
 export const markRead = () => post("/api/notifications/read");
-export const choose = (id, index) => post(path`/api/notifications/${id}/choices/${index}`);
 
-export const escalations = () => get("/api/escalations");
+export const escalations = (closed = false) => get(path`/api/escalations?closed=${closed}`);
 export const replyToEscalation = (id, text) => post(path`/api/escalations/${id}/reply`, { text });
 export const closeEscalation = (id) => post(path`/api/escalations/${id}/close`);
 
@@ -46,7 +50,10 @@ export const forget = (id) => remove(path`/api/memory/${id}`);
 export const forgetAll = () => remove("/api/memory");
 
 export const mail = (folder, limit) => get(path`/api/${folder}?limit=${limit}`);
-export const calendar = (days) => get(path`/api/calendar?days=${days}`);
+export const markMailRead = (id) => post(path`/api/inbox/${id}/read`);
+export const calendar = (start, days) => get(path`/api/calendar?start=${start}&days=${days}`);
+export const colleagues = (typed) => get(path`/api/directory?q=${typed}`);
+export const rooms = () => get("/api/rooms");
 
 /** The job once it has ended, or null if `signal` aborts first. It outlasts a lost connection or replica. */
 export async function follow(id, watcher, signal) {

@@ -2,7 +2,7 @@
 
 import { fill, h, uniqueId } from "./dom.js";
 import { icon } from "./icons.js";
-import { isNamed, language, named, t } from "./language/words.js";
+import { t } from "./language/words.js";
 
 export function button(label, onclick, { look = "plain", symbol, ...attributes } = {}) {
   return h(`button.button.${look}`, { type: "button", onclick, ...attributes }, symbol && icon(symbol), label);
@@ -27,19 +27,33 @@ export function notice(tone, symbol, ...content) {
   return h(`div.notice.${tone}`, icon(symbol), h("div", content));
 }
 
+let isOperator = false;
+
+/** An operator can open the remedy under an error. It would only puzzle anyone else. */
+export function showRemedies(roles) {
+  isOperator = roles.includes("operator");
+}
+
 export function problem(error, retry) {
   const signIn = error.signIn && h("a.button.plain", { href: error.signIn }, t("signIn"));
-  const translated = language() !== "en" && isNamed("error", error.code) && h("strong", named("error", error.code));
+  const remedy = isOperator && (error.status === 0 || error.status >= 500) && error.remedy;
   const element = notice(
     "bad",
     "warning",
-    translated,
     h("p", error.message),
+    remedy && h("details", h("summary", t("forOperator")), h("p", { lang: "en" }, remedy)),
     signIn || (retry && button(t("retry"), retry)),
   );
   element.setAttribute("role", "alert");
   return element;
 }
+
+export const tabs = (label, ...links) =>
+  h(
+    "nav.tabs",
+    { "aria-label": label },
+    links.map(([href, text, current]) => h("a", { href, "aria-current": current ? "page" : null }, text)),
+  );
 
 export const spinner = () => h("span.spinner", { "aria-hidden": true });
 export const loading = () => h("p.loading", { role: "status" }, spinner(), t("loading"));
@@ -60,9 +74,9 @@ export async function attempt(area, slot, work) {
 }
 
 /** A form that keeps what was typed when `submit` fails. With `cancel`, Escape leaves it. */
-export function form({ label, submit, cancel }, ...fields) {
+export function form({ label, submit, cancel, more }, ...fields) {
   const slot = h("div.slot");
-  const buttons = [h("button.button.primary", label), cancel && button(t("cancel"), cancel, { look: "quiet" })];
+  const buttons = [h("button.button.primary", label), more, cancel && button(t("cancel"), cancel, { look: "quiet" })];
   const element = h("form.form", fields, slot, h("div.buttons", buttons));
   element.addEventListener("submit", (event) => {
     event.preventDefault();

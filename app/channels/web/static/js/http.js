@@ -1,10 +1,11 @@
-// Requests to this server. Every failure becomes a `Failure`, with a message that can be shown.
+// Requests to this server. Every failure becomes a `Failure`, with a message for the employee.
 
-import { t } from "./language/words.js";
+import { language, t } from "./language/words.js";
 
 export class Failure extends Error {
-  constructor({ code, message }, status = 0) {
-    super(message);
+  constructor({ code, message, plain }, status = 0) {
+    super(plain?.[language()] ?? message);
+    this.remedy = message === this.message ? null : message;
     this.code = code;
     this.status = status;
   }
@@ -26,10 +27,9 @@ export class Failure extends Error {
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
 
 export async function send(method, url, body, headers = {}) {
-  const content = body && { body: JSON.stringify(body), headers: { "Content-Type": "application/json", ...headers } };
-  const zone = { "X-Conserje-Zone": Intl.DateTimeFormat().resolvedOptions().timeZone };
-  const request = { method, ...content, headers: { ...zone, ...content?.headers } };
-  const response = await fetch(url, request).catch(unreachable);
+  const reader = { "Accept-Language": language(), "X-Conserje-Zone": Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const all = { ...reader, ...(body && { "Content-Type": "application/json" }), ...headers };
+  const response = await fetch(url, { method, headers: all, body: body && JSON.stringify(body) }).catch(unreachable);
   if (response.ok) return response;
   const reply = await response.json().catch(() => null);
   throw new Failure(reply?.error ?? { message: t("serverFailed", { status: response.status }) }, response.status);

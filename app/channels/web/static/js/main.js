@@ -1,7 +1,7 @@
 // Start-up: who is this, and then the frame and the view that the address names.
 
 import * as api from "./api.js";
-import { button, problem } from "./controls.js";
+import { button, problem, showRemedies } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { useTimeZone } from "./language/formats.js";
 import { isNamed, language, named, t } from "./language/words.js";
@@ -25,6 +25,7 @@ async function start() {
 
 function enter(me, signal) {
   useTimeZone(me.user.timezone);
+  showRemedies(me.roles);
   showSidebar(me, start, signal);
   showView(me, { first: true });
   addEventListener("hashchange", () => showView(me), { signal });
@@ -46,7 +47,7 @@ function refusal() {
   const [, view, code] = location.hash.split("/");
   if (view !== "refused") return null;
   history.replaceState(null, "", "/");
-  return problem(new Error(isNamed("error", code) ? named("error", code) : t("signInFailed")));
+  return problem(new Error(isNamed("refusal", code) ? named("refusal", code) : t("signInFailed")));
 }
 
 start();

@@ -5,8 +5,8 @@ import * as api from "./api.js";
 import { button, iconButton } from "./controls.js";
 import { fill, focus, h } from "./dom.js";
 import { onChanged } from "./events.js";
+import { History } from "./history.js";
 import { icon } from "./icons.js";
-import { isToday } from "./language/formats.js";
 import { t } from "./language/words.js";
 
 const REFRESH_MS = 60_000;
@@ -20,7 +20,7 @@ const link = (href, symbol, label, count) =>
 
 export function showSidebar(me, restart, signal) {
   const counts = { approvals: h("span.count"), notifications: h("span.count"), escalations: h("span.count") };
-  const history = h("div.history");
+  const history = new History(({ id, title }) => link(`#/conversations/${id}`, null, title), markCurrent);
   const skip = button(t("skip"), skipToContent);
   skip.classList.add("skip");
   sidebar.ariaLabel = t("menu");
@@ -30,12 +30,12 @@ export function showSidebar(me, restart, signal) {
     brand(),
     button(t("newConversation"), begin, { symbol: "plus" }),
     pages(me, counts),
-    history,
+    history.element,
     account(me, restart),
   );
   const menu = iconButton("menu", t("menu"), null, { popovertarget: "sidebar" });
   fill(document.getElementById("bar"), menu, brand(), iconButton("plus", t("newConversation"), begin));
-  keepFresh(() => Promise.allSettled([listConversations(history), count(me, counts)]), signal);
+  keepFresh(() => Promise.allSettled([history.refresh(), count(me, counts)]), signal);
   addEventListener("hashchange", markCurrent, { signal });
   markCurrent();
 }
@@ -63,29 +63,12 @@ function keepFresh(refresh, signal) {
 }
 
 async function count(me, counts) {
+  const requests = api.requests().catch(() => []); // The rest is worth counting while the HR system is down.
   const [approvals, news, escalations] = await Promise.all([api.approvals(), api.notifications(), api.escalations()]);
-  const awaitsMe = ({ state, group, replies }) =>
-    state === "open" && !replies.length && me.user.groups?.includes(group);
-  counts.approvals.textContent = approvals.length || "";
+  const awaitsMe = ({ awaits_group: awaits, group }) => awaits && me.user.groups?.includes(group);
   counts.notifications.textContent = news.filter(({ delivered }) => !delivered).length || "";
   counts.escalations.textContent = escalations.filter(awaitsMe).length || "";
-}
-
-async function listConversations(history) {
-  const periods = Map.groupBy(await api.conversations(), ({ updated_at: when }) =>
-    isToday(when) ? t("today") : t("earlier"),
-  );
-  const groups = [...periods].map(([period, conversations]) => [
-    h("h2", period),
-    h(
-      "ul",
-      conversations.map(({ id, title }) => link(`#/conversations/${id}`, null, title)),
-    ),
-  ]);
-  const focused = history.querySelector("a:focus")?.hash;
-  fill(history, groups.length ? groups : h("p.faint", t("noConversations")));
-  [...history.querySelectorAll("a")].find(({ hash }) => hash === focused)?.focus();
-  markCurrent();
+  counts.approvals.textContent = approvals.length + (await requests).length || "";
 }
 
 function markCurrent() {

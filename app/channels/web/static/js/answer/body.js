@@ -7,7 +7,8 @@ import { language, named, t } from "../language/words.js";
 import { openSource } from "../panels/source.js";
 import { citedAddresses, linked } from "./links.js";
 import { marksOf, parse, squeezed, wordsOf } from "./markdown.js";
-import { resultTable } from "./table.js";
+import { tabulated } from "./rows.js";
+import { grid, resultTable } from "./table.js";
 
 export function answerBody(answer, onContinued) {
   const [before, after] = aroundPreviews(parse(answer.answer), answer.proposals);
@@ -44,17 +45,28 @@ class Writer {
   }
 
   table(block, lead) {
-    return resultTable(block, lead ? marksOf(lead).flatMap((n) => this.citation(n) ?? []) : [], this.answer.run_id);
+    const citations = lead ? marksOf(lead).flatMap((n) => this.citation(n) ?? []) : [];
+    return resultTable(block, citations, this.answer.run_id, lead ? wordsOf(lead) : "");
   }
 
   prose(block) {
     const status = this.status(block);
     if (block.kind === "heading") return h("h3", icon("document"), wordsOf(block));
-    if (block.kind !== "list") return h(block.kind === "quote" ? "blockquote" : "p", this.line(block.spans, status));
+    if (block.kind === "quote") return h("blockquote", this.quote(block.spans, status));
+    if (block.kind !== "list") return h("p", this.line(block.spans, status));
     return h(
       "ul",
       block.items.map((item) => h("li", this.line(item, item === block.items.at(-1) ? status : null))),
     );
+  }
+
+  /** A quote's own words are its first span: all that is special in them is escaped. */
+  quote(spans, status) {
+    const [words, ...marks] = spans;
+    const parts = words?.kind === "text" ? tabulated(words.text.trim().split("\n")) : [];
+    if (!parts.some(({ rows }) => rows)) return this.line(spans, status);
+    const shown = (part) => (part.rows ? h("div.card.result", grid(part)) : h("p", linked(part.line, this.addresses)));
+    return [parts.map(shown), this.line(marks, status)];
   }
 
   /** A mark of trust comes from the typed finding with these very words, never from the text. */

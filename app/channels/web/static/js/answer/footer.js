@@ -11,14 +11,14 @@ import { KIND_ICONS, openSource } from "../panels/source.js";
 import { openTrace } from "../panels/trace.js";
 import { unescaped } from "./markdown.js";
 
-export function answerFooter(answer, helpful) {
+export function answerFooter(answer, helpful, comment) {
   const slot = h("div.slot");
   const actions = h("div.actions");
   const act = (work) => attempt(actions, slot, work);
   const disputing = iconButton("flag", t("dispute"), () => ask(slot, disputing, disputeQuestion(answer)));
   fill(
     actions,
-    thumbs(answer, helpful, slot, act),
+    thumbs(answer, { helpful, comment }, slot, act),
     navigator.clipboard && iconButton("copy", t("copy"), () => act(() => copy(answer, slot))),
     disputing,
     button(t("trace"), () => openTrace(answer), { look: "quiet", symbol: "trace" }),
@@ -55,12 +55,15 @@ function thumbs(answer, rated, slot, act) {
   const buttons = [true, false].map((helpful) => {
     const rate = async () => {
       await api.rate(answer.run_id, helpful);
+      if (helpful !== rated.helpful) Object.assign(rated, { helpful, comment: null });
       for (const other of buttons) other.ariaPressed = String(other === thumb);
       announce(t("thanks"));
-      if (!helpful) ask(slot, thumb, commentQuestion(answer));
+      if (!helpful) ask(slot, thumb, commentQuestion(answer, rated));
     };
     const label = helpful ? t("helpful") : t("unhelpful");
-    const thumb = iconButton(helpful ? "up" : "down", label, () => act(rate), { "aria-pressed": rated === helpful });
+    const thumb = iconButton(helpful ? "up" : "down", label, () => act(rate), {
+      "aria-pressed": rated.helpful === helpful,
+    });
     return thumb;
   });
   return buttons;
@@ -72,12 +75,14 @@ async function copy(answer, slot) {
   confirm(slot, t("copied"));
 }
 
-const commentQuestion = (answer) => ({
+const commentQuestion = (answer, rated) => ({
+  typed: rated.comment,
   label: t("whatWasWrong"),
   required: true,
   action: t("send"),
   async send(comment) {
     await api.rate(answer.run_id, false, comment);
+    rated.comment = comment;
     return t("thanks");
   },
 });
@@ -89,13 +94,13 @@ const disputeQuestion = (answer) => ({
   async send(note) {
     const { group } = await api.dispute(answer.run_id, note);
     changed();
-    return t("disputed", { group });
+    return t("disputed", { group: named("group", group) });
   },
 });
 
 /** Ask for a few words in `slot`, then give the focus back to `opener`. */
-function ask(slot, opener, { label, hint, required, action, send }) {
-  const words = h("textarea", { required });
+function ask(slot, opener, { label, hint, required, typed, action, send }) {
+  const words = h("textarea", { required }, typed);
   const cancel = () => {
     fill(slot);
     opener.focus();

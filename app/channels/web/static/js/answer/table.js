@@ -8,15 +8,21 @@ import { bar, columnChart, series } from "./chart.js";
 
 const FIGURE = /^(—|[-−]?(\p{Lu}{0,3}\p{Sc})?\s?\d[\d.,\s]*(\p{Sc}|%|\p{L}{1,4})?)$/u;
 const UNBROKEN_LENGTH = 24;
+const NAME_LENGTH = 120;
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 
-export function grid({ columns, rows }, shares) {
+/** The rows whose index is in `marked` are highlighted. */
+export function grid({ columns, rows, marked = [] }, shares) {
   const figures = columns.map((_, place) => ({ "data-figure": rows.every((row) => FIGURE.test(row[place])) }));
   const withBar = (cells, middle) => (shares ? [cells[0], middle, cells[1]] : cells);
   const titles = columns.map((title, place) => h("th", { scope: "col", ...figures[place] }, title));
   const lines = rows.map((row, index) => {
     const cells = row.map((cell, place) =>
-      h("td", { ...figures[place], "data-long": cell.length > UNBROKEN_LENGTH }, cell),
+      h(
+        "td",
+        { ...figures[place], "data-long": cell.length > UNBROKEN_LENGTH },
+        cell && marked.includes(index) ? h("mark", cell) : cell,
+      ),
     );
     return h("tr", withBar(cells, shares && h("td.bars", { "aria-hidden": true }, bar(shares[index]))));
   });
@@ -25,12 +31,12 @@ export function grid({ columns, rows }, shares) {
   return h("div.grid", { tabindex: 0, role: "group", "aria-label": t("table") }, table);
 }
 
-export function resultTable(table, citations, runId) {
+export function resultTable(table, citations, runId, lead) {
   const queries = citations.filter(({ kind }) => kind === "query");
   // Its statement may also cite another query, such as the total.
   const own = queries.find(({ rows }) => rows.length >= table.rows.length);
   const { shares, overTime } = series(table, own ? [own] : queries) ?? {};
-  const save = () => saveFile(csv(table), "conserje.csv");
+  const save = () => saveFile(csv(table), fileName(lead, "csv"));
   return h(
     "figure.card.result",
     overTime && columnChart(table, shares),
@@ -45,10 +51,16 @@ const download = (format, save) =>
 /** The server runs the query again, so the file has every row and not just those shown. */
 export function downloads(runId, citation) {
   const slot = h("div.slot");
-  const fetchFile = async (kind) => saveFile(await api.exported(runId, citation.n, kind), `${citation.source}.${kind}`);
+  const title = citation.caption?.title ?? citation.source;
+  const fetchFile = async (kind) => saveFile(await api.exported(runId, citation.n, kind), fileName(title, kind));
   const save = (kind) => () => attempt(element, slot, () => fetchFile(kind));
   const element = h("footer.downloads", download("Excel", save("xlsx")), download("CSV", save("csv")), slot);
   return element;
+}
+
+function fileName(title, kind) {
+  const safe = title.replace(/[\s\\/:*?"<>|]+/g, " ").slice(0, NAME_LENGTH);
+  return `${safe.replace(/^[. ]+|[. ]+$/g, "") || "Conserje"}.${kind}`;
 }
 
 function csv({ columns, rows }) {

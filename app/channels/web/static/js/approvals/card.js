@@ -1,12 +1,12 @@
 // A proposal: exactly what would be done, until it is decided; then what came of it.
 
 import * as api from "../api.js";
-import { attempt, button, notice } from "../controls.js";
+import { attempt, button, field, notice } from "../controls.js";
 import { announce, fill, focus, h } from "../dom.js";
 import { changed } from "../events.js";
 import { specialistIcon } from "../icons.js";
 import { moment } from "../language/formats.js";
-import { isNamed, named, t } from "../language/words.js";
+import { isNamed, language as reading, named, t } from "../language/words.js";
 import { editor } from "./editor.js";
 
 const TONES = { pending: "warn", executing: "warn", unknown: "warn", done: "good", failed: "bad" };
@@ -40,26 +40,43 @@ class Card {
   }
 
   question() {
-    const { preview, state, problem: cause, language } = this.proposal;
-    const warnings = [...preview.warnings, cause].filter(Boolean);
+    const { preview, state, language, editable, arguments: values } = this.proposal;
+    const cause = causeOf(this.proposal);
+    // Where a comment is all that can be changed, it is typed on the card itself.
+    const inline = state === "pending" && String(editable) === "comment";
+    this.comment = inline ? h("textarea", values.comment) : null;
+    const shown =
+      inline && values.comment ? preview.fields.filter(([, value]) => value !== values.comment) : preview.fields;
     return [
-      fields(this.proposal),
-      warnings.map((text) => notice("warn", "warning", h("p", { lang: language }, text))),
-      origins(this.proposal),
+      fields(shown, language),
+      preview.warnings.map((text) => notice("warn", "warning", h("p", { lang: language }, text))),
+      cause && notice("warn", "warning", h("p.cause", cause)),
+      inline ? field(t("reason"), this.comment) : origins(this.proposal),
       fill(this.slot),
       state === "pending" ? this.decisions() : this.settlements(),
     ];
   }
 
   decisions() {
-    const { id, editable, expires_at: expiry } = this.proposal;
+    const { id, preview, editable, expires_at: expiry } = this.proposal;
     const buttons = h(
       "div.buttons",
-      button(t("approve"), () => this.decide(() => api.approve(id)), { look: "primary", symbol: "check" }),
-      editable.length > 0 && button(t("edit"), () => this.edit(), { symbol: "edit" }),
-      button(t("reject"), () => this.decide(() => api.reject(id))),
+      button(preview.confirm || t("approve"), () => this.decide(() => this.approve()), {
+        look: "primary",
+        symbol: "check",
+      }),
+      editable.length > 0 && !this.comment && button(t("edit"), () => this.edit(), { symbol: "edit" }),
+      button(preview.dismiss || t("reject"), () => this.decide(() => api.reject(id))),
     );
     return h("footer", buttons, h("small", t("untilApproved", { when: moment(expiry) })));
+  }
+
+  async approve() {
+    const comment = this.comment?.value.trim();
+    if (this.comment && comment !== this.proposal.arguments.comment) {
+      this.show(await api.edit(this.proposal.id, { comment }));
+    }
+    return api.approve(this.proposal.id);
   }
 
   settlements() {
@@ -69,13 +86,16 @@ class Card {
   }
 
   outcome() {
-    const { receipt, problem: cause, state, language } = this.proposal;
+    const { receipt, preview, state, language } = this.proposal;
+    const cause = causeOf(this.proposal);
     const said = receipt?.summary ?? cause;
     const again = () => this.decide(() => api.proposal(this.proposal.id));
     return [
-      said ? h("p.written", { lang: language }, said) : state !== "executing" && h("p.faint", t("nothingDone")),
+      said
+        ? h("p.written", { lang: receipt && language }, said)
+        : state !== "executing" && h("p.faint", t("nothingDone")),
       receipt && cause && notice("warn", "warning", h("p", cause)), // Done, but the rest of its plan failed.
-      h("details", h("summary", t("whatWasProposed")), fields(this.proposal)),
+      h("details", h("summary", t("whatWasProposed")), fields(preview.fields, language)),
       fill(this.slot),
       state === "executing" && h("div.buttons", button(t("checkAgain"), again)),
     ];
@@ -86,6 +106,7 @@ class Card {
     const cancel = () => {
       this.show(this.proposal);
       focus(this.element);
+      this.refresh(); // A save whose reply was lost has replaced it.
     };
     fill(this.element, header(this.proposal), editor(this.proposal, save, cancel));
     this.element.scrollIntoView({ block: "nearest" });
@@ -113,19 +134,25 @@ class Card {
   moveOn(proposal) {
     this.show(proposal);
     focus(this.element);
-    announce(proposal.receipt?.summary ?? named("state", proposal.state));
+    announce(proposal.receipt?.summary ?? stateOf(proposal));
     changed();
     if (proposal.continued) this.onContinued(proposal.continued);
   }
 }
 
-function header({ specialist, preview, state, language }) {
-  const pill = h(`span.pill.${TONES[state] ?? "neutral"}`, named("state", state));
+const causeOf = ({ problem, plain_problem: plain }) => plain[reading()] ?? problem;
+
+/** Putting aside a card that would itself reject or cancel something must not read as "Rejected". */
+const stateOf = ({ state, preview }) => named("state", state === "rejected" && preview.dismiss ? "discarded" : state);
+
+function header(proposal) {
+  const { specialist, preview, state, language } = proposal;
+  const pill = h(`span.pill.${TONES[state] ?? "neutral"}`, stateOf(proposal));
   return h("header", specialistIcon(specialist), h("h3", { lang: language }, preview.title), pill);
 }
 
-function fields({ preview, language }) {
-  const rows = preview.fields.map(([label, value]) => [h("dt", label), h("dd.written", value)]);
+export function fields(pairs, language) {
+  const rows = pairs.map(([label, value]) => [h("dt", label), h("dd.written", value)]);
   return h("dl.fields", { lang: language }, rows);
 }
 

@@ -4,11 +4,13 @@ import { field, form } from "../controls.js";
 import { h } from "../dom.js";
 import { wallClock } from "../language/formats.js";
 import { named, t } from "../language/words.js";
+import { entries, peoplePicker, roomPicker } from "./picker.js";
 
 const DAY = /^\d{4}-\d\d-\d\d$/;
 const MOMENT = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/;
 const LINE_LENGTH = 120;
 const PROSE = ["body", "note", "comment"];
+const PEOPLE = ["to", "cc", "attendees"];
 
 /** `save` is given only what was changed. */
 export function editor(proposal, save, cancel) {
@@ -19,8 +21,21 @@ export function editor(proposal, save, cancel) {
     if (!changed.length) return cancel();
     return save(Object.fromEntries(changed.map(({ name, control, read }) => [name, read(shown(control))])));
   }
-  const fields = inputs.map(({ name, control, hint }) => field(named("argument", name), control, hint));
+  const controls = Object.fromEntries(inputs.map(({ name, control }) => [name, control]));
+  keepLength(controls.start, controls.end);
+  keepLength(controls.first_day, controls.last_day);
+  const fields = inputs.map(({ name, control, hint, extra }) => [field(named("argument", name), control, hint), extra]);
   return form({ label: t("saveChanges"), submit, cancel }, fields);
+}
+
+/** Moving `start` takes `end` along, so that the length stays. */
+function keepLength(start, end) {
+  if (!start?.type.startsWith("date") || start.type !== end?.type) return;
+  let length = end.valueAsNumber - start.valueAsNumber;
+  end.addEventListener("input", () => (length = end.valueAsNumber - start.valueAsNumber));
+  start.addEventListener("input", () => {
+    if (start.value && length >= 0) end.valueAsNumber = start.valueAsNumber + length;
+  });
 }
 
 const shown = (control) => (control.type === "checkbox" ? control.checked : control.value);
@@ -31,11 +46,13 @@ const box = (type, value, attributes) => h("input", { type, value, autocomplete:
 function input(name, { tool, arguments: values }) {
   const value = values[name] ?? null;
   if (tool === "request_leave" && name === "half") return choice(["", "morning", "afternoon"], value ?? "");
+  if (PEOPLE.includes(name) && "names" in values) return peoplePicker(value);
+  if (name === "room" && "names" in values) return roomPicker(value);
   if (typeof value === "boolean") return { control: box("checkbox", null, { checked: value }), read: same };
   if (typeof value === "number")
     return { control: box("number", value, { step: "any", required: true }), read: Number };
   if (Array.isArray(value) && value.every((item) => typeof item === "string")) return list(value);
-  if (value === null || name === "room") return { control: box("text", value), read: orNull };
+  if (value === null) return { control: box("text", value), read: orNull };
   if (typeof value === "object") return { control: h("textarea", JSON.stringify(value, null, 2)), read: json };
   return text(name, value, values.timezone);
 }
@@ -61,8 +78,7 @@ function choice(options, value) {
 }
 
 function list(items) {
-  const read = (typed) => typed.split(/[,;]/).map(orNull).filter(Boolean);
-  return { control: box("text", items.join(", "), { autocapitalize: "off", placeholder: t("commas") }), read };
+  return { control: box("text", items.join(", "), { autocapitalize: "off", placeholder: t("commas") }), read: entries };
 }
 
 function json(typed) {

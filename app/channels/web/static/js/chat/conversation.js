@@ -88,7 +88,7 @@ export class Conversation {
     this.keys.delete(text);
     sent();
     if (!this.id && !this.signal.aborted) {
-      this.id = job.conversation_id;
+      this.composer.carryDraft(() => (this.id = job.conversation_id));
       history.replaceState(null, "", `#/conversations/${this.id}`);
       this.showThread(text);
     }

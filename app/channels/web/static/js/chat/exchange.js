@@ -18,9 +18,9 @@ export class Exchange {
   }
 
   /** `outcome` is a stored exchange or an ended job. */
-  show({ answer, error, state, rating }) {
+  show({ answer, error, state, rating, comment }) {
     if (answer) {
-      const footer = answerFooter(answer, rating ? rating > 0 : null);
+      const footer = answerFooter(answer, rating ? rating > 0 : null, comment);
       fill(this.reply, answer.messages.map(news), answerBody(answer, this.onContinued), footer);
     } else if (state === "stopped" || error?.code === "stopped") {
       fill(this.reply, h("div.buttons", h("p.faint", t("stopped")), button(t("askAgain"), this.askAgain)));
@@ -36,6 +36,6 @@ function news({ text, choices }) {
     "good",
     "bell",
     h("p.written", text),
-    choices.length > 0 && h("a", { href: "#/notifications" }, t("respond")),
+    choices.length > 0 && h("a", { href: "#/approvals" }, t("respond")),
   );
 }

@@ -20,9 +20,9 @@ export class Progress {
     fill(this.rows, row("supervisor", t("received"), false));
   }
 
-  /** Until `work` ends, also say what the server is setting up, such as a model's first download. */
+  /** Until `work` ends, also say if the server is still setting up, such as a model's first download. */
   async during(work) {
-    const ask = async () => fill(this.warming, (await api.readiness().catch(() => null))?.warming);
+    const ask = async () => fill(this.warming, (await api.readiness().catch(() => null))?.warming && t("warming"));
     const timer = setInterval(ask, WARMING_MS);
     return work.finally(() => clearInterval(timer));
   }

@@ -13,7 +13,7 @@ const formatted = (options) => (when) => new Date(when).toLocaleString(locale(),
 
 export const time = formatted({ timeStyle: "short" });
 export const moment = formatted({ dateStyle: "medium", timeStyle: "short" });
-export const weekday = formatted({ weekday: "long", day: "numeric", month: "long" });
+export const weekday = formatted({ weekday: "long", day: "numeric", month: "long", year: "numeric" });
 /** A date without a time, which is the same day everywhere. */
 export const date = formatted({ dateStyle: "medium", timeZone: "UTC" });
 

@@ -1,9 +1,9 @@
 // All that Conserje keeps about the employee between conversations, and the means to erase it.
 
 import * as api from "../api.js";
-import { attempt, confirming, field, form, iconButton, nothing } from "../controls.js";
+import { attempt, confirming, field, form, iconButton, nothing, notice } from "../controls.js";
 import { announce, fill, h } from "../dom.js";
-import { dotted, moment } from "../language/formats.js";
+import { moment } from "../language/formats.js";
 import { named, t } from "../language/words.js";
 import { listing } from "./listing.js";
 
@@ -45,8 +45,10 @@ function lists(memories, erase, eraseAll) {
   return [kinds, confirming(t("eraseAll"), t("eraseForGood"), eraseAll)];
 }
 
-function row({ id, tool, text, created_at: when }, erase) {
+function row({ id, tool, text, subject, effects, created_at: when }, erase) {
   const title = tool ? named("receipt", tool) : text;
   const eraser = iconButton("trash", t("erase", { title }), () => erase(id));
-  return h("li.spread", h("div", h("p.written", title), h("small", dotted(moment(when), tool && text))), eraser);
+  const heeded = effects.length ? h("p.faint", effects.join(" ")) : notice("warn", "warning", h("p", t("noRule")));
+  const about = tool ? subject && h("p.faint.written", subject) : heeded;
+  return h("li.spread", h("div", h("p.written", title), about, h("small", moment(when))), eraser);
 }

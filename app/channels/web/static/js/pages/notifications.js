@@ -1,39 +1,34 @@
-// News from outside a conversation. A choice only draws up a proposal, which still has to be approved.
+// News from outside a conversation. A request can be decided here for as long as it awaits the reader.
 
-import { answerBody } from "../answer/body.js";
 import * as api from "../api.js";
-import { attempt, button, nothing } from "../controls.js";
-import { fill, focus, h } from "../dom.js";
+import { requestCard } from "../approvals/request.js";
+import { nothing } from "../controls.js";
+import { h } from "../dom.js";
 import { changed } from "../events.js";
 import { moment } from "../language/formats.js";
-import { named, t } from "../language/words.js";
-import { showRun } from "./approvals.js";
+import { t } from "../language/words.js";
 import { listing } from "./listing.js";
 
 export const notificationsPage = () =>
   listing(t("notifications"), t("aboutNotifications"), async () => {
-    const messages = await api.notifications();
+    const [messages, requests] = await Promise.all([api.notifications(), api.requests().catch(() => null)]);
     // If this fails they merely stay new.
     if (messages.some(({ delivered }) => !delivered)) api.markRead().then(changed, () => {});
-    return messages.length ? messages.map(notification) : nothing("bell", t("noNotifications"));
+    const cards = messages.map((message) => notification(message, requests));
+    return cards.length ? cards : nothing("bell", t("noNotifications"));
   });
 
-function notification({ id, text, choices, delivered, created_at: when }) {
-  const [slot, result] = [h("div.slot"), h("div.slot")];
-  const choose = async (index) => {
-    focus(fill(result, answerBody(await api.choose(id, index), showRun)));
-    changed();
-  };
-  const buttons = choices.map(([tool, { decision }], index) =>
-    button(named("choice", decision ?? tool), () => attempt(element, slot, () => choose(index))),
-  );
-  const element = h(
+/** `requests` is null when they could not be read. */
+function notification({ text, choices, delivered, escalation_id: escalation, created_at: when }, requests) {
+  const offers = ({ tool, draft }) => choices.some(([name, { request }]) => name === tool && request === draft.request);
+  const request = requests?.find((one) => one.choices.some(offers));
+  if (request) return requestCard(request);
+  const asked = choices.length > 0;
+  return h(
     "article.card.stack",
     h("div.spread", h("h2", h("small", moment(when))), !delivered && h("span.pill.good", t("new"))),
     h("p.written", text),
-    buttons.length > 0 && h("div.buttons", buttons),
-    slot,
-    result,
+    asked && (requests ? h("small", t("settled")) : h("a", { href: "#/approvals" }, t("respond"))),
+    escalation && h("a", { href: `#/escalations/${escalation}` }, t("seeThread")),
   );
-  return element;
 }

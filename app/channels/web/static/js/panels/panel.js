@@ -21,17 +21,28 @@ export async function openPanel(title, subtitle, build) {
   return body;
 }
 
-const show = () => (roomy.matches ? dialog.show() : dialog.showModal());
+/** A panel that covers the page is a step in the history, so that Back closes it. */
+function show() {
+  if (roomy.matches) return dialog.show();
+  if (!history.state?.panel) history.pushState({ panel: true }, "");
+  dialog.showModal();
+}
 
 export const closePanel = () => dialog.close();
 
 function dismiss() {
   closePanel();
   opener?.focus();
+  if (history.state?.panel) history.back();
 }
 
+addEventListener("popstate", () => {
+  if (dialog.matches(":modal") && !history.state?.panel) dismiss();
+});
+// Android's Back button cancels a modal dialog without touching the history.
+dialog.addEventListener("cancel", dismiss);
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && dialog.open) dismiss();
+  if (event.key === "Escape" && dialog.open && !dialog.matches(":modal")) dismiss();
 });
 dialog.addEventListener("click", (event) => {
   if (event.target === dialog) dismiss(); // Only its backdrop is the dialog itself.

@@ -1,5 +1,6 @@
 // What a citation points to: a document at the quote, a query with its rows, or a record.
 
+import { tabulated } from "../answer/rows.js";
 import { downloads, grid } from "../answer/table.js";
 import * as api from "../api.js";
 import { attempt, button, notice } from "../controls.js";
@@ -50,21 +51,31 @@ function documentView(runId, citation, { source, url, passages, truncated }) {
 function lines({ text, section }, quote) {
   const [from, to] = quote ? [text.indexOf(quote), text.indexOf(quote) + quote.length] : [0, 0];
   const headings = section?.split(" › ") ?? [];
-  return [...text.matchAll(/.+/g)].map(({ 0: line, index }) => {
+  const found = [...text.matchAll(/.+/g)];
+  const cut = (place) => {
+    const { 0: line, index } = found[place];
     const [start, end] = [from, to].map((offset) => Math.max(0, offset - index));
-    const quoted = line.slice(start, end);
-    const content = quoted ? [line.slice(0, start), h("mark", quoted), line.slice(end)] : line;
-    return h(headings.includes(line) ? "h3" : "p", content);
+    return [line.slice(0, start), line.slice(start, end), line.slice(end)];
+  };
+  return tabulated(found.map(([line]) => line)).map((part) => {
+    if (part.rows) {
+      const marked = part.indexes.flatMap((place, row) => (cut(place)[1] ? row : []));
+      return h("div.card.result", grid({ ...part, marked }));
+    }
+    const [before, quoted, after] = cut(part.index);
+    return h(headings.includes(part.line) ? "h3" : "p", quoted ? [before, h("mark", quoted), after] : part.line);
   });
 }
 
 function queryView(runId, citation) {
   const shown = (cell) => (cell === null ? "—" : typeof cell === "object" ? JSON.stringify(cell) : String(cell));
   const rows = citation.rows.map((row) => row.map(shown));
+  const columns = citation.caption?.headings ?? citation.columns;
   return [
+    citation.caption && h("p", citation.caption.title),
+    h("h3", citation.truncated ? t("firstRows", { count: rows.length }) : t("rows")),
+    h("div.card.result", grid({ columns, rows }), downloads(runId, citation)),
     h("h3", t("query")),
     h("pre", citation.sql),
-    h("h3", citation.truncated ? t("firstRows", { count: rows.length }) : t("rows")),
-    h("div.card.result", grid({ columns: citation.columns, rows }), downloads(runId, citation)),
   ];
 }

@@ -1,17 +1,22 @@
-// A run's blackboard as a timeline: who did what, when, and because of which earlier step.
+// How an answer came about in plain sentences and, one click further, the run's records as a timeline.
 
 import * as api from "../api.js";
 import { h } from "../dom.js";
 import { dotted, number, seconds } from "../language/formats.js";
 import { named, t } from "../language/words.js";
 import { openPanel } from "./panel.js";
+import { story } from "./story.js";
 
 const TELLING = "text goal focus tool source statement outcome ending status reason note notes reply model".split(" ");
 
 export function openTrace({ run_id: runId, usage }) {
-  return openPanel(t("trace"), t("run", { id: runId }), async () => {
-    const { entries } = await api.run(runId);
-    return [usage && totals(usage), timeline(entries)];
+  return openPanel(t("trace"), null, async () => {
+    const { entries, answer } = await api.run(runId);
+    const stages = story(entries, answer).map(({ title, sentences }) =>
+      h("li", h("h3", title), h("p.written", sentences.join(" "))),
+    );
+    const records = h("div.stack", h("small", t("run", { id: runId })), usage && totals(usage), timeline(entries));
+    return [h("ol.story", stages), h("details.records", h("summary", t("records")), records)];
   });
 }
 
