@@ -8,16 +8,15 @@ from datetime import date
 from itertools import groupby
 
 from plugins.base.errors import InvalidInput
-from plugins.files.places import ranges
+from plugins.files.limits import MAX_CHARACTERS, MAX_ROWS, check
 
 CELL_MARK = " | "
 LONG_CELL = 20
 
 _INVISIBLE = re.compile(
-    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -55,13 +54,15 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).translate(_LIGATURES).split()))
 
 
-def pages_named(pages: Iterable[int]) -> str:
-    return ("pages " if len(numbers := set(pages)) > 1 else "page ") + ranges(numbers)
-
-
-def raised(text: str) -> str:
-    """A superscript. In plain digits, a footnote's mark would turn 140 into 1401."""
-    return text.translate(_RAISED)
+def bounded(blocks: Iterable[Block]) -> list[Block]:
+    """Stops a reader as soon as it has made more than could be stored."""
+    kept: list[Block] = []
+    characters = 0
+    for block in blocks:
+        kept.append(block)
+        check(len(kept), MAX_ROWS, "paragraphs, list items and rows")
+        check(characters := characters + len(block.text), MAX_CHARACTERS, "characters")
+    return kept
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], page: int | None = None) -> Iterator[Block]:
@@ -69,6 +70,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], page: int | None
     names = [tidy(name).rstrip(":") for name in header]
     unused = dict.fromkeys(filter(None, names))
     for row in rows:
+        if len(row) > 1 and len(set(row)) == 1 and any(map(str.isalpha, row[0])):
+            yield Block(tidy(row[0]), page=page, row=True)  # merged across the table, it is under no column
+            continue
         cells = [(names[at] if at < len(names) else "", text) for at, cell in enumerate(row) if (text := tidy(cell))]
         for name, _ in cells:
             unused.pop(name, None)

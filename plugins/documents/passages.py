@@ -10,6 +10,7 @@ import sentencex
 
 from plugins.base.errors import InvalidInput, TooLarge
 from plugins.documents.content import Block, Content, tidy
+from plugins.documents.footnotes import Note, beside, without_notes
 from plugins.documents.terms import language_of
 
 MAX_CHARACTERS = 1_500
@@ -48,18 +49,18 @@ class Passage:
 def title_of(name: str, content: Content) -> str:
     first = next((block for block in content.blocks if block.text.strip()), Block(""))
     from_name = re.sub(r"[-_.]+", " ", PurePath(name).stem)
-    return tidy(content.title or (first.text if first.level else "") or from_name)[:MAX_HEADING]
+    return tidy(content.title or (without_notes(first.text)[0] if first.level else "") or from_name)[:MAX_HEADING]
 
 
 def cut(content: Content) -> list[Passage]:
-    blocks = [replace(block, text=tidy(block.text)) for block in content.blocks]
+    blocks = [
+        block if (text := tidy(block.text)) == block.text else replace(block, text=text) for block in content.blocks
+    ]
     if not any(block.text for block in blocks):
         blocks = [Block(tidy(content.title))]
     cutter = _Cutter(language_of(" ".join(block.text[:300] for block in blocks[:100])))
     for block in blocks:
         cutter.add(block)
-        if len(cutter.passages) > MAX_PASSAGES:
-            raise TooLarge(f"The file makes more than {MAX_PASSAGES:,} passages. Split it.")
     cutter.close()
     if not cutter.passages:
         raise InvalidInput("The file is empty: it holds no text. Restore it or delete it.")
@@ -80,10 +81,12 @@ class _Cutter:
         if (block.page, block.ocr) != (self.page, self.ocr):
             self.close()
             self.page, self.ocr = block.page, block.ocr
-        if block.level and len(block.text) <= MAX_HEADING:
-            self._head(block)
-        elif block.text:
-            self._write(_row(block.text) if block.row else _sentences(block.text, self.language))
+        text, notes = without_notes(block.text)
+        if block.level and len(text) <= MAX_HEADING:
+            self._head(replace(block, text=text))
+            self._write([piece for note in notes for piece in _row(str(note))])
+        elif text or notes:
+            self._write(_noted(_row(text) if block.row else _sentences(text, self.language), notes))
 
     def _head(self, block: Block) -> None:
         if self.spans or len(self.text) > 2 * MAX_HEADING:
@@ -114,6 +117,13 @@ class _Cutter:
             spans = tuple(self.spans) or ((0, len(self.text)),)
             self.passages.append(Passage(self.text, spans, section, self.page, self.ocr))
         self.text, self.spans = "", []
+        if len(self.passages) > MAX_PASSAGES:
+            raise TooLarge(f"The file makes more than {MAX_PASSAGES:,} passages. Split it.")
+
+
+def _noted(sentences: list[str], notes: list[Note]) -> list[str]:
+    """A footnote is part of its sentence, so that no quote has the rule without its exception."""
+    return [piece for sentence in beside(sentences, notes) for piece in _row(sentence)] if notes else sentences
 
 
 def _row(text: str) -> list[str]:
@@ -124,7 +134,7 @@ def _sentences(text: str, language: str) -> list[str]:
     """Joined by single spaces they give the text back, but for a word longer than any sentence."""
     found: list[str] = []
     open_ended = False
-    for sentence in sentencex.segment(language, text):
+    for sentence in sentencex.segment(language, text) if len(text) > SHORT_SENTENCE else [text]:
         if found and (open_ended or len(found[-1]) < SHORT_SENTENCE):
             found[-1] += sentence
         else:

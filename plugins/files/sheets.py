@@ -7,16 +7,18 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from pathlib import PurePath
 
 from plugins.base.errors import InvalidInput
 from plugins.files.encoding import decode
+from plugins.files.limits import MAX_CELLS, MAX_CHARACTERS, MAX_ROWS, check
 
 DELIMITERS = ",;\t|"
 SAMPLE_ROWS = 200
+SAMPLE_CHARACTERS = 1_000_000
 MAX_TITLE_ROWS = 20
 MAX_UNIT = 12
 
@@ -40,6 +42,10 @@ class Sheet:
     """Trimmed text, without blank rows. A workbook's dates are ISO 8601 and its decimal mark is a point."""
     lines: tuple[int, ...]
     """Each row's line in the file, from 1."""
+    columns: tuple[int, ...] = ()
+    """Each column's place in the file, from 0."""
+    first_line: int = 0
+    """The header's, or with none the first row's."""
 
 
 def read_sheets(name: str, data: bytes) -> list[Sheet]:
@@ -47,9 +53,17 @@ def read_sheets(name: str, data: bytes) -> list[Sheet]:
     if data.startswith(b"PK\x03\x04") or PurePath(name).suffix.lower() in (".xlsx", ".xlsm", ".xls"):
         from plugins.files.workbooks import read_tabs
 
-        return [_sheet(tab, table) for tab, lines in read_tabs(data) for table in _tables(_filled(lines))]
-    lines = _filled(_delimited(decode(data)))
+        return [sheet for tab in read_tabs(data) for sheet in sheets_in(tab.name, tab.lines())]
+    lines = _delimited(decode(data))
     return [_sheet("", lines)] if lines else []
+
+
+def sheets_in(tab: str, lines: Iterable[Line]) -> list[Sheet]:
+    return [_sheet(tab, table) for table in _tables(_filled(lines))]
+
+
+def is_figure(cell: str) -> bool:
+    return _FIGURE.fullmatch(cell) is not None
 
 
 def is_header(cells: Cells) -> bool:
@@ -60,19 +74,30 @@ def is_header(cells: Cells) -> bool:
 
 
 def _delimited(text: str) -> list[Line]:
+    check(len(text), MAX_CHARACTERS, "characters")
     if declared := _DECLARED.match(text):
         text, delimiter = "\n" + text[declared.end() :], declared[1]
     else:
-        delimiter = max(DELIMITERS, key=lambda candidate: _regularity(text, candidate))
+        delimiter = max(DELIMITERS, key=lambda candidate: _regularity(text[:SAMPLE_CHARACTERS], candidate))
     try:
-        return list(_records(text, delimiter))
+        _check_size(_records(text, delimiter))
+        return _filled(_records(text, delimiter))
     except csv.Error as error:
         raise InvalidInput(f"The table cannot be read: {error}. Close the quotation mark, or save it again.") from error
 
 
+def _check_size(lines: Iterable[Line]) -> None:
+    """In a pass that keeps nothing."""
+    cells = 0
+    for rows, row in enumerate((row for _, row in lines if any(row)), start=1):
+        check(rows, MAX_ROWS, "rows")
+        check(cells := cells + len(row), MAX_CELLS, "cells")
+
+
 def _records(text: str, delimiter: str) -> Iterator[Line]:
     # An open quote would swallow the rest of the file in silence, so a last line shows whether it did.
-    reader = csv.reader(io.StringIO(text + "\n\x01"), delimiter=delimiter, skipinitialspace=True)
+    lines = (line[0] for line in re.finditer(".*\n|.+", text))
+    reader = csv.reader(chain(lines, ["\x01"]), delimiter=delimiter, skipinitialspace=True)
     line = 1
     for cells in reader:
         if cells == ["\x01"]:
@@ -93,7 +118,7 @@ def _regularity(text: str, delimiter: str) -> tuple[int, bool]:
     return (max(widths.values()) + widths.total(), delimiter != ",") if widths else (0, delimiter == ",")
 
 
-def _filled(lines: list[Line]) -> list[Line]:
+def _filled(lines: Iterable[Line]) -> list[Line]:
     trimmed = ((number, tuple(" ".join(cell.split()) for cell in cells)) for number, cells in lines)
     return [(number, cells) for number, cells in trimmed if any(cells)]
 
@@ -115,6 +140,8 @@ def _opens_table(lines: list[Line]) -> bool:
     wide = [cells for _, cells in lines if _width(cells) > 1]
     if len(wide) < 2 or _has_figures(wide[0]) or any("@" in cell for cell in wide[0]):
         return False
+    if _width(wide[0]) == 2 and any(cell[:1].isdigit() for cell in wide[0]):
+        return False  # an amount with its unit
     return any(name and _FIGURE.fullmatch(cell) for name, cell in zip(wide[0], wide[1], strict=False))
 
 
@@ -141,7 +168,8 @@ def _sheet(name: str, lines: list[Line]) -> Sheet:
             f"{name} ({unit})" if unit.strip("-") else name for name, unit in zip(header, units, strict=True)
         )
     titles = tuple(" ".join(filter(None, cells)) for _, cells in lines[:at])
-    return Sheet(name, titles, header, tuple(cells for _, cells in body), tuple(number for number, _ in body))
+    rows, numbers = tuple(cells for _, cells in body), tuple(number for number, _ in body)
+    return Sheet(name, titles, header, rows, numbers, tuple(used), lines[at][0])
 
 
 def _header_row(rows: list[Cells]) -> int:

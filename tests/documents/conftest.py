@@ -2,7 +2,9 @@ import pytest
 
 from app.local.sample.staff import employee
 from app.wiring import documents
+from plugins.documents import formats
 from plugins.documents.index import azure
+from plugins.documents.passages import cut
 from tests.support.search_service import KEY, search_service
 
 EMPLOYEE = employee().caller
@@ -39,6 +41,14 @@ def write(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def passages(name, data, ocr=None):
+    return cut(formats.read(name, data if isinstance(data, bytes) else data.encode(), ocr))
+
+
+def lines(name, data, ocr=None):
+    return [line for passage in passages(name, data, ocr) for line in passage.text.split("\n")]
 
 
 async def sources(library, text, caller=EMPLOYEE):

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from typer.testing import CliRunner
@@ -6,6 +7,8 @@ from typer.testing import CliRunner
 from app.channels.cli import app
 from app.evals.retrieval import evaluate
 from app.wiring.runtime import Runtime
+from plugins.documents import formats
+from plugins.documents.content import Block, Content
 from tests.documents import files
 from tests.documents.conftest import write
 from tests.support.embedder import WordEmbedder
@@ -49,11 +52,38 @@ def test_ingest_names_the_pages_that_it_could_not_read(conserje, folder):
     pages = [(72, 100, 11, "Hotel rules.")], [], [(72, 800, 8, "Scanned copy")], [(72, 100, 11, "Taxi rules.")], []
     write(folder, {"mixed.pdf": files.with_scan(files.pdf(*pages), 3), "whole.pdf": files.pdf(pages[0])})
     status, summary, _ = conserje("ingest", folder)
-    [warning] = summary["warnings"]
-    assert (status, summary["added"], warning["source"]) == (0, 2, "mixed.pdf")
-    assert "pages 2-3, 5." in warning["reason"]
+    assert (status, summary["added"], {each["source"] for each in summary["warnings"]}) == (0, 2, {"mixed.pdf"})
+    assert "Little or no text on pages 2-3, 5." in [each["reason"] for each in summary["warnings"]]
     write(folder, {"mixed.pdf": files.pdf(*pages[:2])})
     assert "Warning: mixed.pdf: Little or no text on page 2." in CliRunner().invoke(app, ["ingest", str(folder)]).stdout
+
+
+def test_files_of_an_unknown_kind_are_listed_and_protected_ones_fail_by_name(conserje, folder):
+    locked = {"pay.docx": files.compound("DRMEncryptedTransform"), "pay.ppdf": "x", "bonus.pdf": files.encrypted_pdf()}
+    write(folder, {"a.md": "Hotels.", "plan.dwg": "x", "logo.png": files.picture(files.pdf([])), **locked})
+    status, summary, _ = conserje("ingest", folder)
+    assert (status, summary["added"]) == (1, 1)
+    assert sorted(each["source"] for each in summary["skipped"]) == ["logo.png", "plan.dwg"]
+    assert {each["source"] for each in summary["failed"] if "encrypted" in each["reason"]} == set(locked)
+
+
+def test_reindex_reads_earlier_documents_again_from_their_originals(conserje, folder, monkeypatch):
+    write(folder, {"cover.html": "<input type=checkbox> Minibar", "gone.pdf": "junk"})
+    with monkeypatch.context() as earlier:
+        earlier.setattr(formats, "EDITION", 1)
+        earlier.setattr(formats, "read", lambda name, *_: Content([Block("Minibar" if "cover" in name else "Taxis")]))
+        conserje("ingest", folder, "--readers", "hr")
+    shutil.rmtree(folder)
+
+    def found(text, user="hr@example.com"):
+        return [match["text"] for match in conserje("search", text, "--user", user)[1]]
+
+    assert found("minibar") == ["Minibar"]
+    status, summary, _ = conserje("documents", "reindex")
+    assert (status, summary["updated"], [each["source"] for each in summary["failed"]]) == (1, 1, ["gone.pdf"])
+    assert (found("minibar"), found("taxis")) == (["☐ Minibar"], ["Taxis"])
+    assert found("minibar", "finance@example.com") == []
+    assert conserje("documents", "reindex")[1]["updated"] == 0
 
 
 async def test_the_evaluation_counts_hits_and_leaves_nothing_behind(resources, pool, folder):

@@ -13,16 +13,9 @@ from plugins.documents.dating import date_of
 from plugins.documents.passages import MAX_CHARACTERS, cut
 from plugins.files import archives
 from tests.documents import files
+from tests.documents.conftest import lines, passages
 
 LISBON = "Ciudad: Lisboa | Límite: 140 €"
-
-
-def passages(name, data):
-    return cut(formats.read(name, data if isinstance(data, bytes) else data.encode()))
-
-
-def lines(name, data):
-    return [line for passage in passages(name, data) for line in passage.text.split("\n")]
 
 
 def test_markdown_loses_its_front_matter_tags_and_markup():
@@ -174,6 +167,10 @@ def test_pages_that_look_alike_are_not_running_headers():
         ("a.pdf", files.encrypted_pdf(), "encrypted"),
         ("a.pdf", files.pdf([]), "scanned"),
         ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(600), "encrypted"),
+        ("a.xlsx", files.compound("EncryptedPackage"), "password"),
+        ("a.pptx", files.compound("DRMEncryptedTransform"), "sensitivity label"),
+        ("a.pdf", files.pdf([(72, 99, 9, "Protected")], catalog="/AFRelationship /EncryptedPayload"), "sensitivity"),
+        ("a.png", b"not a picture", "corrupt"),
         ("a.docx", b"plain text", "corrupt"),
         ("a.pptx", files.word(lambda _: None), "corrupt"),
         ("a.xlsx", files.workbook(lambda _: None), "empty"),
@@ -189,6 +186,29 @@ def test_pages_that_look_alike_are_not_running_headers():
 def test_a_bad_file_is_refused_with_its_reason(name, data, reason):
     with pytest.raises(InvalidInput, match=reason):
         passages(name, data)
+
+
+def test_a_label_that_does_not_encrypt_is_named():
+    label = '<property name="MSIP_Label_1f-2e_Name"><vt:lpwstr>Confidencial</vt:lpwstr></property>'
+    data = files.rezipped(files.word(lambda each: each.add_paragraph("Hola")), "docProps/custom.xml", lambda _: label)
+    [warning] = formats.read("a.docx", data).warnings
+    assert "sensitivity label Confidencial" in warning
+
+
+@pytest.mark.parametrize(
+    ("name", "piece", "times", "limit"),
+    [
+        ("a.md", "- item one\n", 1_500_000, "lines"),
+        ("a.txt", "a\n", 1_100_000, "lines"),
+        ("a.html", "<li>item one</li>", 600_000, "elements"),
+        ("a.csv", "a,1\n", 400_000, "rows"),
+        ("a.csv", "a," * 999 + "1\n", 5_100, "cells"),
+    ],
+    ids=lambda value: str(value)[:8],
+)
+def test_a_long_file_is_refused_before_it_is_parsed(name, piece, times, limit):
+    with pytest.raises(TooLarge, match=limit):
+        formats.read(name, piece.encode() * times)
 
 
 def test_an_archive_is_refused_before_it_is_expanded(monkeypatch):

@@ -63,7 +63,7 @@ async def test_bad_files_are_named_and_cost_nothing(library, folder, monkeypatch
     monkeypatch.setattr(formats, "MAX_BYTES", 100)
     write(folder, {"a.md": "Hotels cost 100."})
     await library.ingest([folder])
-    skipped = dict.fromkeys(["~$a.docx", ".hidden.md", ".git/x.md", "logo.png"], "x")
+    skipped = dict.fromkeys(["~$a.docx", ".hidden.md", ".git/x.md", "logo.svg"], "x")
     write(folder, {"a.md": "", "b.pdf": "junk", "big.txt": "x" * 101, os.fsdecode(b"a\xf1o.md"): "Taxis.", **skipped})
     os.mkfifo(folder / "pipe.txt")
     assert counts(await library.ingest([folder])) == (1, 0, 0, 0, ["a.md", "b.pdf", "big.txt", "pipe.txt"])

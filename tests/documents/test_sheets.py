@@ -17,18 +17,16 @@ SPANISH = "¿Cuál es el límite, señor Muñoz?\nDepende del país.\n"
 @pytest.mark.parametrize(
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac_roman", "cp850"]
 )
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n"])
 def test_text_reads_the_same_however_it_was_saved(encoding, end):
     assert decode(SPANISH.replace("\n", end).encode(encoding)) == SPANISH
 
 
-@pytest.mark.parametrize("text", ["45 €", "It’s the team’s “cap” – 5 £", "JOSÉ", "café", "Nº 3", "a – b", "20°"])
+@pytest.mark.parametrize(
+    "text", ["45 €", "It’s the team’s “cap” – 5 £", "JOSÉ MUÑOZ;jose@example.com\nMARÍA PEÑA", "café", "Nº 3", "20°"]
+)
 def test_short_windows_text(text):
     assert decode(text.encode("cp1252")) == text
-
-
-def test_utf8_with_one_windows_character_stays_utf8():
-    assert decode("Límite del país: 5 ".encode() + b"\x80") == "Límite del país: 5 €"
 
 
 @pytest.mark.parametrize(

@@ -2,15 +2,16 @@
 
 import re
 
-from markdown_it import MarkdownIt
+import pyromark
 
-from plugins.base.errors import TooLarge
 from plugins.documents.content import Content
 from plugins.documents.dating import first_date
 from plugins.documents.formats import html
+from plugins.documents.formats.context import Context
 from plugins.files.encoding import decode
+from plugins.files.limits import check, check_text
 
-MAX_NESTING = 40
+MAX_MARKS = 2_000_000
 
 _FRONT_MATTER = re.compile(
     r"\A\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w\"-]+[ \t]*[:=]|\1)((?s:.*?))^\1[ \t]*$", re.M
@@ -23,11 +24,19 @@ _TEMPLATE_TAG = re.compile(
     r"\{%[^%]{0,2000}(?:%[^%}][^%]{0,500}){0,20}%\}|\{\{[^{}]{0,2000}\}\}|\{[#:][^{}\n]{0,200}\}"
 )
 _EMPTIED_LINK = re.compile(r"\[([^\[\]]{1,300})\]\(\)")
-_renderer = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
+_INLINE_PICTURE = re.compile(r"data:image/[\w+.-]+;base64,[\w+/=]+")
+_EXTENSIONS = (
+    pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+    | pyromark.Options.ENABLE_TASKLISTS
+    | pyromark.Options.ENABLE_FOOTNOTES
+)
 
 
-def read(name: str, data: bytes) -> Content:
-    text, fields = decode(data).replace("\xa0", " "), {}
+def read(data: bytes, context: Context) -> Content:
+    text, fields = _INLINE_PICTURE.sub("", decode(data)).replace("\xa0", " "), {}
+    check_text(text)
+    check(sum(map(text.count, "*_[]|<>`~&")), MAX_MARKS, "marks of formatting")
     if front := _FRONT_MATTER.match(text):
         # Read line by line: much front matter is not valid YAML, and only two plain values are wanted.
         fields = {key.lower(): value.strip().strip("\"'") for key, value in _FIELD.findall(front[2])}
@@ -35,11 +44,4 @@ def read(name: str, data: bytes) -> Content:
     text = _TEMPLATE_TAG.sub("", _CHANNEL.sub(r"#\1", _COMMENT.sub("", text)))
     text = _EMPTIED_LINK.sub(r"\1", text)
     dated = first_date(" ".join(fields.get(field, "") for field in _DATE_FIELDS))
-    return Content(html.parse(_rendered(text)).blocks, fields.get("title", ""), dated)
-
-
-def _rendered(text: str) -> str:
-    tokens = _renderer.parse(text)
-    if any(token.level >= MAX_NESTING - 1 for token in tokens):  # the parser has dropped what lies deeper
-        raise TooLarge("Its lists or quotations are nested too deeply. Simplify them.")
-    return str(_renderer.renderer.render(tokens, _renderer.options, {}))
+    return Content(html.parse(pyromark.html(text, options=_EXTENSIONS), context).blocks, fields.get("title", ""), dated)

@@ -25,4 +25,5 @@ class Recognised(NamedTuple):
 
 
 class Ocr(Protocol):
-    def read(self, png: bytes) -> Recognised: ...
+    def read(self, png: bytes, columns: bool = False) -> Recognised:
+        """`columns` says that the page is set in two or more, like a newspaper."""

@@ -21,7 +21,7 @@ class DocumentIntelligence:
     def close(self) -> None:
         self._client.close()
 
-    def read(self, png: bytes) -> Recognised:
+    def read(self, png: bytes, columns: bool = False) -> Recognised:
         try:
             analysis = self._client.begin_analyze_document(MODEL, AnalyzeDocumentRequest(bytes_source=png))
             analysis.wait(PAGE_SECONDS)

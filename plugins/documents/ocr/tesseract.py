@@ -15,14 +15,18 @@ PAGE_SECONDS = 300
 UPRIGHT_CONFIDENCE = 0.7
 LANGUAGES = "spa+eng"
 
+_DIAERESIS = re.compile("g(?:ii|úi|ú)(?=[eéií])")
+"""Its Spanish model has no ü, and writes what looks most like it."""
+
 
 @dataclass(frozen=True)
 class Tesseract:
     program: Callable[[], Path]
     """Called for each picture, so that nothing is installed until there is one."""
 
-    def read(self, png: bytes) -> Recognised:
-        done = self._run(png, "-l", LANGUAGES, "--psm", "3", "-c", "tessedit_create_tsv=1")
+    def read(self, png: bytes, columns: bool = False) -> Recognised:
+        # Its own search for columns takes a table apart, and drops a figure that stands alone.
+        done = self._run(png, "-l", LANGUAGES, "--psm", "3" if columns else "6", "-c", "tessedit_create_tsv=1")
         if done.returncode or "Failed loading language" in done.stderr:
             cause = " ".join(done.stderr.split())[:200]
             raise Unavailable(f"Tesseract failed ({cause}). It needs its Spanish and English data.")
@@ -53,7 +57,17 @@ def _words(table: str) -> list[Word]:
         line += level == "4"
         if level == "5" and text.strip():
             x, y = int(left), int(top)
-            words.append(Word(text.strip(), x, y, x + int(width), y + int(height), float(confidence) / 100, line))
+            words.append(
+                Word(
+                    _DIAERESIS.sub("gü", text.strip()),
+                    x,
+                    y,
+                    x + int(width),
+                    y + int(height),
+                    float(confidence) / 100,
+                    line,
+                )
+            )
     return words
 
 
