@@ -63,6 +63,16 @@ class _Void(Refused):
     """The tool that a proposal was made for has changed or gone."""
 
 
+class NotRecorded(Unavailable):
+    code = "not_recorded"
+
+    def __init__(self, cause: Exception) -> None:
+        super().__init__(
+            f"This may have been done, but its outcome could not be recorded. {cause} "
+            "Approving it again shows the outcome, and repeats nothing."
+        )
+
+
 @dataclass
 class Approvals:
     proposals: Proposals
@@ -89,10 +99,19 @@ class Approvals:
         """Carry a proposal out, once. Approving it again returns its outcome and does nothing."""
         if (known := await self.proposals.get(caller.id, proposal_id)).state == "pending":
             await self._prepare(known)
-        async with self._holding(caller, proposal_id) as claim:
-            if claim.proposal.state not in ("done", "failed", "unknown"):
-                await self._execute(claim)
-            return claim.proposal
+        claim = None
+        try:
+            async with self._holding(caller, proposal_id) as claim:
+                if claim.proposal.state not in ("done", "failed", "unknown"):
+                    await self._execute(claim)
+        except Exception as error:
+            # Once the write has begun, a failure of the database must not read as if nothing had been done.
+            if claim is None or claim.proposal.state not in ("executing", "done"):
+                raise
+            if claim.proposal.state == "executing":
+                raise NotRecorded(explain(error)) from error
+        assert claim
+        return claim.proposal
 
     async def reject(self, caller: Caller, proposal_id: str) -> Proposal:
         async with self._holding(caller, proposal_id) as claim:

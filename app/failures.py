@@ -21,6 +21,7 @@ _DATABASE_LOST = (
     asyncpg.ReadOnlySQLTransactionError,
     asyncpg.TransactionRollbackError,
     asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
 )
 
 # By code. An error takes the sentence of its nearest kind, and only an operator can mend these.

@@ -8,33 +8,13 @@ import json
 import sys
 import time
 from collections import Counter
-from datetime import UTC, datetime
 from pathlib import Path
 
-from app.evals.planted import CALLER, FAULTS, SOUND, Case, cases
-from app.local.sample.staff import employee
-from app.models.chat import InvalidReply
+from app.evals.planted import FAULTS, SOUND, cases, stopped_by
 from app.models.service import ChatService
 from app.settings import load_settings
-from app.team.budget import Budget
 from app.team.judge import ModelJudge
-from app.team.roster import Limits
-from app.team.turn import TURN, Turn, bound
-from app.team.verifier import Verifier
 from app.wiring.installation import open_installation
-
-
-async def stopped_by(case: Case, judge: ModelJudge) -> str:
-    verifier = Verifier(case.retrieved, CALLER, judge)
-    if verifier.check(case.finding).rejection:
-        return "code"
-    now, budget = datetime.now(UTC), Budget(Limits())
-    turn = Turn(run_id="", conversation_id="", caller=employee().caller, text="", language="en", now=now, budget=budget)
-    with bound(TURN, turn):
-        try:
-            return "judge" if (await verifier.verify([case.finding]))[0].rejection else "passed"
-        except InvalidReply:
-            return "judge"
 
 
 async def main(results: Path, seconds: float) -> None:

@@ -10,12 +10,12 @@ prepare() {
         cmp -s - "$venv/installed-$1"; then
         return
     fi
-    for python in python3 python3.13 python3.12 python3.11 python3.14 python; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' </dev/null >/dev/null 2>&1; then
+    for python in python3 python3.13 python3.12 python3.11 python; do
+        if "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' </dev/null >/dev/null 2>&1; then
             "$python" -I "$root/scripts/install.py" "$root" "$venv" "$1" </dev/null >&2
             return
         fi
     done
-    echo "Error: Conserje needs Python 3.11 or later. Install it, and put it on PATH." >&2
+    echo "Error: Conserje needs Python 3.11 to 3.13. Install one, and put it on PATH." >&2
     return 1
 }

@@ -15,7 +15,7 @@ __all__ = ["Check", "Diagnosis", "examine"]
 TIMEOUT_SECONDS = 20
 
 
-async def examine(settings: Settings, progress: Progress = silent) -> Diagnosis:
+async def examine(settings: Settings, progress: Progress = silent, *, try_model: bool = False) -> Diagnosis:
     import httpx
 
     async with AsyncExitStack() as stack:
@@ -31,6 +31,11 @@ async def examine(settings: Settings, progress: Progress = silent) -> Diagnosis:
             trials |= area.trials(context)
         progress("Checking each service")
         checks = await asyncio.gather(*(attempt(name, trial) for name, trial in trials.items()))
+        if try_model and isinstance(opened, Installation):
+            from app.doctor import rehearsal  # it loads Semantic Kernel
+
+            # One after the other, each call within its own limit on time.
+            checks += [await attempt(name, trial, None) for name, trial in rehearsal.trials(opened, progress).items()]
     checks = [opened, *checks] if isinstance(opened, Check) else checks
     return Diagnosis(healthy=all(check.status != "failed" for check in checks), checks=tuple(checks))
 

@@ -57,9 +57,9 @@ def missing_role(role: str, resource: str) -> str:
     return f"Give the identity in CONSERJE_AZURE_IDENTITY the role {role} on {resource}. It can take ten minutes."
 
 
-async def attempt(name: str, trial: Trial) -> Check:
+async def attempt(name: str, trial: Trial, seconds: float | None = CHECK_SECONDS) -> Check:
     try:
-        async with asyncio.timeout(CHECK_SECONDS):
+        async with asyncio.timeout(seconds):
             return Check(name=name, status="ok", detail=await trial())
     except Exception as error:
         return failure(name, error)

@@ -10,6 +10,7 @@ from app.wiring.installation import Installation
 from app.wiring.resources import Resources
 from plugins.base import Caller
 from plugins.base.errors import ConserjeError, Misconfigured
+from plugins.documents.index import Query
 
 _NO_SUCH_KEY = "doctor"
 
@@ -77,7 +78,26 @@ async def _search(resources: Resources) -> str:
         return f"It answers. The index {settings.search_index} is made with the first document."
     except AzureError as error:
         raise _search_problem(settings, getattr(error, "status_code", None), role) from error
-    return f"The index {settings.search_index} can be read and written."
+    return f"The index {settings.search_index} can be read and written.{await _query(resources)}"
+
+
+async def _query(resources: Resources) -> str:
+    """The search that a question makes, for the name of a stored document and as one of its readers."""
+    shelf = (await documents.library(resources)).shelf
+    stored = (one for one in await shelf.catalog.under("") if one.recipe == shelf.recipe and one.readers)
+    if (document := next(stored, None)) is None:
+        return ""
+    try:
+        [vector] = await shelf.embedder.embed([document.source])
+    except ConserjeError:  # the embedding model's own check says why
+        return ""
+    found = await shelf.index.candidates(Query(shelf.audience(document.readers), document.source, {}, {}, vector))
+    if not found:
+        raise Problem("A query finds none of the stored passages.", "Run `conserje documents reindex`.")
+    if resources.settings.search_semantic and all(verdict is None for verdict in found.values()):
+        fix = "If that lasts, raise SEARCH_SKU or add a replica: Basic ranks two queries at once."
+        raise Problem("A query came back without the semantic ranker's scores.", fix, "warning")
+    return " A query finds passages."
 
 
 def _search_problem(settings: Settings, status: int | None, role: str) -> Problem:

@@ -5,9 +5,18 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal
 
+from app.local.sample.staff import employee
+from app.models.chat import InvalidReply
 from app.team.blackboard import Retrieved
+from app.team.budget import Budget
+from app.team.judge import ModelJudge
+from app.team.roster import Limits
+from app.team.turn import TURN, Turn, bound
+from app.team.verifier import Verifier
 from plugins.base import Evidence, Finding
 
 CALLER = "planted"
@@ -46,6 +55,19 @@ def cases(seed: int = 0) -> Iterator[Case]:
                 statement=statement, status="verified", evidence=(cited.id,), quotes={cited.id: quote}, author="model"
             )
             yield Case(kind, finding, retrieved)
+
+
+async def stopped_by(case: Case, judge: ModelJudge) -> Literal["code", "judge", "passed"]:
+    verifier = Verifier(case.retrieved, CALLER, judge)
+    if verifier.check(case.finding).rejection:
+        return "code"
+    now, budget = datetime.now(UTC), Budget(Limits())
+    turn = Turn(run_id="", conversation_id="", caller=employee().caller, text="", language="en", now=now, budget=budget)
+    with bound(TURN, turn):
+        try:
+            return "judge" if (await verifier.verify([case.finding]))[0].rejection else "passed"
+        except InvalidReply:
+            return "judge"
 
 
 def _renumbered(sentence: str, neighbour: str, chance: random.Random) -> str:

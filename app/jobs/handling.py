@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
+from app.approvals import NotRecorded
 from app.failures import explain
 from app.jobs.queue import Jobs
 from app.jobs.records import Ask, Channel, Choose, Decide, Failure, Job
@@ -63,7 +64,7 @@ class Handling:
             failure = explain(error)
             # A service that says it is down has been retried already. A lost connection has not, nor has sign-in.
             passing = isinstance(failure, Unavailable) and (failure is not error or self.job.caller is None)
-            if passing and self.job.attempts < WORK_ATTEMPTS:
+            if (passing or isinstance(error, NotRecorded)) and self.job.attempts < WORK_ATTEMPTS:
                 raise Again(self.job.attempts) from error
             return await self._end(self.job.caller, state="failed", error=Failure.of(failure))
         self._set(state="done", messages=self.job.answer.messages if self.job.answer else ())

@@ -25,6 +25,12 @@ class InvalidReply(ConserjeError):
 class ContentFiltered(ConserjeError):
     code = "content_filter"
 
+    def __init__(self, message: str, results: object = None) -> None:
+        super().__init__(message)
+        verdicts = results.items() if isinstance(results, dict) else ()
+        self.categories = {name for name, verdict in verdicts if isinstance(verdict, dict) and verdict.get("filtered")}
+        """As Azure names them, such as `self_harm`."""
+
 
 @dataclass(frozen=True)
 class Offer:
@@ -131,7 +137,7 @@ class ChatModel:
         choice = reply["choices"][0]
         message = choice.get("message") or {}
         if choice.get("finish_reason") == "content_filter" or message.get("refusal"):
-            raise ContentFiltered("The model's provider filtered the reply.")
+            raise ContentFiltered("The model's provider filtered the reply.", choice.get("content_filter_results"))
         calls = tuple(
             ToolCall(str(call.get("id") or f"call_{n}"), str(call["function"]["name"]), _json(call["function"]))
             for n, call in enumerate(message.get("tool_calls") or ())
@@ -173,14 +179,17 @@ def _explained(error: openai.OpenAIError) -> ConserjeError:
         return Unavailable(f"The model could not be called ({type(error).__name__}). Run `conserje doctor`.")
     status = error.status_code
     if error.code == "content_filter":
-        return ContentFiltered("The model's provider filtered the request.")
+        inner = error.body.get("innererror") if isinstance(error.body, dict) else None
+        results = inner.get("content_filter_result") if isinstance(inner, dict) else None
+        return ContentFiltered("The model's provider filtered the request.", results)
     if error.code == "context_length_exceeded" or error.type == "exceed_context_size_error":
         return TooLarge("The request is too long for this model. Ask something shorter.")
     if status == 429:
         return Unavailable("The model is throttled (HTTP 429). Try again shortly, or raise its quota.")
     if status in (401, 403):
         return Misconfigured(
-            f"The model refused our credentials (HTTP {status}). Check CONSERJE_MODEL_KEY or the role."
+            f"The model refused our credentials (HTTP {status}). Check CONSERJE_MODEL_KEY or, in Foundry, "
+            "the role Cognitive Services OpenAI User."
         )
     if status == 404:
         return Misconfigured("The endpoint has no such model (HTTP 404). Check CONSERJE_MODEL and CONSERJE_MODEL_URL.")

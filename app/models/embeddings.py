@@ -25,6 +25,8 @@ Vector = str | list[float]
 LOCAL_TOKENS = 254
 REMOTE_BYTES = 8000
 """A token is at least a byte, so this fits the usual limit of 8,191 tokens."""
+QUESTION_SECONDS = 20
+"""For each try at a request that is no longer than that. All the tries must end well before a run does."""
 MIN_REMOTE_BYTES = 250
 REMOTE_BATCH = 32
 """What any server takes."""
@@ -69,6 +71,7 @@ class RemoteEmbedder:
         except openai.RateLimitError as error:
             raise Unavailable("The embedding model is throttled (HTTP 429). Try again, or raise its quota.") from error
         except (openai.OpenAIError, ValueError, LookupError, TypeError, AttributeError) as error:
+            telemetry.event("outage", service="embeddings", code=Unavailable.code)
             raise Unavailable(
                 f"The embedding endpoint {_trouble(error)}. Check CONSERJE_EMBEDDING_URL and CONSERJE_EMBEDDING_MODEL."
             ) from error
@@ -125,7 +128,8 @@ class RemoteEmbedder:
         )
         # As for chat, the typed `create` costs more CPU than the request does.
         body = {"model": self.name, "input": batch, "encoding_format": "base64"}
-        reply: Any = await self._client.post("/embeddings", body=body, cast_to=object)
+        seconds = QUESTION_SECONDS if len("".join(batch).encode()) <= REMOTE_BYTES else REMOTE_SECONDS
+        reply: Any = await self._client.post("/embeddings", body=body, cast_to=object, options={"timeout": seconds})
         if len(reply["data"]) != len(batch):
             raise ValueError("one vector per text was expected")
         return _in_order(reply)

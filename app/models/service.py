@@ -19,6 +19,7 @@ from semantic_kernel.contents import (
 )
 
 from app.models.chat import REPLY_TOKENS, ChatModel, Completion, InvalidReply, Message, Offer, ToolCall, estimate
+from app.models.outages import complete_or_report
 from app.models.strict import without_defaults
 from app.settings.team import Profile
 from app.team.desk import ARGUMENTS, DESK, PLUGIN, RETRIES, complaint
@@ -145,7 +146,7 @@ class ChatService(ChatCompletionClientBase):
         started = time.monotonic()
         wanted = max_tokens or REPLY_TOKENS[self.profile]
         with turn.budget.model_call(estimate(body), wanted) as cap, model_span(agent, connection.model) as finish:
-            completion = await self.model.complete(body, cap)
+            completion = await complete_or_report(self.model, body, cap, turn)
             turn.budget.spend(completion.usage)
             finish(completion.usage)
         usage = completion.usage

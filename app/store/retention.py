@@ -5,7 +5,7 @@ from datetime import datetime
 from app.store.audit import Event, audited
 from plugins.base import Caller
 from plugins.base.errors import Conflict
-from plugins.base.postgres import Pool
+from plugins.base.postgres import Connection, Pool
 
 # Entries and escalations go with their runs.
 _BY_AGE = {
@@ -46,13 +46,22 @@ async def purge(pool: Pool, before: datetime) -> dict[str, int]:
 
 
 async def erase(pool: Pool, person: Caller) -> dict[str, int]:
+    # In a transaction of its own, which holds nothing that a run may be waiting for.
+    async with pool.acquire() as connection, connection.transaction():
+        await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('person ' || $1, 0))", person.id)
+        await _refuse_during_a_write(connection, person, "")
+        await connection.execute("INSERT INTO conserje.erased VALUES ($1) ON CONFLICT DO NOTHING", person.id)
     async with pool.acquire() as connection, audited(connection) as events:
-        states = await connection.fetch("SELECT state FROM conserje.proposals WHERE user_id = $1 FOR UPDATE", person.id)
-        if any(row["state"] == "executing" for row in states):
-            raise Conflict(f"A write for {person.email} is under way. Try again when it has ended.")
+        await _refuse_during_a_write(connection, person, "FOR UPDATE")
         await connection.execute(_UNSIGN_REPLIES, person.email)
         events.append(Event(event="erasure", user=person.id))
         return {kind: _count(await connection.execute(sql, person.id)) for kind, sql in _BY_PERSON.items()}
+
+
+async def _refuse_during_a_write(connection: Connection, person: Caller, locking: str) -> None:
+    states = await connection.fetch(f"SELECT state FROM conserje.proposals WHERE user_id = $1 {locking}", person.id)
+    if any(row["state"] == "executing" for row in states):
+        raise Conflict(f"A write for {person.email} is under way. Try again when it has ended.")
 
 
 def _count(status: str) -> int:

@@ -101,6 +101,8 @@ class Topic(Record):
     terms: tuple[str, ...] = ()
     """Beginnings of words or phrases that always raise the topic."""
     examples: tuple[str, ...] = ()
+    filtered: tuple[str, ...] = ()
+    """Categories of the provider's content filter that raise the topic. One with the topic's own name always does."""
     lookup: Wording | None = None
     """A question for the fallback specialist, to find what the employee is entitled to."""
 

@@ -58,6 +58,7 @@ class Turn:
     asking: tuple[str, Task, State, OpenQuestion] | None = None
     """Kept apart from `states`, which another task of the same specialist may write later."""
     errors: list[ConserjeError] = field(default_factory=list)
+    silent_models: set[str] = field(default_factory=set)
     audit: list[Event] = field(default_factory=list)
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from app import telemetry
 from app.models.embeddings import RemoteEmbedder
 from app.wiring import sources
 from app.wiring.ocr import ocr_engine
@@ -99,9 +100,13 @@ async def _index(resources: Resources) -> Index:
         raise Misconfigured(
             "Azure AI Search needs a credential. Set CONSERJE_SEARCH_KEY, or run with an Azure identity."
         )
-    index = AzureIndex(settings.search_endpoint, settings.search_index, credential, settings.search_semantic)
+    index = AzureIndex(settings.search_endpoint, settings.search_index, credential, settings.search_semantic, _unranked)
     resources.stack.push_async_callback(index.close)
     return index
+
+
+def _unranked() -> None:
+    telemetry.event("throttled", service="ranker")
 
 
 def _require(summary: Summary) -> None:

@@ -94,7 +94,7 @@ class _Clients:
 
 def _options(*, trust_env: bool) -> dict[str, Any]:
     http = openai.DefaultAsyncHttpxClient(trust_env=trust_env, event_hooks={"response": [_note_throttling]})
-    # The run's own limit on seconds bounds a call.
+    # `app.models.outages` bounds a call.
     return {"http_client": http, "timeout": openai.Timeout(None, connect=CONNECT_SECONDS)}
 
 

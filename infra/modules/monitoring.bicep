@@ -25,9 +25,15 @@ var alerts = [
   }
   {
     name: 'throttling'
-    text: 'The model is being throttled.'
+    text: 'A model or the search ranker is being throttled.'
     severity: 2
     query: loadTextContent('../queries/alert-throttling.kql')
+  }
+  {
+    name: 'outage'
+    text: 'Calls to the model fail or get no reply.'
+    severity: 1
+    query: loadTextContent('../queries/alert-outage.kql')
   }
   {
     name: 'unknown-write'

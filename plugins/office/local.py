@@ -145,10 +145,12 @@ class LocalOffice:
         await self.pool.execute(cancelled, event.id, caller.email)
 
     async def forget(self, caller: Caller) -> None:
-        """The mailbox and calendar go. As in any mail system, what colleagues have received stays theirs."""
+        """The listing, mailbox and calendar go. As in any mail system, what colleagues have received stays theirs."""
         await self.pool.execute(
             """WITH mail AS (DELETE FROM office.messages WHERE owner = $1),
-                    own AS (DELETE FROM office.events WHERE organizer = $1)
+                    own AS (DELETE FROM office.events WHERE organizer = $1),
+                    listing AS (DELETE FROM office.directory WHERE email = $1),
+                    reports AS (UPDATE office.directory SET manager = NULL WHERE manager = $1 AND email <> $1)
                UPDATE office.events SET attendees = array_remove(attendees, $1)
                WHERE organizer <> $1 AND $1 = ANY(attendees)""",
             caller.email,

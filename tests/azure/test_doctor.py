@@ -1,3 +1,4 @@
+import logging
 import socket
 
 import pytest
@@ -96,6 +97,16 @@ async def test_each_mistake_is_named(cloud, deployed, pool):
         "people": "people import",
     }
     assert_found(await troubles(deployed | mistakes), expected)
+
+
+async def test_a_real_query_shows_a_busy_ranker_and_a_lost_index(cloud, deployed, caplog):
+    caplog.set_level(logging.INFO, "conserje.events")
+    cloud.search.ranker_busy, deployed["search_semantic"] = True, True
+    assert_found(await troubles(deployed), {"AI Search": "without the semantic ranker"})
+    assert [record.service for record in caplog.records if record.message == "throttled"] == ["ranker"]
+    for stored in cloud.search.documents.values():
+        stored.clear()
+    assert_found(await troubles(deployed), {"AI Search": "documents reindex"})
 
 
 async def test_it_goes_on_past_services_that_are_down(deployed):

@@ -59,6 +59,15 @@ async def test_a_429_is_waited_out_and_counted(cloud, opened, caplog):
             await installation.models.supervisor.complete(HELLO, 50)
 
 
+async def test_throttled_embeddings_are_counted_and_a_refusal_names_the_role(cloud, opened, caplog):
+    caplog.set_level(logging.INFO, "conserje.events")
+    async with opened() as installation:
+        cloud.foundry.embedding_refusals = [foundry.throttled(1), foundry.Refusal(403, "PermissionDenied")]
+        with pytest.raises(Misconfigured, match="role Cognitive Services OpenAI User"):
+            await installation.resources.embedder.embed(["one"])
+    assert [record.service for record in caplog.records if record.message == "throttled"] == ["embeddings"]
+
+
 async def test_the_cost_limit_ends_a_run(cloud, opened, tmp_path):
     (team := tmp_path / "team.toml").write_text(FRUGAL_TEAM)
     cloud.foundry.reply = lambda _: plan(task("helper", "What is on today?"))

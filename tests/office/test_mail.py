@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 
+from app.local.sample.staff import employee
 from plugins.base import Figure, Finding, Handle, Nothing, Question, Retry, Table
 from plugins.base.errors import InvalidInput, NoEffect, Refused
 from plugins.office.plugin import OfficePlugin
@@ -201,3 +202,8 @@ async def test_bad_edits_name_their_cause(clerk):
     }.items():
         with pytest.raises(InvalidInput, match=cause):
             await clerk.edit(**change)
+
+
+async def test_an_erased_person_leaves_the_directory(local_office):
+    await local_office.forget(employee(MARTA).caller)
+    assert await local_office.person(ELENA, MARTA) is None and await local_office.reports(ELENA, MARTA) == []

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import socket
 import subprocess
 import sys
 
@@ -100,6 +101,20 @@ async def test_a_bad_reply_is_one_line(api, reply, kind, message):
     api.reply = reply
     with pytest.raises(kind, match=message):
         await embed(api, ["x"])
+
+
+async def test_a_question_does_not_wait_long_for_an_endpoint_that_hangs(monkeypatch, caplog):
+    caplog.set_level("INFO", "conserje.events")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setattr("app.models.embeddings.REMOTE_RETRIES", 0)
+    monkeypatch.setattr("app.models.embeddings.REMOTE_SECONDS", None)
+    monkeypatch.setattr("app.models.embeddings.QUESTION_SECONDS", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        embedder = RemoteEmbedder(f"http://127.0.0.1:{silent.getsockname()[1]}/v1", "model")
+        with pytest.raises(Unavailable):
+            await embedder.embed(["a question"])
+        await embedder.close()
+    assert "outage" in caplog.messages
 
 
 def test_with_three_urls_nothing_embedded_is_started_or_imported(tmp_path):

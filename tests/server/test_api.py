@@ -6,7 +6,7 @@ import pytest
 from app.channels.web.running import listen
 from app.settings import Settings
 from plugins.base.errors import Misconfigured, Unavailable
-from tests.server.scripts import ask, ok, propose, refusal
+from tests.server.scripts import ask, ending, ok, propose, refusal
 from tests.support.team import plan, task
 from tests.team.scripts import HOTEL, QUOTE_HOTEL
 
@@ -171,3 +171,14 @@ async def test_the_auditors_filters_are_the_command_lines(site):
     assert record in ok(await auditor.get("/api/audit", params={"since": day, "until": day}))["records"]
     for query in ("outcom=rejected", "since=yesterday", "until=9999-12-31", "since=2026-03-02&until=2026-03-01"):
         assert refusal(await auditor.get(f"/api/audit?{query}")) == (400, "invalid_input")
+
+
+async def test_behind_an_ingress_a_long_wait_ends_with_the_jobs_address(start, gate, monkeypatch):
+    monkeypatch.setattr("app.channels.web.asking.LONGEST_WAIT_SECONDS", 0)
+    site = await start()
+    site.server.resources.settings = site.server.settings.model_copy(update={"public_url": site.url})
+    waited = await site.client.post("/api/ask", json={"text": "hola"})
+    assert refusal(waited) == (503, "unavailable")
+    gate.opened.set()
+    job = {"id": waited.json()["error"]["message"].rstrip(".").rpartition("/")[2]}
+    assert (await ending(site.client, job))["state"] == "done"

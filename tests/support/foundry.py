@@ -57,7 +57,7 @@ class Foundry:
 
     def __init__(self, tokens):
         self.tokens, self.deployments = tokens, {CHAT, EMBEDDING}
-        self.requests, self.refusals, self.reply = [], [], ready
+        self.requests, self.refusals, self.embedding_refusals, self.reply = [], [], [], ready
 
     def routes(self):
         return [web.post("/openai/v1/{operation:chat/completions|embeddings}", self._answer)]
@@ -90,6 +90,8 @@ class Foundry:
         return web.json_response(reply.json() if isinstance(reply, httpx2.Response) else completion(reply, body))
 
     async def _embed(self, body):
+        if self.embedding_refusals:
+            raise self.embedding_refusals.pop(0)
         vectors = await WordEmbedder(size=1536).embed(body["input"])
         packed = body.get("encoding_format") == "base64"
         rows = (base64.b64encode(row.tobytes()).decode() if packed else row.tolist() for row in vectors)

@@ -37,6 +37,7 @@ class SearchService:
         self.queries = []
         self.failures = []
         """Status codes for the next documents written, one each."""
+        self.ranker_busy = False
         self.lag = 0
         """How many queries pass before a write shows."""
         self._shows_at = {}
@@ -122,6 +123,11 @@ class SearchService:
         require(all(_field(index, name)["retrievable"] for name in selected), "A field is not retrievable")
         by_id, best = {row["id"]: row for row in rows}, scores.most_common(query.get("top", 50))
         value = [{name: by_id[key][name] for name in selected} | {"@search.score": score} for key, score in best]
+        if "semanticQuery" in query and self.ranker_busy:
+            require(query.get("semanticErrorHandling") == "partial", "The ranker is overloaded")
+            return web.json_response(
+                {"value": value, "@search.semanticPartialResponseReason": "capacityOverloaded"}, status=206
+            )
         if "semanticQuery" in query:
             _rerank(index, query, value, by_id)
         return web.json_response({"value": value} | ({"@odata.count": len(rows)} if query.get("count") else {}))

@@ -1,12 +1,16 @@
+import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+import httpx2
 import pytest
 
 from app import operations
 from app.store.audit import AuditTrail
-from plugins.base.errors import Conflict, NotFound
+from app.store.people import People
+from plugins.base.errors import Conflict, Forbidden, NotFound, Unavailable
 from tests.support.team import call, plan, task
-from tests.team.scripts import METRIC, QUOTE_HOTEL, proposal
+from tests.team.scripts import MAIL, MAIL_TASK, METRIC, QUOTE_HOTEL, proposal
 
 SPEND = plan(task("data", "the spend"))
 TOPIC = """
@@ -135,11 +139,32 @@ async def test_an_erased_person_leaves_no_trace_and_a_valid_audit_chain(team, po
     await operations.erase(team.installation, "employee@example.com")
     stored = await everything_stored(pool)
     assert not [table for table, text in stored.items() if "employee@" in text or "Elena" in text or "report" in text]
-    assert sorted(table for table, text in stored.items() if "sample-3," in text or 'sample-3"' in text) == [
+    assert sorted(table for table, text in stored.items() if re.search(r"sample-3\b", text)) == [
         "audit",
-        "audit_details",
+        "erased",
     ]
     assert (await AuditTrail(pool).verify()).valid
+
+
+@pytest.mark.parametrize("reply", [MAIL, httpx2.Response(500)], ids=["proposes", "fails"])
+async def test_a_run_that_outlives_its_owners_erasure_stores_nothing_of_them(team, pool, reply):
+    caller = await team.caller()
+
+    async def erase_meanwhile(_):
+        await operations.erase(team.installation, caller.email)
+        return reply
+
+    team.model.says("supervisor", plan(MAIL_TASK)).says("actions", erase_meanwhile)
+    with suppress(Unavailable):
+        await team.assistant.ask(caller, "Mail ana@example.com that the report is ready")
+    assert not [
+        table for table, text in (await everything_stored(pool)).items() if "@example.com" in text and table != "people"
+    ]
+    assert (await AuditTrail(pool).verify()).valid
+    await People(pool).save([caller])
+    team.model.says("supervisor", plan(MAIL_TASK)).says("actions", MAIL)
+    await team.ask("Mail ana@example.com that the report is ready")
+    assert len(await team.pending()) == 1
 
 
 async def test_retention_purges_every_store(team, pool, resources):

@@ -17,7 +17,12 @@ commands = typer.Typer()
 
 
 @commands.command()
-def doctor(as_json: Json = False) -> None:
+def doctor(
+    try_model: Annotated[
+        bool, typer.Option("--try-model", help="Also put a dozen built-in requests to the model. Nothing is written.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
     """Check each configured service and permission, and name the fix. Exit status 1 if any check fails."""
     import asyncio
 
@@ -27,7 +32,7 @@ def doctor(as_json: Json = False) -> None:
 
     async def work() -> Diagnosis:
         with TerminalProgress() as progress:
-            return await examine(load_settings(), progress)
+            return await examine(load_settings(), progress, try_model=try_model)
 
     with reporting_errors(as_json):
         diagnosis = asyncio.run(work())

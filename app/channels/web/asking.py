@@ -30,6 +30,8 @@ log = logging.getLogger("conserje")
 
 CHANNEL = "web"
 KEEP_ALIVE_SECONDS = 15
+LONGEST_WAIT_SECONDS = 220
+"""Behind an ingress. That of Container Apps ends a request at 240, and says nothing of the job."""
 
 routes = APIRouter(prefix="/api", tags=["asking"])
 Key = Annotated[
@@ -64,11 +66,13 @@ async def ask(
     question: Question, request: Request, caller: Asker, server: Serving, key: Key = None
 ) -> Answer | JSONResponse:
     """Ask, and wait for the answer. If the connection drops, the run goes on."""
-    job = await _submit(server, caller, question, key)
+    job, began = await _submit(server, caller, question, key), time.monotonic()
     async with aclosing(server.jobs.follow(caller, job.id)) as states:
         async for job in states:
             if server.worker.stopped and not job.finished:
                 raise Unavailable(f"This replica is shutting down. The answer will be at /api/jobs/{job.id}.")
+            if server.settings.public_url and not job.finished and time.monotonic() - began > LONGEST_WAIT_SECONDS:
+                raise Unavailable(f"This is taking long, and goes on. The answer will be at /api/jobs/{job.id}.")
     if answer := (await server.jobs.with_answer(caller, job)).answer:
         return answer
     return errors.response(job.error or Conflict("This was stopped before it was answered. Ask again."), request)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from app.models.chat import ContentFiltered
 from app.team.budget import LimitReached
 from app.team.contracts import ENTITLEMENT, Plan, Task
 from app.team.planning.choices import picked
@@ -34,7 +35,8 @@ class Planner:
             return Plan(topic=topic)
         try:
             plan = self._by_name(situation) or self._by_option(situation) or await self.reader.read(situation)
-        except (ConserjeError, LimitReached):
+        except (ConserjeError, LimitReached) as error:
+            topic = self._filtered_topic(error.categories, topic) if isinstance(error, ContentFiltered) else topic
             if topic is None:
                 raise
             plan = Plan()  # a referral must not depend on any model
@@ -72,6 +74,11 @@ class Planner:
         return next(
             (name for name, topic in topics if any(" " + " ".join(words(t)) in spoken for t in topic.terms)), None
         )
+
+    def _filtered_topic(self, categories: set[str], named: str | None) -> str | None:
+        """The first in the team file that either raises. The planner is shown nothing but the employee's words."""
+        topics = self.roster.sensitive.items()
+        return next((name for name, topic in topics if name == named or categories & {name, *topic.filtered}), None)
 
     def _referral(self, plan: Plan, situation: Situation) -> Plan:
         """After the referral: the entitlement if there is one, and whatever the employee plainly asked for."""

@@ -34,10 +34,15 @@ Send = Callable[[list[dict[str, Any]]], Awaitable[list[IndexingResult]]]
 
 class AzureIndex:
     def __init__(
-        self, endpoint: str, index: str, credential: AzureKeyCredential | AsyncTokenCredential, semantic: bool = False
+        self,
+        endpoint: str,
+        index: str,
+        credential: AzureKeyCredential | AsyncTokenCredential,
+        semantic: bool = False,
+        on_unranked: Callable[[], None] = lambda: None,
     ) -> None:
         self.name = f"{endpoint.strip().rstrip('/')}/{index}"
-        self._index, self._semantic = index, semantic
+        self._index, self._semantic, self._on_unranked = index, semantic, on_unranked
         options: dict[str, Any] = {"retry_total": 3, "connection_timeout": 10, "read_timeout": TIMEOUT_SECONDS}
         self._documents = SearchClient(endpoint, index, credential, **options)
         self._indexes = SearchIndexClient(endpoint, credential, **options)
@@ -96,7 +101,11 @@ class AzureIndex:
                 top=2 * CANDIDATES,
                 **extra,
             )
-            return {_place(row["id"]): _verdict(row) async for row in results}
+            found = {_place(row["id"]): _verdict(row) async for row in results}
+        # A ranker that is busy, as Basic's is with two queries, answers without its verdicts.
+        if self._semantic and found and all(verdict is None for verdict in found.values()):
+            self._on_unranked()
+        return found
 
     async def _ensure(self, field: str, size: int) -> None:
         """Create the index, or add this model's field: an existing field's length can never change."""
