@@ -103,9 +103,13 @@ class Gate:
         prepared = await action.prepare(draft, desk.job)
         if not isinstance(prepared, Prepared):
             return prepared
-        if question := doubt(action, prepared, desk.job, desk.shown):
+        *earlier, last = each = (prepared, *prepared.others)
+        if question := next(filter(None, (doubt(action, one, desk.job, desk.shown) for one in each)), None):
             return Question(text=question)
         await desk.preface(prepared.stated, desk.entry)
         unsupported = draft.unsupported if isinstance(draft, Draft) else ()
-        omitted = (*prepared.omitted, *(_LEFT_OUT(desk.job.language, what=what) for what in unsupported))
-        return await self.drafting.propose(action, replace(prepared, omitted=omitted), desk)
+        left_out = tuple(_LEFT_OUT(desk.job.language, what=what) for what in unsupported)
+        for one in earlier:
+            held = await self.drafting.propose(action, replace(one, omitted=one.omitted + left_out), desk)
+            await desk.absorb(held, action.name, desk.entry)
+        return await self.drafting.propose(action, replace(last, omitted=last.omitted + left_out), desk)

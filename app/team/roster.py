@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import PositiveFloat, PositiveInt, StringConstraints
 
-from plugins.base import Autonomy, Record
+from plugins.base import Autonomy, Record, State
 from plugins.language.phrases import Language
 from plugins.mcp import Server
 
@@ -82,6 +82,8 @@ class Stage(Record):
     """By default, the employee's request."""
     needs: tuple[Name, ...] = ()
     writes: tuple[str, ...] = ()
+    call: tuple[str, State] | None = None
+    """One of its writes with a ready draft, so that no model is needed."""
     after_approval: bool = False
     each: bool = False
     review: str | None = None

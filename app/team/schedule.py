@@ -167,6 +167,7 @@ def _reading(task: Task, **changes: object) -> Task:
 
 def _as_finding(proposal: Proposal) -> Finding:
     """A proposal as an input: what the employee or code settled, and nothing that a model drafted."""
-    values = (value for name, value in proposal.arguments.items() if proposal.origins[name] != "model")
-    dates = [value for value in values if isinstance(value, str) and _ISO_DAY.fullmatch(value)]
-    return Finding(statement=f"{proposal.preview.title}: {' – '.join(dates)}".strip(": "), status="verified")
+    settled = {name: value for name, value in proposal.arguments.items() if proposal.origins[name] != "model"}
+    dates = [value for value in settled.values() if isinstance(value, str) and _ISO_DAY.fullmatch(value)]
+    statement = f"{proposal.preview.title}: {' – '.join(dates)}".strip(": ")
+    return Finding(statement=statement, status="verified", settled=settled)

@@ -71,7 +71,17 @@ def _merged(base: Table, table: Table) -> Table:
     for name, topic in _section(table, "sensitive").items():
         topic.update(base.get("sensitive", {}).get(name, {}) | topic)
     tables = {key: base.get(key, {}) | table[key] for key in _TABLES if isinstance(table.get(key), dict)}
-    return base | table | tables
+    merged = base | table | tables
+    # Taking a write away from a specialist takes the inherited workflows that use it along.
+    lost = {name for name, one in base.get("workflows", {}).items() if not _can_run(one, merged["specialists"])}
+    lost -= _section(table, "workflows").keys()
+    return merged | {"workflows": {name: one for name, one in merged.get("workflows", {}).items() if name not in lost}}
+
+
+def _can_run(workflow: Table, specialists: Table) -> bool:
+    stages = workflow["tasks"] if isinstance(workflow.get("tasks"), list) else ()
+    tools = ((stage.get("writes", ()), specialists.get(stage.get("specialist"), {}).get("tools")) for stage in stages)
+    return all(tool in listed for writes, listed in tools if isinstance(listed, list) for tool in writes)
 
 
 def _section(table: Table, key: str) -> dict[str, Table]:
@@ -169,6 +179,7 @@ def _check_workflow(workflow: Workflow, place: str, roster: Roster) -> None:
         _known(here, "specialist", [stage.specialist], roster.specialists)
         _known(f"{here}.needs", "task", stage.needs, ids)
         _known(f"{here}.writes", "write tool", stage.writes, roster.specialists[stage.specialist].writes)
+        _known(f"{here}.call", "write tool", stage.call[:1] if stage.call else (), stage.writes)
     _acyclic(f"{place}.tasks", {stage.id: stage.needs for stage in workflow.tasks})
 
 

@@ -27,7 +27,10 @@ BUILT_IN = {
     "data": Toolset(reads=("metric", "select")),
     "office": Toolset(
         reads=("find_person", "read_mail", "agenda", "free_slots"),
-        writes=("send_mail", "reply_mail", "create_event", "move_event", "cancel_event"),
+        writes=(
+            *("send_mail", "reply_mail", "save_draft", "set_auto_reply"),
+            *("create_event", "move_event", "cancel_event", "respond_event"),
+        ),
     ),
     "leave": Toolset(
         reads=("leave_balance", "leave_status", "team_calendar", "check_leave"),

@@ -142,6 +142,8 @@ class Finding(Record):
     """The sentence of `for_others` that says that its figures cover only a part. It goes wherever they go."""
     working: tuple[str, ...] = ()
     """The sums that code worked out for it, such as "52 € − 45 € = 7 €"."""
+    settled: State = Field({}, exclude_if=lambda values: not values)
+    """Where it stands for a proposal: those of its arguments that no model drafted."""
 
     @property
     def typed(self) -> str:

@@ -56,6 +56,8 @@ class Prepared(Generic[Exact]):
     """A sentence for each thing that was asked and that the write will not do. The card shows them."""
     stated: Stated | None = None
     """What was checked on the way, to show before the card."""
+    others: "tuple[Prepared[Exact], ...]" = ()
+    """Further writes of the same kind that the draft comes to, each on its own card."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from plugins.leave import wording
 from plugins.leave.contract import MAX_SPAN_DAYS, Check, CheckQuery, Span
 from plugins.leave.drafts import DaysDraft
 from plugins.leave.system import Stop, System
-from plugins.leave.wishes import FIELDS, HALF_DAY, Unread, Wish, in_weeks, revise, weekdays
+from plugins.leave.wishes import FIELDS, HALF_DAY, Unread, Wish, in_weeks, joined, revise, weekdays
 
 SUGGESTIONS = 3
 WEEKS_TRIED = 8
@@ -170,7 +170,7 @@ class Checker:
         if wish.from_end:
             wish = await self._from_end(wish)
         if wish.exact:
-            spans = wish.spans()
+            spans = joined(wish.spans()) if wish.halves and await self.system.takes_midday() else wish.spans()
             if not 0 < len(spans) <= MAX_SPANS:
                 raise self._stop(TOO_MANY if spans else NO_DAYS, Wish())
             return Checked(wish, [await self._ask_hr(span) for span in spans])

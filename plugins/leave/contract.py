@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from plugins.base.errors import Invalid
 from plugins.language.phrases import Phrase
@@ -24,6 +25,10 @@ _ORDER = Phrase(
 _HALF = Phrase(
     "A half day must start and end on the same day.", "Un medio día tiene que empezar y acabar el mismo día."
 )
+_MIDDAY = Phrase(
+    "Only a stretch of several days can start or end at midday. For one day, choose its morning or its afternoon.",
+    "Solo un periodo de varios días puede empezar o acabar a mediodía. Para un día, elige la mañana o la tarde.",
+)
 
 
 def _plausible(day: date) -> date:
@@ -37,6 +42,8 @@ Days = Annotated[Decimal, PlainSerializer(lambda days: f"{days.normalize():f}", 
 Number = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
 Text = Annotated[str, Field(max_length=MAX_NOTE, pattern=r"^[^\x00]*$")]
 Half = Literal["morning", "afternoon"]
+Midday = Annotated[bool, Field(exclude_if=lambda halved: not halved)]
+"""Never sent while it is false, since a server need not know it."""
 Decision = Literal["approve", "reject"]
 RequestState = Literal["pending", "approved", "rejected", "cancelled"]
 Rule = Literal["no_working_days", "notice", "longest", "overlap", "balance", "cover"]
@@ -61,17 +68,32 @@ class Period(Message):
 
 class Span(Period):
     half: Half | None = None
+    # A write whose schema changes voids the proposals that await it, so only `check_leave` lists these.
+    starts_midday: SkipJsonSchema[Midday] = False
+    ends_midday: SkipJsonSchema[Midday] = False
 
     @model_validator(mode="after")
     def _half_of_one_day(self) -> Self:
         if self.half and self.first_day != self.last_day:
             raise Invalid(_HALF)
+        if self.halved_ends and self.first_day == self.last_day:
+            raise Invalid(_MIDDAY)
         return self
+
+    @property
+    def halved_ends(self) -> bool:
+        return self.starts_midday or self.ends_midday
+
+    def half_on(self, day: date) -> Half | None:
+        """The half of that day which is taken, unless it is taken whole."""
+        if self.starts_midday and day == self.first_day:
+            return "afternoon"
+        return "morning" if self.ends_midday and day == self.last_day else self.half
 
     @property
     def span(self) -> "Span":
         """The dates alone."""
-        return Span(first_day=self.first_day, last_day=self.last_day, half=self.half)
+        return Span(**{name: getattr(self, name) for name in Span.model_fields})
 
 
 class Person(Message):
@@ -102,6 +124,8 @@ class CalendarQuery(Period):
 
 
 class CheckQuery(Span):
+    starts_midday: Midday = False
+    ends_midday: Midday = False
     working_days: int | None = Field(None, ge=1, le=MAX_SPAN_DAYS)
     """Choose this many working days in a row, starting within the period."""
     explore: bool = False

@@ -60,7 +60,7 @@ class LeavePlugin(Plugin):
         check = await self.system.read("check_leave", CheckQuery(first_day=first, last_day=last), Check, job)
         holidays = {one.day: DayOff(day=one.day, holiday=one.name) for one in check.holidays}
         leave = [
-            DayOff(day=day, half=one.half, approved=one.state == "approved")
+            DayOff(day=day, half=one.half_on(day), approved=one.state == "approved")
             for one in await self.system.requests(StatusQuery(), job)
             if one.state in ("pending", "approved")
             for day in weekdays(max(first, one.first_day), min(last, one.last_day))

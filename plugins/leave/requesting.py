@@ -3,7 +3,7 @@
 from datetime import datetime, time, timedelta
 
 from plugins.base import Attempt, Caller, Job, Nothing, Notice, Origin, Outcome, Prepared, Preview, Question, Receipt
-from plugins.base.errors import InvalidInput
+from plugins.base.errors import InvalidInput, NoEffect, Refused, Unavailable
 from plugins.language.phrases import Language, Phrase
 from plugins.leave import lookup, statements, wording
 from plugins.leave.checking import Checked, Checker, Offer, ask, remember, remembered
@@ -11,7 +11,7 @@ from plugins.leave.contract import Charge, Check, CheckQuery, NewRequest, Reques
 from plugins.leave.drafts import RequestDraft
 from plugins.leave.reads import Reads
 from plugins.leave.statements import fact, stated
-from plugins.leave.wishes import FIELDS, Wish
+from plugins.leave.wishes import FIELDS, Wish, joined
 from plugins.leave.writes import DATES, DAYS, LANGUAGES, Write
 
 TITLE = Phrase("Leave request", "Solicitud de vacaciones")
@@ -28,10 +28,14 @@ SUGGESTED = Phrase(
     "Estas fechas serían posibles. ¿Solicito alguna, o prefieres otras?",
 )
 ONE_AT_A_TIME = Phrase(
-    "A request covers one stretch of whole days or one half day, so this takes {n} requests ({days} in all). "
+    "Stretches and half days that the HR system cannot join go separately, so this takes {n} requests ({days} in all). "
     "Which shall I start with?",
-    "Cada solicitud cubre un periodo de días enteros o un medio día, así que hacen falta {n} ({days} en total). "
+    "Los periodos y medios días que no se pueden unir van aparte: hacen falta {n} solicitudes ({days} en total). "
     "¿Por cuál empiezo?",
+)
+NO_MIDDAY = Phrase(
+    "The HR system takes a half day only as a request of its own. Ask for it separately.",
+    "El sistema de Recursos Humanos solo admite un medio día como solicitud aparte. Pídelo por separado.",
 )
 SURE = Phrase("Shall I request these days, or others?", "¿Solicito estos días, o son otros?")
 REST = Phrase(
@@ -63,6 +67,8 @@ class Estimate(Span):
 
 
 class Wanted(NewRequest):
+    starts_midday: bool = False
+    ends_midday: bool = False
     approver: str | None = None
     estimate: Estimate | None = None
 
@@ -73,8 +79,8 @@ class RequestLeave(Write[RequestDraft, Wanted]):
     arguments = RequestDraft
     exact = Wanted
     sends = NewRequest
-    guarded = ("first_day", "last_day", "half")
-    editable = ("first_day", "last_day", "half", "note")
+    guarded = ("first_day", "last_day", "half", "starts_midday", "ends_midday")
+    editable = ("first_day", "last_day", "half", "starts_midday", "ends_midday", "note")
 
     async def resolve(self, draft: RequestDraft, job: Job) -> Prepared[Wanted] | Outcome:
         language = job.language
@@ -120,11 +126,21 @@ class RequestLeave(Write[RequestDraft, Wanted]):
         return Preview(title=TITLE(language), fields=tuple(field for field in fields if field[1]))
 
     async def review(self, arguments: Wanted, job: Job) -> Prepared[Wanted]:
+        if arguments.halved_ends and not await self.system.takes_midday():
+            raise InvalidInput(NO_MIDDAY(job.language))
         check = await self.system.read("check_leave", CheckQuery(**dict(arguments.span)), Check, job)
         if check.obstacles:
             raise InvalidInput(statements.verdict(check, job.language))
         counted = arguments.model_copy(update={"estimate": Estimate(**dict(arguments.span), charges=check.charges)})
         return Prepared(counted, {}, lapses=_lapses(arguments, job.caller))
+
+    async def execute(self, arguments: Wanted, attempt: Attempt) -> Receipt:
+        try:
+            if arguments.halved_ends and not await self.system.takes_midday():
+                raise Refused.saying(NO_MIDDAY, attempt.language)
+        except Unavailable as error:
+            raise NoEffect(f"Nothing was done. {error}") from error
+        return await super().execute(arguments, attempt)
 
     def receipt(self, request: Request, attempt: Attempt) -> Receipt:
         language = attempt.language
@@ -144,7 +160,7 @@ def _base(draft: RequestDraft, card: Wanted | None, job: Job) -> Wish:
         return wish
     if card:
         # The wish also knows the length that was asked for, unless the card was edited since.
-        return wish if wish.exact and wish.spans() == [card.span] else Wish.of(card.span)
+        return wish if wish.exact and joined(wish.spans()) == [card.span] else Wish.of(card.span)
     if not job.follows:
         return Wish()
     if job.state.get("browsed") and not any(getattr(draft, name) for name in FIELDS):
@@ -178,8 +194,9 @@ def _overlapped(wanted: Wanted, job: Job) -> str | None:
     """A card for some of the same days, which could not be confirmed as well."""
     for card in (card for card in job.pending if card.tool == RequestLeave.name):
         span = Span.model_validate(card.arguments)
-        same_half = not (span.half and wanted.half) or span.half == wanted.half
-        if same_half and span.first_day <= wanted.last_day and wanted.first_day <= span.last_day:
+        first, last = max(span.first_day, wanted.first_day), min(span.last_day, wanted.last_day)
+        apart = first == last and {span.half_on(first), wanted.half_on(first)} == {"morning", "afternoon"}
+        if first <= last and not apart:
             return card.id
     return None
 

@@ -60,7 +60,8 @@ UNSENT = Phrase(
 WHICH_WAY = Phrase("Do you approve or reject request {id}?", "¿Apruebas o rechazas la solicitud {id}?")
 
 _FROM_RECORD: dict[str, Origin] = dict.fromkeys(
-    ("request", "employee", "first_day", "last_day", "half", "days", "note"), "directory"
+    ("request", "employee", "first_day", "last_day", "half", "starts_midday", "ends_midday", "days", "note"),
+    "directory",
 )
 
 

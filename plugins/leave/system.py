@@ -52,6 +52,11 @@ class System:
             raise Denied(wording.failure(_failure(result), job.language)).plainly()
         return self._parsed(tool, result, reply)
 
+    async def takes_midday(self) -> bool:
+        """Whether a stretch may start or end at midday. A server that does not say so would charge those days whole."""
+        [check] = await self.client.tools(["check_leave"])
+        return {"starts_midday", "ends_midday"} <= set(check.schema.get("properties", ()))
+
     async def requests(self, query: StatusQuery, job: Job) -> tuple[Request, ...]:
         return (await self.read("leave_status", query, Requests, job)).requests
 

@@ -1,7 +1,7 @@
 """The days that an employee wants: what they wanted before, changed by the fields of a draft."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -54,7 +54,9 @@ class Wish(Record):
 
     @classmethod
     def of(cls, span: Span) -> Self:
-        return cls(first=span.first_day, last=span.last_day, half=span.half)
+        ends = (span.first_day, span.last_day) if span.halved_ends else ()
+        halves = {day: half for day in ends if (half := span.half_on(day))}
+        return cls(first=span.first_day, last=span.last_day, half=span.half, halves=halves)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
@@ -68,7 +70,7 @@ class Wish(Record):
         return bool(self.first and self.last and not self.window and not self.from_end)
 
     def spans(self) -> list[Span]:
-        """An exact wish as the HR system takes it: stretches of whole days, and single half days."""
+        """An exact wish as every HR system takes it: stretches of whole days, and single half days."""
         assert self.first and self.last
         whole = Span(first_day=self.first, last_day=self.last)
         if self.first == self.last and not self.skipped:
@@ -105,6 +107,20 @@ class Revision:
 def weekdays(first: date, last: date) -> list[date]:
     days = (first + step * DAY for step in range(min((last - first).days + 1, 2 * MAX_SPAN_DAYS)))
     return [day for day in days if day.weekday() < 5]
+
+
+def joined(spans: Sequence[Span]) -> list[Span]:
+    """With an afternoon made the start of the stretch that follows it, and a morning the end of the one before."""
+    whole = list(spans[:1])
+    for span in spans[1:]:
+        before = whole[-1]
+        touching = before.half_on(before.last_day) != "morning" and span.half != "afternoon"
+        if touching and len(weekdays(before.last_day, span.first_day)) == 2:
+            ends = {"starts_midday": bool(before.half_on(before.first_day)), "ends_midday": bool(span.half)}
+            whole[-1] = Span.model_validate({"first_day": before.first_day, "last_day": span.last_day, **ends})
+        else:
+            whole.append(span)
+    return whole
 
 
 def revise(base: Wish, draft: DaysDraft, job: Job) -> Revision:

@@ -22,6 +22,8 @@ HALVES: dict[Half, Phrase] = {
     "afternoon": Phrase("afternoon", "por la tarde"),
 }
 
+_STARTS = Phrase("the first day, only the afternoon", "el primer día, solo la tarde")
+_ENDS = Phrase("the last day, only the morning", "el último día, solo la mañana")
 _DAY = Phrase("EEEE d MMMM", "EEEE d 'de' MMMM")
 _YEAR = Phrase(" y", " 'de' y")
 _ON = Phrase("on {day}", "el {day}")
@@ -103,7 +105,10 @@ def brief_dates(span: Span, language: Language) -> str:
 
 
 def half(period: Period, language: Language) -> str:
-    return f" ({HALVES[period.half](language)})" if isinstance(period, Span) and period.half else ""
+    if not isinstance(period, Span):
+        return ""
+    halves = [HALVES[period.half]] if period.half else [_STARTS] * period.starts_midday + [_ENDS] * period.ends_midday
+    return f" ({'; '.join(one(language) for one in halves)})" if halves else ""
 
 
 def listed(items: list[str], language: Language) -> str:

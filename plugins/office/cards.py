@@ -6,7 +6,7 @@ from plugins.base import DayOff
 from plugins.language.phrases import Language, Phrase
 from plugins.office import wording
 from plugins.office.desk import labelled
-from plugins.office.writes import Cancellation, Meeting, Move
+from plugins.office.writes import Cancellation, Meeting, Move, Rsvp
 
 SUBJECT = Phrase("Subject", "Asunto")
 WAS = Phrase("Now", "Ahora")
@@ -20,6 +20,15 @@ YES = Phrase("Yes", "Sí")
 BODY = Phrase("Text", "Texto")
 SERIES = Phrase("Series", "Serie")
 ONLY_THIS = Phrase("Only this occurrence", "Solo esta repetición")
+WHOLE = Phrase("The whole series", "La serie entera")
+NEXT = Phrase("Next", "Próxima")
+FIRST = Phrase("First", "Primera")
+REPEATS = Phrase("Repeats", "Se repite")
+ORGANIZER = Phrase("Organiser", "Organiza")
+FIRST_CHECKED = Phrase(
+    "I have checked people's calendars for the first date only.",
+    "Solo he comprobado los calendarios de los asistentes para la primera fecha.",
+)
 BUSY = Phrase("{who} has something else then.", "{who} tiene otra cosa a esa hora.")
 OFF_HOURS = Phrase("It is outside the working hours of {who}.", "Cae fuera del horario laboral de {who}.")
 UNCHECKED = Phrase("I have not checked the calendar of {who}.", "No he comprobado el calendario de {who}.")
@@ -33,16 +42,25 @@ def fields(meeting: Meeting, language: Language) -> tuple[tuple[str, str], ...]:
     rows = [(SUBJECT(language), meeting.subject)]
     if isinstance(meeting, Move):
         rows += [(WAS(language), wording.zoned(meeting.old_start, meeting.old_end, zone, language, meeting.all_day))]
-    rows += [(WHEN(language), wording.zoned(*times, zone, language, meeting.all_day))]
+    whole = isinstance(meeting, Cancellation) and meeting.series
+    when = NEXT if whole else FIRST if meeting.recurrence else WHEN
+    rows += [(when(language), wording.zoned(*times, zone, language, meeting.all_day))]
     rows += [(THERE(language, zone=name), wording.zoned(*times, ZoneInfo(name), language)) for name in meeting.zones]
     rows += [
-        (SERIES(language), ONLY_THIS(language) if isinstance(meeting, Cancellation) and meeting.recurring else ""),
-        (ATTENDEES(language), labelled(meeting, meeting.attendees) or NOBODY(language)),
+        (REPEATS(language), repeats(meeting, language)),
+        (SERIES(language), (WHOLE if whole else ONLY_THIS)(language) if getattr(meeting, "recurring", False) else ""),
+        (ORGANIZER(language), labelled(meeting, meeting.recipients))
+        if isinstance(meeting, Rsvp)
+        else (ATTENDEES(language), labelled(meeting, meeting.attendees) or NOBODY(language)),
         (ROOM(language), labelled(meeting, (meeting.room,)) if meeting.room else ""),
         (ONLINE(language), YES(language) if meeting.online else ""),
         (BODY(language), meeting.body),
     ]
     return tuple((label, value) for label, value in rows if value)
+
+
+def repeats(meeting: Meeting, language: Language) -> str:
+    return meeting.recurrence.describe(meeting.start.date(), language) if meeting.recurrence else ""
 
 
 def clashes(meeting: Meeting, language: Language) -> list[str]:
@@ -53,6 +71,7 @@ def clashes(meeting: Meeting, language: Language) -> list[str]:
         unseen = tuple(one for one in meeting.recipients if one not in checked.free + checked.busy)
         found = [(BUSY, checked.busy), (OFF_HOURS, checked.off_hours), (UNCHECKED, unseen)]
     warnings = [phrase(language, who=meeting.names.get(one, one)) for phrase, people in found for one in people]
+    warnings += [FIRST_CHECKED(language)] if meeting.recurrence and meeting.attendees and checked else []
     return [*(_day_off(one, language) for one in (checked.days_off if checked else ())), *warnings]
 
 

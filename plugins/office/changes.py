@@ -1,4 +1,4 @@
-"""Moving and cancelling a meeting. Of a series, only the one occurrence is touched."""
+"""Moving a meeting or one occurrence, and cancelling either or a whole series."""
 
 from dataclasses import replace
 from datetime import datetime, time, timedelta
@@ -10,7 +10,7 @@ from plugins.language.phrases import Language, Phrase
 from plugins.office import cards, wording
 from plugins.office.desk import Desk, Interrupted, OfficeAction, by_code
 from plugins.office.drafts import CancelDraft, MoveDraft
-from plugins.office.finding import the_event
+from plugins.office.finding import Meant, the_event
 from plugins.office.meetings import INTERRUPTED, ROOM_BUSY, arranged, rearranged, receipt, standing, taken_room
 from plugins.office.people import addresses, names_of, on_card
 from plugins.office.records import Event
@@ -25,13 +25,22 @@ MOVED = Phrase("“{subject}” is now on {when}.", "«{subject}» pasa al {when
 CANCELLED = Phrase(
     "“{subject}” is no longer in your calendar: {when}.", "«{subject}» ya no está en tu calendario: {when}."
 )
+SERIES_CANCELLED = Phrase(
+    "The whole series “{subject}” is no longer in your calendar.", "La serie «{subject}» ya no está en tu calendario."
+)
+HAS_CANCELLED_SERIES = Phrase(
+    "{name} has cancelled the series “{subject}”.", "{name} ha cancelado la serie «{subject}»."
+)
+CANCEL_SERIES = Phrase("Cancel this whole series", "Cancelar esta serie entera")
+CALL_OFF_SERIES = Phrase("Cancel the series", "Cancelar la serie")
+KEEP_SERIES = Phrase("Keep the series", "Mantenerla")
 HAS_MOVED = Phrase("{name} has moved “{subject}” to {when}.", "{name} ha pasado «{subject}» al {when}.")
 HAS_CANCELLED = Phrase("{name} has cancelled “{subject}”: {when}.", "{name} ha cancelado «{subject}»: {when}.")
 CALL_OFF = Phrase("Cancel the meeting", "Cancelar la reunión")
 KEEP = Phrase("Keep the meeting", "Mantenerla")
 NOT_MINE = Phrase(
-    "{organizer} organises that meeting, and only they can change it. I can write to them for you.",
-    "Esa reunión la organiza {organizer}, y nadie más puede cambiarla. Puedo escribirle de tu parte.",
+    "{organizer} organises that meeting, and only they can change it. I can decline it or write to them for you.",
+    "Esa reunión la organiza {organizer}, y nadie más puede cambiarla. Puedo rechazarla o escribirle.",
 )
 CHANGED = Phrase(
     "The meeting has changed or gone since this was proposed. Ask again.",
@@ -39,8 +48,8 @@ CHANGED = Phrase(
 )
 UNMOVED = Phrase("The meeting is already at that time.", "La reunión ya es a esa hora.")
 NO_SERIES = Phrase(
-    "I can only change one occurrence; a whole series has to be changed in Outlook. Shall I go on with one?",
-    "Solo puedo cambiar una repetición; la serie entera hay que cambiarla en Outlook. ¿Sigo con una sola?",
+    "I can only move one occurrence; a whole series has to be changed in Outlook. Shall I go on with one?",
+    "Solo puedo mover una repetición; la serie entera hay que cambiarla en Outlook. ¿Sigo con una sola?",
 )
 ONE_ONLY = Phrase("Yes, only one", "Sí, solo una")
 CROSSES = Phrase(
@@ -62,7 +71,9 @@ class MoveEvent(OfficeAction[MoveDraft, Move]):
     async def propose(self, draft: MoveDraft, desk: Desk) -> Prepared[Move]:
         pending = desk.revised(self.name)
         earlier = Move.model_validate(pending.arguments) if pending else None
-        event = await _own_event(draft, desk, earlier)
+        if draft.series:
+            desk.choose("series", NO_SERIES(desk.language), {"one": ONE_ONLY(desk.language)})
+        event = (await _own_event(draft, desk, earlier, singly=True)).event
         proposed = earlier and earlier.event == event.id and Placed(earlier.start, earlier.end, earlier.all_day)
         # Where the correction is about which meeting, it is still to go where the card said.
         if earlier and not proposed and not _names_a_place(draft):
@@ -73,7 +84,7 @@ class MoveEvent(OfficeAction[MoveDraft, Move]):
             raise InvalidInput(UNMOVED(desk.language))
         await self._keep_order(event, placed.start, desk.caller, desk.language)
         fields = await arranged(desk, placed, list(event.attendees), event.room, (event.start, event.end))
-        move = Move.model_validate(_described(event, desk) | fields | {"old_start": event.start, "old_end": event.end})
+        move = Move.model_validate(described(event, desk) | fields | {"old_start": event.start, "old_end": event.end})
         if room := await taken_room(move, self.office, desk.caller):
             raise InvalidInput(ROOM_BUSY(desk.language, room=room))
         return Prepared(move, by_code(Move), pending.id if pending else None, lapses(move), placed.notes)
@@ -93,7 +104,7 @@ class MoveEvent(OfficeAction[MoveDraft, Move]):
     async def _keep_order(self, event: Event, start: datetime, caller: Caller, language: Language) -> None:
         zone = caller.zone
         first, last = sorted(moment.astimezone(zone).date() for moment in (event.start, start))
-        if event.series and first < last:
+        if self.office.keeps_order and event.series and first < last:
             for other in await self.office.events(caller, at(first, time(0), zone), at(last + DAY, time(0), zone)):
                 if other.series == event.series and other.id != event.id:
                     day = other.start.astimezone(zone).date()
@@ -126,32 +137,38 @@ class MoveEvent(OfficeAction[MoveDraft, Move]):
 
 class CancelEvent(OfficeAction[CancelDraft, Cancellation]):
     name = "cancel_event"
-    description = "Propose cancelling a meeting that the employee organises."
+    description = "Propose cancelling a meeting or a series that the employee organises."
     arguments = CancelDraft
     exact = Cancellation
     guarded = ("event", "attendees", "start", "end")
 
     async def propose(self, draft: CancelDraft, desk: Desk) -> Prepared[Cancellation]:
         pending = desk.revised(self.name)
-        event = await _own_event(draft, desk, Cancellation.model_validate(pending.arguments) if pending else None)
-        cancellation = Cancellation.model_validate(_described(event, desk))
+        meant = await _own_event(draft, desk, Cancellation.model_validate(pending.arguments) if pending else None)
+        event, fields = meant.event, described(meant.event, desk)
+        if meant.whole and event.series:
+            # One occurrence may have guests of its own.
+            fields |= _invited(await self.office.event(desk.caller, event.series) or event) | {"series": event.series}
+        cancellation = Cancellation.model_validate(fields)
         return Prepared(cancellation, by_code(Cancellation), pending.id if pending else None, event.end)
 
     def check(self, write: Cancellation, caller: Caller, now: datetime, language: Language) -> None:
         self.rules.check_outsiders(write.recipients, caller, language)
 
     def preview(self, arguments: Cancellation, caller: Caller, language: Language) -> Preview:
+        whole = (CANCEL_SERIES, CALL_OFF_SERIES, KEEP_SERIES)
+        title, confirm, dismiss = whole if arguments.series else (CANCEL, CALL_OFF, KEEP)
         return Preview(
-            title=CANCEL(language),
+            title=title(language),
             fields=cards.fields(arguments, language),
             warnings=tuple(self.warnings(arguments, caller, language)),
-            confirm=CALL_OFF(language),
-            dismiss=KEEP(language),
+            confirm=confirm(language),
+            dismiss=dismiss(language),
         )
 
     async def execute(self, arguments: Cancellation, attempt: Attempt) -> Receipt:
         with self.before_writing():
-            event = await self.office.event(attempt.caller, arguments.event)
+            event = await self.office.event(attempt.caller, arguments.target)
         if event:
             self.recheck(arguments, attempt)
             await self.office.cancel(
@@ -160,32 +177,34 @@ class CancelEvent(OfficeAction[CancelDraft, Cancellation]):
         return self._cancelled(arguments, attempt)
 
     async def reconcile(self, arguments: Cancellation, attempt: Attempt) -> Receipt | None:
-        if await self.office.event(attempt.caller, arguments.event):
+        if await self.office.event(attempt.caller, arguments.target):
             raise NoEffect.saying(INTERRUPTED, attempt.language)
         return self._cancelled(arguments, attempt)
 
     def _cancelled(self, meeting: Cancellation, attempt: Attempt) -> Receipt:
-        news = HAS_CANCELLED if self.rules.announce else None
-        return receipt(CANCELLED, meeting, meeting.event, attempt, news).model_copy(update={"handle": None})
+        done, news = (SERIES_CANCELLED, HAS_CANCELLED_SERIES) if meeting.series else (CANCELLED, HAS_CANCELLED)
+        made = receipt(done, meeting, meeting.target, attempt, news if self.rules.announce else None)
+        return made.model_copy(update={"handle": None})
 
 
-async def _own_event(draft: CancelDraft, desk: Desk, earlier: Cancellation | None) -> Event:
-    if draft.series:
-        desk.choose("series", NO_SERIES(desk.language), {"one": ONE_ONLY(desk.language)})
-    event = await the_event(draft, desk, earlier.event if earlier else None)
-    if not event.mine:
-        raise InvalidInput(NOT_MINE(desk.language, organizer=event.organizer.label))
-    return event
+async def _own_event(draft: CancelDraft, desk: Desk, earlier: Cancellation | None, *, singly: bool = False) -> Meant:
+    meant = await the_event(draft, desk, earlier, singly=singly)
+    if not meant.event.mine:
+        raise InvalidInput(NOT_MINE(desk.language, organizer=meant.event.organizer.label))
+    return meant
 
 
-def _described(event: Event, desk: Desk) -> dict[str, Any]:
+def described(event: Event, desk: Desk) -> dict[str, Any]:
     return event.model_dump(include={"subject", "start", "end", "all_day", "recurring"}) | {
         "event": event.id,
         "timezone": desk.caller.timezone,
-        "attendees": addresses(event.attendees),
-        "room": event.room and event.room.email,
-        "names": names_of(filter(None, (*event.attendees, event.room))),
+        **_invited(event),
     }
+
+
+def _invited(event: Event) -> dict[str, Any]:
+    names = names_of(filter(None, (*event.attendees, event.room)))
+    return {"attendees": addresses(event.attendees), "room": event.room and event.room.email, "names": names}
 
 
 def _is_at(event: Event | None, start: datetime, end: datetime) -> bool:
@@ -194,7 +213,8 @@ def _is_at(event: Event | None, start: datetime, end: datetime) -> bool:
 
 def _unchanged(event: Event | None, shown: Cancellation, start: datetime, end: datetime, attempt: Attempt) -> Event:
     """The event, if it is still the one that was approved, with the same people."""
-    if event and event.mine and _is_at(event, start, end) and set(addresses(event.attendees)) == set(shown.attendees):
+    in_place = shown.series or _is_at(event, start, end)
+    if event and event.mine and in_place and set(addresses(event.attendees)) == set(shown.attendees):
         return event
     raise Refused.saying(CHANGED, attempt.language)
 

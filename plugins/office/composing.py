@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from plugins.base import Finding, Origin, Pending, Question, Retry
+from plugins.base import Finding, Origin, Pending, Question, Retry, Table
 from plugins.language.phrases import Language, Phrase
 from plugins.language.quantities import Quantity, calendar_days, is_money, quantities, unit_of
 from plugins.language.words import mentions
 from plugins.office import habits, wording
 from plugins.office.desk import Desk, Interrupted
+from plugins.office.records import Attachment
 
 SUBJECT_LENGTH = 60
 
@@ -54,6 +55,18 @@ def compose(desk: Desk, text: str, shared: Sequence[Finding], revises: Pending |
     return body, "finding" if shared or (revises and revises.origins.get("body") == "finding") else "model"
 
 
+def attached(findings: Sequence[Finding]) -> tuple[list[Finding], tuple[Attachment, ...]]:
+    """The findings without their tables, and those tables as files, each named after its statement."""
+    tabled = [(one.for_others or one.statement, one.table) for one in findings if one.table and one.status != "unknown"]
+    files = []
+    for number, (statement, table) in enumerate(tabled, 1):
+        name = wording.one_line(re.sub(r"[^\w ,()-]+", " ", subject_for(statement)), SUBJECT_LENGTH).strip(" ,…")
+        files.append(Attachment(name=f"{name or 'Conserje'}{f' {number}' * (len(tabled) > 1)}.csv", table=table))
+    # A statement whose table is attached still says what the table is, and what it leaves out.
+    emptied = Table(columns=(), rows=())
+    return [one.model_copy(update={"table": emptied}) if one.table else one for one in findings], tuple(files)
+
+
 def subject_for(text: str) -> str:
     """The text's first sentence, shortened."""
     first = re.split(r"(?<=[.!?])\s|\n", text.strip(), maxsplit=1)[0]
@@ -65,7 +78,7 @@ def _for_reader(finding: Finding, language: Language) -> str:
     if finding.status == "inferred":
         statement = f"{statement} {INFERRED(language)}"
     rows = [finding.table.columns, *finding.table.rows] if finding.table else []
-    return "\n".join([statement, *(" | ".join(row) for row in rows)])
+    return "\n".join([statement, *(" | ".join(row) for row in rows if row)])
 
 
 def _appended(finding: Finding, text: str, worded: bool, language: Language) -> str:

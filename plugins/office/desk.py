@@ -31,6 +31,7 @@ from plugins.office.rules import Rules, lapses
 from plugins.office.writes import Mail, Meeting
 
 Draft = TypeVar("Draft", bound=OfficeDraft)
+Exact = TypeVar("Exact", bound=BaseModel)
 Write = TypeVar("Write", bound=Mail | Meeting)
 
 OUTSIDE = Phrase("{address} is outside the company.", "{address} es de fuera de la empresa.")
@@ -83,33 +84,38 @@ class Desk:
         raise Interrupted(Retry(reason=hint, otherwise=asking) if hint else asking)
 
 
-class OfficeAction(Action[Draft, Write]):
+class OfficeWrite(Action[Draft, Exact]):
     def __init__(self, office: Office, rules: Rules, days_off: DaysOff = no_days_off) -> None:
         self.office, self.rules, self.days_off = office, rules, days_off
 
     @abstractmethod
-    async def propose(self, draft: Draft, desk: Desk) -> Prepared[Write]:
+    async def propose(self, draft: Draft, desk: Desk) -> Prepared[Exact]:
         """Raises `Interrupted` to ask or to give up."""
 
-    async def prepare(self, draft: Draft, job: Job) -> Prepared[Write] | Outcome:
+    @abstractmethod
+    def check(self, write: Exact, caller: Caller, now: datetime, language: Language) -> None:
+        """Raises `InvalidInput`."""
+
+    async def prepare(self, draft: Draft, job: Job) -> Prepared[Exact] | Outcome:
         try:
             prepared = await self.propose(draft, Desk.of(self.office, job, draft, self.days_off))
-            self.check(prepared.arguments, job.caller, job.now, job.language)
+            for one in (prepared, *prepared.others):
+                self.check(one.arguments, job.caller, job.now, job.language)
         except Interrupted as interruption:
             return interruption.outcome
         except InvalidInput as error:
             return Nothing(reason=str(error), final=True)
         return prepared
 
-    def check(self, write: Write, caller: Caller, now: datetime, language: Language) -> None:
-        self.rules.check(write, caller, now, language)
-
-    async def review(self, arguments: Write, job: Job) -> Prepared[Write]:
+    async def review(self, arguments: Exact, job: Job) -> Prepared[Exact]:
         write = await self.completed(arguments, Desk(self.office, job, days_off=self.days_off))
         self.check(write, job.caller, job.now, job.language)
-        return Prepared(write, {}, lapses=lapses(write) if isinstance(write, Meeting) else None)
+        return Prepared(write, {}, lapses=self.lapses(write))
 
-    async def completed(self, edited: Write, desk: Desk) -> Write:
+    def lapses(self, write: Exact) -> datetime | None:
+        return lapses(write) if isinstance(write, Meeting) else None
+
+    async def completed(self, edited: Exact, desk: Desk) -> Exact:
         """An edit, with its people looked up and its calendars read again. Raises `InvalidInput`."""
         return edited
 
@@ -123,13 +129,20 @@ class OfficeAction(Action[Draft, Write]):
         except ConserjeError as error:
             raise NoEffect(str(error)) from error
 
-    def recheck(self, write: Write, attempt: Attempt) -> None:
+    def recheck(self, write: Exact, attempt: Attempt) -> None:
         """The rules may have changed since the proposal, and may change back. The time will not."""
         try:
             self.check(write, attempt.caller, attempt.now, attempt.language)
         except InvalidInput as error:
-            passed = isinstance(write, Meeting) and lapses(write) <= attempt.now
+            passed = (limit := self.lapses(write)) is not None and limit <= attempt.now
             raise (Refused if passed else NoEffect)(str(error)).plainly() from error
+
+
+class OfficeAction(OfficeWrite[Draft, Write]):
+    """A write that has recipients."""
+
+    def check(self, write: Write, caller: Caller, now: datetime, language: Language) -> None:
+        self.rules.check(write, caller, now, language)
 
     async def recheck_people(self, write: Write, attempt: Attempt) -> None:
         for address in write.recipients:

@@ -1,11 +1,13 @@
 """What a model fills in for each tool. People, days, times and lengths stay in the employee's words."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from plugins.base import Draft, Said
+from plugins.office.records import Response
+from plugins.office.recurrence import MAX_INTERVAL
 from plugins.office.rules import MAX_BODY, MAX_RECIPIENTS, MAX_SUBJECT
 
 People = Annotated[list[Said], Field(max_length=MAX_RECIPIENTS)]
@@ -37,6 +39,7 @@ class Letter(OfficeDraft):
     add: People = Field([], description="More recipients for the card.")
     remove: People = Field([], description="To take off the card.")
     body: Text = ""
+    attach: bool = Field(False, description="They want a table as a file.")
     send_at: Said = Field("", description="Only if it is to be sent later.")
 
 
@@ -49,7 +52,20 @@ class ReplyDraft(Letter, WhichMail):
     reply_all: bool = False
 
 
-class MeetingDraft(OfficeDraft):
+class Repeat(BaseModel):
+    every: Literal["day", "workday", "week", "month", "never"] | None = None
+    interval: int | None = Field(None, ge=1, le=MAX_INTERVAL)
+    on: Said = Field("", description="'Mondays and Fridays', 'the first Monday'.")
+    until: Said = Field("", description="A last day, or 'six weeks'.")
+    count: int | None = Field(None, ge=1, description="How many times, if they say.")
+
+
+class AwayDraft(OfficeDraft):
+    while_away: SkipJsonSchema[bool] = False
+    """It covers the time off that an earlier task has proposed. A saved workflow sets this."""
+
+
+class MeetingDraft(AwayDraft):
     attendees: People = []
     add: People = Field([], description="More attendees for the card.")
     remove: People = Field([], description="To take off the card.")
@@ -60,7 +76,7 @@ class MeetingDraft(OfficeDraft):
     zone: Said = Field("", description="Whose time, if they say.")
     all_day: bool = False
     first_free: bool = Field(False, description="The first slot that is free for all.")
-    repeats: bool = Field(False, description="They want a series.")
+    recurrence: Repeat | None = Field(None, description="Only for a series. `day` is then its start, if they say.")
     subject: Line = ""
     body: Text = Field("", description="An agenda, if given.")
     room: bool | None = Field(None, description="Whether to book a room, if they say.")
@@ -82,7 +98,24 @@ class AgendaQuery(WhichEvent):
 
 
 class CancelDraft(WhichEvent):
-    series: bool = Field(False, description="Every occurrence.")
+    series: bool | None = Field(None, description="Every occurrence, or only one, if they say.")
+    unsure: SkipJsonSchema[bool] = False
+    """Whoever filled this in could not tell whether the series is meant, so the employee is asked."""
+
+
+class ResponseDraft(CancelDraft, AwayDraft):
+    response: Response | None = None
+    comment: Line = Field("", description="For the organiser, if they give one.")
+    each: bool = Field(False, description="Every invitation on those days.")
+
+
+class AutoReplyDraft(AwayDraft):
+    first_day: Said = Field("", description="Or the whole stretch.")
+    last_day: Said = Field("", description="Or a length.")
+    back: Said = Field("", description="The day back at work.")
+    message: Text = Field("", description="Only if they say what it should say.")
+    outside: bool | None = Field(None, description="Also to people outside the company, if they say.")
+    off: bool = Field(False, description="Turn them off.")
 
 
 class MoveDraft(CancelDraft):

@@ -18,6 +18,8 @@ MAILBOX = ("Mail.ReadWrite",)
 SENDING = ("Mail.ReadWrite", "Mail.Send")
 CALENDAR = ("Calendars.ReadWrite",)
 SCOPES = tuple(dict.fromkeys(DIRECTORY + SENDING + CALENDAR))
+SETTINGS = ("MailboxSettings.ReadWrite",)
+"""Asked for only when it is used, so that a company which has not granted it still signs in."""
 
 TIMEOUT_SECONDS = 20
 SPARE_SECONDS = 300

@@ -39,7 +39,7 @@ def as_eml(message: Message) -> bytes:
         mail.set_raw("From", f"{Header(name, 'utf-8').encode()} <{message.sender.email}>")
     else:
         mail["From"] = formataddr((name, message.sender.email))
-    for header, addresses in (("To", message.to), ("Cc", message.cc)):
+    for header, addresses in (("To", message.to), ("Cc", message.cc), ("Bcc", message.bcc)):
         if addresses:
             mail[header] = ", ".join(addresses)
     # A long one can gain a space where it is folded.
@@ -50,6 +50,8 @@ def as_eml(message: Message) -> bytes:
     mail["Date"] = message.at
     mail["Message-ID"] = f"<{stable_name(message.id)}@conserje.invalid>"
     mail.set_content(message.body)
+    for file in message.attachments:
+        mail.add_attachment(file.content, maintype="text", subtype="csv", filename=file.name)
     return mail.as_bytes()
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time
 from typing import TypeVar
 
@@ -14,10 +14,11 @@ from plugins.language.phrases import Phrase
 from plugins.language.words import FUNCTION_WORDS, words
 from plugins.office import wording
 from plugins.office.desk import Desk, Interrupted
-from plugins.office.drafts import WhichEvent, WhichMail
+from plugins.office.drafts import CancelDraft, WhichEvent, WhichMail
 from plugins.office.people import SELF, People, addresses, bare
 from plugins.office.records import Event, MailQuery, Message
 from plugins.office.timing import DAY, PARTS, When, at, read_when
+from plugins.office.writes import Cancellation
 
 T = TypeVar("T")
 
@@ -36,11 +37,13 @@ MAIL_GONE = Phrase("That mail is no longer in your mailbox.", "Ese correo ya no 
 EVENT_GONE = Phrase("That meeting is no longer in your calendar.", "Esa reunión ya no está en tu calendario.")
 WHICH_MAIL = Phrase("Which mail do you mean?", "¿A qué correo te refieres?")
 WHICH_EVENT = Phrase("Which meeting do you mean?", "¿A qué reunión te refieres?")
+WHOLE_SERIES = Phrase("The whole series: {subject}", "La serie entera: {subject}")
 
 # Words that tell no mail or meeting from another.
 _GENERIC = FUNCTION_WORDS | set(
     """my mi mis our about sobre lo meeting meetings call calls appointment reunion reuniones junta juntas llamada cita
-    mail mails email emails message messages correo correos mensaje mensajes""".split()
+    mail mails email emails message messages correo correos mensaje mensajes
+    invitation invitations invite invites invitacion invitaciones convocatoria series serie""".split()
 )
 _ONE_TO_ONE = re.compile(r"\b1 ?(?:[:-]|on|to|a) ?1\b|\bone[ -](?:to|on)[ -]one\b|\buno a uno\b")
 _SIDE = re.compile(r"(?:(?P<after>after|despues del?)|(?P<before>before|antes del?)|(?P<until>until|hasta)) ")
@@ -179,18 +182,58 @@ async def _search(which: WhichEvent, when: When, desk: Desk, start: datetime, en
     return Found(events, when, titled=best == len(wanted), partly=best > 0)
 
 
-async def the_event(which: WhichEvent, desk: Desk, kept: str | None = None) -> Event:
-    """One coming event, or one occurrence of a series. `kept` is the id of the one on a card that is corrected."""
-    handles, sure, hint = desk.job.shown("event"), True, ""
+@dataclass(frozen=True)
+class Meant:
+    event: Event
+    whole: bool = False
+    """All of its series is meant, of which it is the next occurrence."""
+
+
+async def the_event(
+    which: CancelDraft, desk: Desk, earlier: Cancellation | None, *, invited: bool = False, singly: bool = False
+) -> Meant:
+    """One coming event, one occurrence or, unless `singly`, a series. `earlier` is on a card that is corrected.
+
+    With `invited`, someone else's meeting comes before the employee's own.
+    """
     described = bool(keywords(which.about) or which.people or which.day or which.time or which.next)
-    if kept and not (described or which.position):
-        return await _event(kept, desk)
+    whole = not singly and bool(earlier and earlier.series and not which.day if which.series is None else which.series)
+    if earlier and not (described or which.position):
+        events, sure, hint = [await _event(earlier.event, desk)], True, ""
+    else:
+        events, sure, hint = await _candidates(which, desk, earlier, described, invited)
+    if whole:
+        events = list({one.series or one.id: one for one in reversed(events)}.values())[::-1]
+    if not events:
+        raise Interrupted(Nothing(reason=NO_EVENT(desk.language), final=True))
+    first, language = events[0], desk.language
+    offered = not singly and first.series and all(one.series == first.series for one in events)
+    if len(events) == 1 and sure and not (which.unsure and offered):
+        return Meant(first, whole and first.series is not None)
+    labels = {
+        one.id: series_line(one, desk) if whole and one.series else event_line(one, desk)
+        for one in events[:MAX_CHOICES]
+    }
+    if offered and not whole and which.series is None:
+        labels["series"] = series_line(first, desk)
+    chosen = desk.choose("event", WHICH_EVENT(language), labels, hint)
+    event = next((one for one in events if one.id == chosen), first)
+    return Meant(event, chosen == "series" or (whole and event.series is not None))
+
+
+async def _candidates(
+    which: WhichEvent, desk: Desk, earlier: Cancellation | None, described: bool, invited: bool
+) -> tuple[list[Event], bool, str]:
+    """The coming events that may be meant, whether a lone one surely is, and what the model is told if not."""
+    handles, sure, hint = desk.job.shown("event"), True, ""
     if handles and not described:
         named = _at(handles, which.position) if which.position else handles[:MAX_CHOICES]
-        events = [await _event(one.ref, desk) for one in named]
+        events = [event for one in named for event in await _occurrences(one.ref, desk)]
     else:
         found = await search_events(which, desk)
-        events = _narrowed(found, which, desk, [kept] if kept else [one.ref for one in handles])
+        if invited and not which.position:
+            found = replace(found, events=[one for one in found.events if not one.mine] or found.events)
+        events = _narrowed(found, which, desk, [earlier.event] if earlier else [one.ref for one in handles])
         # Its title may be in the other language, so a person or an hour is enough to go on.
         sure = (described or which.position != 0) and (found.titled or found.partly)
         sure = sure or bool(which.people or found.when.clock)
@@ -198,17 +241,15 @@ async def the_event(which: WhichEvent, desk: Desk, kept: str | None = None) -> E
             # Only one's own can be changed, so the model need read no title that someone else wrote.
             hint = _titles(event.subject for event in found.events if event.mine and event.end > desk.job.now)
     events = [event for event in events if event.end > desk.job.now]
-    if not events:
-        raise Interrupted(Nothing(reason=NO_EVENT(desk.language), final=True))
-    if len(events) == 1 and sure:
-        return events[0]
-    labels = {one.id: event_line(one, desk) for one in events[:MAX_CHOICES]}
-    chosen = desk.choose("event", WHICH_EVENT(desk.language), labels, hint)
-    return next(one for one in events if one.id == chosen)
+    return [one for one in events if not (invited and one.mine)] or events, sure, hint
 
 
 async def shown_events(position: int, desk: Desk) -> list[Event]:
-    return [await _event(one.ref, desk) for one in _at(desk.job.shown("event"), position)]
+    return [event for one in _at(desk.job.shown("event"), position) for event in await _occurrences(one.ref, desk)]
+
+
+def series_line(event: Event, desk: Desk) -> str:
+    return WHOLE_SERIES(desk.language, subject=wording.one_line(event.subject, 120))
 
 
 def event_line(event: Event, desk: Desk) -> str:
@@ -221,7 +262,7 @@ def _narrowed(found: Found, which: WhichEvent, desk: Desk, discussed: Sequence[s
         return [event for event in found.events if event.start > desk.job.now][:1]
     events = found.events
     if not found.when.days:
-        events = [event for event in events if event.id in discussed] or events
+        events = [event for event in events if event.id in discussed or event.series in discussed] or events
     if which.position:
         shown = {one.ref for one in _at(desk.job.shown("event"), which.position)}
         return [event for event in events if event.id in shown] or _at(events, which.position)
@@ -232,6 +273,15 @@ async def _event(event_id: str, desk: Desk) -> Event:
     if event := await desk.office.event(desk.caller, event_id):
         return event
     raise Interrupted(Nothing(reason=EVENT_GONE(desk.language), final=True))
+
+
+async def _occurrences(event_id: str, desk: Desk) -> list[Event]:
+    """The event itself or, of a series, those that come next."""
+    event = await _event(event_id, desk)
+    if event.series != event.id:
+        return [event]
+    start = max(event.start, desk.job.now)
+    return [one for one in await desk.office.events(desk.caller, start, start + HORIZON) if one.series == event.id]
 
 
 def _titles(subjects: Iterable[str]) -> str:

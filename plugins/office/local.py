@@ -12,7 +12,7 @@ from plugins.base.errors import NoEffect
 from plugins.base.postgres import Pool
 from plugins.language.phrases import Phrase
 from plugins.language.words import words
-from plugins.office.records import Event, Folder, MailQuery, Message, Person, Schedule
+from plugins.office.records import Event, Folder, MailQuery, Message, Person, Replies, Response, Schedule
 from plugins.office.writes import Mail, Meeting
 
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -22,9 +22,13 @@ INTERRUPTED = Phrase(
     "El correo se interrumpió antes de enviarse. Apruébalo de nuevo.",
 )
 
+AUTOMATIC = Phrase("Automatic reply: {subject}", "Respuesta automática: {subject}")
+
 _PEOPLE = "SELECT email, name, department, office FROM office.directory WHERE "
-_EVENTS = """SELECT *, (SELECT jsonb_object_agg(email, name) FROM office.directory WHERE email = ANY(calendars)) names
-             FROM office.events WHERE NOT cancelled AND calendars @> ARRAY[$1::text] AND """
+_EVENTS = """SELECT *, (SELECT jsonb_object_agg(email, name) FROM office.directory WHERE email = ANY(calendars)) names,
+                    (SELECT response FROM office.responses WHERE email = $1 AND event = e.id) to_event,
+                    (SELECT response FROM office.responses WHERE email = $1 AND event = e.series) to_series
+             FROM office.events e WHERE NOT cancelled AND calendars @> ARRAY[$1::text] AND """
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Listing:
 @dataclass(frozen=True)
 class LocalOffice:
     pool: Pool
+    keeps_order = False
 
     async def people(self, caller: Caller, name: str) -> list[Person]:
         wanted = words(name)
@@ -85,10 +90,12 @@ class LocalOffice:
         rows = await self.pool.fetch(
             _EVENTS + "ends > $2 AND starts < $3 ORDER BY starts, id", caller.email, start, end
         )
-        return [_event(row, caller) for row in rows]
+        return [event for row in rows if (event := _event(row, caller)).response != "decline"]
 
     async def event(self, caller: Caller, event_id: str) -> Event | None:
-        row = await self.pool.fetchrow(_EVENTS + "id = $2", caller.email, event_id)
+        row = await self.pool.fetchrow(_EVENTS + "$2 IN (id, series) ORDER BY starts LIMIT 1", caller.email, event_id)
+        if row and row["series"] == event_id:
+            return _event(row, caller).model_copy(update={"id": event_id, "response": row["to_series"]})
         return _event(row, caller) if row else None
 
     async def schedules(
@@ -96,9 +103,12 @@ class LocalOffice:
     ) -> dict[str, Schedule]:
         rows = await self.pool.fetch(
             """SELECT email, timezone, ARRAY(
-                   SELECT (starts, ends) FROM office.events
-                   WHERE NOT cancelled AND calendars @> ARRAY[email] AND ends > $2 AND starts < $3 ORDER BY starts) busy
-               FROM office.directory WHERE email = ANY($1)""",
+                   SELECT (starts, ends) FROM office.events e
+                   LEFT JOIN office.responses one ON (one.email, one.event) = (d.email, e.id)
+                   LEFT JOIN office.responses whole ON (whole.email, whole.event) = (d.email, e.series)
+                   WHERE NOT cancelled AND calendars @> ARRAY[d.email] AND ends > $2 AND starts < $3
+                     AND coalesce(one.response, whole.response, '') <> 'decline' ORDER BY starts) busy
+               FROM office.directory d WHERE email = ANY($1)""",
             *(addresses, start, end),
         )
         return {row["email"]: Schedule(busy=row["busy"], timezone=row["timezone"]) for row in rows}
@@ -107,13 +117,50 @@ class LocalOffice:
         return attempt.key if await self.message(attempt.caller, attempt.key) else None
 
     async def send(self, mail: Mail, attempt: Attempt) -> str:
-        sender = Person(email=attempt.caller.email, name=attempt.caller.name)
-        fields = mail.model_dump(include={"to", "cc", "subject", "body"})
-        message = Message(id=attempt.key, sender=sender, at=attempt.now, **fields)
+        message = _written(mail, attempt)
         known = await self._people("email = ANY($1)", [address.lower() for address in mail.recipients])
-        received = message.model_copy(update={"unread": True})
-        await self.file([(sender.email, "sent", message), *((person.email, "inbox", received) for person in known)])
+        received, me = message.model_copy(update={"unread": True, "bcc": ()}), attempt.caller.email
+        copies: list[tuple[str, Folder, Message]] = [(one.email, "inbox", received) for one in known]
+        copies += [(me, "inbox", reply) for reply in await self._replies_to(mail, known, attempt)]
+        await self.file([(me, "sent", message), *copies])
         return attempt.key
+
+    async def _replies_to(self, mail: Mail, readers: list[Person], attempt: Attempt) -> list[Message]:
+        away = """SELECT email, message FROM office.replies WHERE email = ANY($1) AND email <> $2
+                  AND $3 >= coalesce(starts, $3) AND coalesce($3 < ends, true)"""
+        me, subject = attempt.caller.email, AUTOMATIC(attempt.language, subject=mail.subject)
+        texts = {
+            row["email"]: row["message"]
+            for row in await self.pool.fetch(away, [r.email for r in readers], me, attempt.now)
+        }
+        common = {"to": (me,), "subject": subject, "at": attempt.now, "unread": True}
+        return [
+            Message.model_validate({"id": f"{attempt.key}-{n}", "sender": one, "body": texts[one.email], **common})
+            for n, one in enumerate(readers)
+            if one.email in texts
+        ]
+
+    async def saved(self, attempt: Attempt) -> str | None:
+        return await self.sent(attempt)
+
+    async def save(self, mail: Mail, attempt: Attempt) -> str:
+        await self.file([(attempt.caller.email, "drafts", _written(mail, attempt))])
+        return attempt.key
+
+    async def replies(self, caller: Caller) -> Replies | None:
+        held = 'SELECT message, outside_message, starts AS start, ends AS "end" FROM office.replies WHERE email = $1'
+        row = await self.pool.fetchrow(held, caller.email)
+        return Replies(**row) if row else None
+
+    async def set_replies(self, caller: Caller, replies: Replies | None) -> None:
+        if replies is None:
+            await self.pool.execute("DELETE FROM office.replies WHERE email = $1", caller.email)
+            return
+        await self.pool.execute(
+            """INSERT INTO office.replies VALUES ($1, $2, $3, $4, $5)
+               ON CONFLICT (email) DO UPDATE SET (message, outside_message, starts, ends) = ($2, $3, $4, $5)""",
+            *(caller.email, replies.message, replies.outside_message, replies.start, replies.end),
+        )
 
     async def trace(self, attempt: Attempt) -> str | None:
         if sent := await self.sent(attempt):
@@ -121,8 +168,8 @@ class LocalOffice:
         raise NoEffect.saying(INTERRUPTED, attempt.language)
 
     async def created(self, attempt: Attempt) -> str | None:
-        found: str | None = await self.pool.fetchval("SELECT id FROM office.events WHERE id = $1", attempt.key)
-        return found
+        made = "SELECT true FROM office.events WHERE $1 IN (id, series) LIMIT 1"
+        return attempt.key if await self.pool.fetchval(made, attempt.key) else None
 
     async def create(self, meeting: Meeting, attempt: Attempt) -> str:
         event = Event(
@@ -133,7 +180,12 @@ class LocalOffice:
             room=Person(email=meeting.room) if meeting.room else None,
             **meeting.model_dump(include={"subject", "body", "start", "end", "all_day", "online"}),
         )
-        await self.book([event])
+        series = {"recurring": True, "series": attempt.key}
+        occurrences = (
+            event.model_copy(update={"id": f"{attempt.key}-{n}", "start": start, "end": end, **series})
+            for n, (start, end) in enumerate(meeting.periods, 1)
+        )
+        await self.book(occurrences if meeting.recurrence else [event])
         return attempt.key
 
     async def move(self, caller: Caller, event: Event, start: datetime, end: datetime) -> None:
@@ -141,14 +193,26 @@ class LocalOffice:
         await self.pool.execute(moved, event.id, caller.email, start, end)
 
     async def cancel(self, caller: Caller, event: Event) -> None:
-        cancelled = "UPDATE office.events SET cancelled = true WHERE id = $1 AND organizer = $2"
+        cancelled = "UPDATE office.events SET cancelled = true WHERE $1 IN (id, series) AND organizer = $2"
         await self.pool.execute(cancelled, event.id, caller.email)
+
+    async def respond(self, caller: Caller, event: Event, response: Response, comment: str) -> None:
+        """The comment reaches the organiser in Conserje's own notification."""
+        await self.pool.execute(
+            """WITH singly AS (DELETE FROM office.responses
+                               WHERE email = $1 AND event IN (SELECT id FROM office.events WHERE series = $2))
+               INSERT INTO office.responses VALUES ($1, $2, $3)
+               ON CONFLICT (email, event) DO UPDATE SET response = $3""",
+            *(caller.email, event.id, response),
+        )
 
     async def forget(self, caller: Caller) -> None:
         """The listing, mailbox and calendar go. As in any mail system, what colleagues have received stays theirs."""
         await self.pool.execute(
             """WITH mail AS (DELETE FROM office.messages WHERE owner = $1),
                     own AS (DELETE FROM office.events WHERE organizer = $1),
+                    answers AS (DELETE FROM office.responses WHERE email = $1),
+                    automatic AS (DELETE FROM office.replies WHERE email = $1),
                     listing AS (DELETE FROM office.directory WHERE email = $1),
                     reports AS (UPDATE office.directory SET manager = NULL WHERE manager = $1 AND email <> $1)
                UPDATE office.events SET attendees = array_remove(attendees, $1)
@@ -169,7 +233,7 @@ class LocalOffice:
     async def file(self, copies: Iterable[tuple[str, Folder, Message]]) -> None:
         """Put each message in an owner's folder, all or none."""
         await self.pool.executemany(
-            """INSERT INTO office.messages VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+            """INSERT INTO office.messages VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
                ON CONFLICT DO NOTHING""",
             [(owner, folder, *_columns(message)) for owner, folder, message in copies],
         )
@@ -177,15 +241,25 @@ class LocalOffice:
     async def book(self, events: Iterable[Event]) -> None:
         await self.pool.executemany(
             """INSERT INTO office.events
-                   (id, organizer, attendees, room, subject, body, starts, ends, all_day, recurring, online)
-               VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING""",
-            [(*_parties(e), e.subject, e.body, e.start, e.end, e.all_day, e.recurring, e.online) for e in events],
+                   (id, organizer, attendees, room, subject, body, starts, ends, all_day, recurring, online, series)
+               VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING""",
+            [
+                (*_parties(e), e.subject, e.body, e.start, e.end, e.all_day, e.recurring, e.online, e.series)
+                for e in events
+            ],
         )
+
+
+def _written(mail: Mail, attempt: Attempt) -> Message:
+    sender = Person(email=attempt.caller.email, name=attempt.caller.name)
+    fields = mail.model_dump(include={"to", "cc", "bcc", "subject", "body", "attachments"})
+    return Message(id=attempt.key, sender=sender, at=attempt.now, **fields)
 
 
 def _columns(m: Message) -> tuple[object, ...]:
     folded = " " + " ".join(words(f"{m.sender.label} {m.subject} {m.body}"))
-    return m.id, m.sender.email, m.sender.name, m.to, m.cc, m.subject, m.body, folded, m.at, m.unread
+    files = [one.model_dump(mode="json") for one in m.attachments]
+    return m.id, m.sender.email, m.sender.name, m.to, m.cc, m.subject, m.body, folded, m.at, m.unread, m.bcc, files
 
 
 def _parties(event: Event) -> tuple[object, ...]:
@@ -194,7 +268,7 @@ def _parties(event: Event) -> tuple[object, ...]:
 
 
 def _message(row: asyncpg.Record) -> Message:
-    fields = {name: row[name] for name in ("id", "to", "cc", "subject", "body", "at", "unread")}
+    fields = {name: row[name] for name in ("id", "to", "cc", "bcc", "subject", "body", "at", "unread", "attachments")}
     return Message(sender=Person(email=row["sender"], name=row["sender_name"]), **fields)
 
 
@@ -209,5 +283,6 @@ def _event(row: asyncpg.Record, caller: Caller) -> Event:
         mine=row["organizer"] == caller.email,
         attendees=tuple(map(person, row["attendees"])),
         room=person(row["room"]) if row["room"] else None,
-        **{name: row[name] for name in ("id", "subject", "body", "all_day", "recurring", "online")},
+        response=row["to_event"] or row["to_series"],
+        **{name: row[name] for name in ("id", "subject", "body", "all_day", "recurring", "online", "series")},
     )

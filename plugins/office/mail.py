@@ -2,31 +2,40 @@
 
 import re
 from collections.abc import Sequence
-from typing import TypeVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
-from plugins.base import Attempt, Caller, Origin, Pending, Prepared, Preview, Question, Receipt, Retry
-from plugins.base.errors import InvalidInput, Refused
+from plugins.base import Attempt, Caller, Finding, Origin, Pending, Prepared, Preview, Question, Receipt, Retry
+from plugins.base.errors import InvalidInput, NoEffect, Refused
 from plugins.language.phrases import Language, Phrase
 from plugins.office import habits, wording
-from plugins.office.composing import check_draft, compose, subject_for
+from plugins.office.composing import attached, check_draft, compose, subject_for
 from plugins.office.desk import Desk, Interrupted, OfficeAction, by_code, labelled
 from plugins.office.drafts import Letter, MailDraft, ReplyDraft
 from plugins.office.editing import NO_BODY, NO_SUBJECT, require, typed_people
 from plugins.office.finding import MAIL_EVIDENCE, names_a_mail, the_message
 from plugins.office.people import People, addresses, names_of, on_card
-from plugins.office.records import Person
+from plugins.office.records import Attachment, Person
 from plugins.office.rules import MAX_SUBJECT
 from plugins.office.writes import Mail
 
 SEND = Phrase("Send this mail", "Enviar este correo")
 REPLY = Phrase("Send this reply", "Enviar esta respuesta")
-LABELS = Phrase("From|To|Cc|Subject|Body", "De|Para|Cc|Asunto|Texto")
+LABELS = Phrase("From|To|Cc|Bcc|Subject|Body", "De|Para|Cc|Cco|Asunto|Texto")
 WHO = Phrase("Who should I send it to?", "¿A quién se lo envío?")
 UNLISTED = Phrase("{address} is not a person in the directory.", "{address} no es una persona del directorio.")
-NO_BLIND = Phrase(
-    "I cannot send blind copies (Bcc), so this mail will not go to {who}.",
-    "No puedo enviar copias ocultas (Bcc), así que este correo no le llegará a {who}.",
+NO_TABLE = Phrase(
+    "Nothing is attached: I can attach only a table from one of my answers.",
+    "No lleva nada adjunto: solo puedo adjuntar una tabla de una de mis respuestas.",
 )
+ATTACHED = Phrase("Attachment", "Adjunto")
+SAVE = Phrase("Save this draft", "Guardar este borrador")
+KEEP = Phrase("Save the draft", "Guardar el borrador")
+DISCARD = Phrase("Discard", "Descartar")
+SAVED = Phrase(
+    "“{subject}” is among your drafts. It has not been sent.", "«{subject}» está en tus borradores. No se ha enviado."
+)
+UNSAVED = Phrase("The draft was not saved. Approve it again.", "El borrador no se ha guardado. Apruébalo de nuevo.")
 NOT_LATER = Phrase(
     "I cannot schedule a mail for “{when}”: it goes as soon as you approve it. Shall I prepare it anyway?",
     "No puedo programar un correo para «{when}»: sale en cuanto lo apruebas. ¿Lo preparo de todos modos?",
@@ -56,12 +65,27 @@ GONE = Phrase(
 )
 
 Draft = TypeVar("Draft", MailDraft, ReplyDraft)
+_FILES_ORIGIN: dict[bool, dict[str, Origin]] = {True: {"attachments": "finding"}, False: {}}
+
+
+@dataclass(frozen=True)
+class Readers:
+    to: list[Person]
+    cc: list[Person]
+    bcc: list[Person] = field(default_factory=list)
+    omitted: tuple[str, ...] = ()
+    """What the card must say that it will not do."""
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        lists = {"to": addresses(self.to), "cc": addresses(self.cc), "bcc": addresses(self.bcc)}
+        return lists | {"names": names_of(self.to + self.cc + self.bcc)}
 
 
 class MailAction(OfficeAction[Draft, Mail]):
     exact = Mail
-    guarded = ("to", "cc", "reply_to")
-    editable = ("to", "cc", "subject", "body")
+    guarded = ("to", "cc", "bcc", "reply_to")
+    editable = ("to", "cc", "bcc", "subject", "body")
 
     def preview(self, arguments: Mail, caller: Caller, language: Language) -> Preview:
         warnings = (*self.warnings(arguments, caller, language), *self._unlisted(arguments, caller, language))
@@ -71,9 +95,10 @@ class MailAction(OfficeAction[Draft, Mail]):
     async def completed(self, edited: Mail, desk: Desk) -> Mail:
         require(edited.subject, NO_SUBJECT, desk)
         require(edited.body, NO_BODY, desk)
-        to = await typed_people(edited.to, desk)
-        cc = [one for one in await typed_people(edited.cc, desk) if one.email not in addresses(to)]
-        return edited.model_copy(update={"to": addresses(to), "cc": addresses(cc), "names": names_of(to + cc)})
+        bcc = await typed_people(edited.bcc, desk)
+        to = [one for one in await typed_people(edited.to, desk) if one.email not in addresses(bcc)]
+        cc = [one for one in await typed_people(edited.cc, desk) if one.email not in addresses(to + bcc)]
+        return edited.model_copy(update=Readers(to, cc, bcc).fields)
 
     def _unlisted(self, mail: Mail, caller: Caller, language: Language) -> list[str]:
         known = {*mail.names, *self.rules.outsiders(mail.recipients, caller)}
@@ -100,17 +125,41 @@ class SendMail(MailAction[MailDraft]):
     arguments = MailDraft
 
     async def propose(self, draft: MailDraft, desk: Desk) -> Prepared[Mail]:
-        if pending := desk.revised(self.name) or desk.revised(ReplyMail.name):
-            return await _revision(pending, draft, desk, named=draft.to, subject=draft.subject)
+        if (pending := desk.job.revises) and pending.tool in (SendMail.name, ReplyMail.name, SaveDraft.name):
+            converts = (pending.tool == SaveDraft.name) != (self.name == SaveDraft.name)
+            return await _revision(pending, draft, desk, named=draft.to, subject=draft.subject, converts=converts)
         check_draft(desk, draft.body, draft.subject)
         usual, missed = await _usual_copies(desk)
-        to, cc, omitted = await _readers(draft, desk, await People(desk).all(draft.to), usual)
-        body, origin = compose(desk, draft.body, desk.job.shared)
+        readers = await _readers(draft, desk, Readers(await People(desk).all(draft.to), usual))
+        shared, files, lacking = _enclosed(draft, desk.job.shared, desk)
+        body, origin = compose(desk, draft.body, shared)
         subject = draft.subject or subject_for(body)
-        mail = Mail(to=addresses(to), cc=addresses(cc), subject=subject, body=body, names=names_of(to + cc))
-        origins = by_code(Mail) | {"to": _source(to, desk), "cc": _source(cc, desk), "body": origin}
-        origins["subject"] = "model" if draft.subject else origin
-        return Prepared(mail, origins, omitted=omitted + missed)
+        mail = Mail(**readers.fields, subject=subject, body=body, attachments=files)
+        origins = by_code(Mail) | {name: _source(getattr(readers, name), desk) for name in ("to", "cc", "bcc")}
+        origins |= {"body": origin, "subject": "model" if draft.subject else origin} | _FILES_ORIGIN[bool(files)]
+        return Prepared(mail, origins, omitted=readers.omitted + missed + lacking)
+
+
+class SaveDraft(SendMail):
+    name = "save_draft"
+    description = "Propose saving a mail among the employee's drafts, unsent."
+
+    def preview(self, arguments: Mail, caller: Caller, language: Language) -> Preview:
+        wording = {"title": SAVE(language), "confirm": KEEP(language), "dismiss": DISCARD(language)}
+        return super().preview(arguments, caller, language).model_copy(update=wording)
+
+    async def execute(self, arguments: Mail, attempt: Attempt) -> Receipt:
+        with self.before_writing():
+            saved = await self.office.saved(attempt)
+        if not saved:
+            self.recheck(arguments, attempt)
+            saved = await self.office.save(arguments, attempt)
+        return Receipt(reference=saved, summary=SAVED(attempt.language, subject=arguments.subject))
+
+    async def reconcile(self, arguments: Mail, attempt: Attempt) -> Receipt | None:
+        if saved := await self.office.saved(attempt):
+            return Receipt(reference=saved, summary=SAVED(attempt.language, subject=arguments.subject))
+        raise NoEffect.saying(UNSAVED, attempt.language)
 
 
 class ReplyMail(MailAction[ReplyDraft]):
@@ -129,23 +178,23 @@ class ReplyMail(MailAction[ReplyDraft]):
             return await _revision(pending, draft, desk, copied=cc)
         answered = message.reply_to or (message.sender.email,)
         usual, missed = await _usual_copies(desk)
-        to, cc, omitted = await _readers(draft, desk, [await people.at(one) for one in answered], cc + usual)
-        omitted += missed
+        readers = await _readers(draft, desk, Readers([await people.at(one) for one in answered], cc + usual))
+        omitted = readers.omitted + missed
         if answered != (message.sender.email,):
             omitted += (REDIRECTED(desk.language, sender=message.sender.email, people=", ".join(answered)),)
         # A reply to one sender never carries another's words.
         shared = [one for one in desk.job.shared if not any(key.startswith(MAIL_EVIDENCE) for key in one.evidence)]
         if len(shared) < len(desk.job.shared):
             omitted += (NO_QUOTES(desk.language),)
+        inline, files, lacking = _enclosed(draft, shared, desk)
         if pending and old and not draft.body:
-            body, origin = old.body, pending.origins["body"]
+            body, origin, files = old.body, pending.origins["body"], files or old.attachments
         else:
-            body, origin = compose(desk, draft.body, shared, pending)
+            body, origin = compose(desk, draft.body, inline, pending)
         subject = wording.one_line("Re: " + re.sub(r"(?i)^(?:re: ?)+", "", message.subject), MAX_SUBJECT)
-        mail = Mail(
-            to=addresses(to), cc=addresses(cc), subject=subject, body=body, names=names_of(to + cc), reply_to=message.id
-        )
-        return Prepared(mail, by_code(Mail) | {"body": origin}, pending.id if pending else None, omitted=omitted)
+        mail = Mail(**readers.fields, subject=subject, body=body, reply_to=message.id, attachments=files)
+        origins = by_code(Mail) | {"body": origin} | _FILES_ORIGIN[bool(files)]
+        return Prepared(mail, origins, pending.id if pending else None, omitted=omitted + lacking)
 
 
 async def _revision(
@@ -156,26 +205,32 @@ async def _revision(
     named: Sequence[str] = (),
     subject: str = "",
     copied: Sequence[Person] = (),
+    converts: bool = False,
 ) -> Prepared[Mail]:
-    """The card with only what the draft names changed. `named` takes the place of its recipients."""
-    old, origins = Mail.model_validate(pending.arguments), dict(pending.origins)
+    """The card with only what the draft names changed. `named` takes the place of its recipients.
+
+    With `converts`, a mail to send becomes a draft, which answers no other, or a draft becomes a mail.
+    """
+    old, origins = Mail.model_validate(pending.arguments), by_code(Mail) | pending.origins
     check_draft(desk, draft.body, subject, earlier=f"{old.subject}\n{old.body}")
-    to, cc = on_card(old, old.to), on_card(old, old.cc)
-    readers = await People(desk, to + cc).all(named) or to
-    to, cc, omitted = await _readers(draft, desk, readers, [*cc, *copied], to + cc)
-    body = old.body
+    to, cc, bcc = (on_card(old, some) for some in (old.to, old.cc, old.bcc))
+    known = to + cc + bcc
+    before = Readers(await People(desk, known).all(named) or to, [*cc, *copied], bcc)
+    readers = await _readers(draft, desk, before, known)
+    shared, files, lacking = _enclosed(draft, desk.job.shared, desk)
+    body, omitted = old.body, readers.omitted + (() if old.attachments else lacking)
     if draft.body not in ("", old.body) or desk.job.shared:
-        body, origins["body"] = compose(desk, draft.body or old.body, desk.job.shared, pending)
+        body, origins["body"] = compose(desk, draft.body or old.body, shared, pending)
     if subject not in ("", old.subject):
         origins["subject"] = "model"
     elif old.subject == subject_for(old.body):
         subject, origins["subject"] = subject_for(body), origins["body"]
-    people = {"to": addresses(to), "cc": addresses(cc), "names": names_of(to + cc)}
-    new = old.model_copy(update={**people, "subject": subject or old.subject, "body": body})
-    if new == old and not (omitted or draft.unsupported):
+    contents = {"subject": subject or old.subject, "body": body, "attachments": files or old.attachments}
+    new = old.model_copy(update=readers.fields | contents | ({"reply_to": None} if converts else {}))
+    if new == old and not (omitted or draft.unsupported or converts):
         raise unchanged(desk)
-    origins |= {name: "directory" for name in people if getattr(new, name) != getattr(old, name)}
-    return Prepared(new, origins, replaces=pending.id, omitted=omitted)
+    origins |= {name: "directory" for name in readers.fields if getattr(new, name) != getattr(old, name)}
+    return Prepared(new, origins | _FILES_ORIGIN[bool(files)], replaces=pending.id, omitted=omitted)
 
 
 def unchanged(desk: Desk) -> Interrupted:
@@ -194,40 +249,48 @@ async def _usual_copies(desk: Desk) -> tuple[list[Person], tuple[str, ...]]:
     return found, tuple(missed)
 
 
-async def _readers(
-    draft: Letter, desk: Desk, to: list[Person], cc: list[Person], known: Sequence[Person] = ()
-) -> tuple[list[Person], list[Person], tuple[str, ...]]:
-    """Who gets the mail and who a copy, and what the card must say that it will not do."""
+async def _readers(draft: Letter, desk: Desk, before: Readers, known: Sequence[Person] = ()) -> Readers:
+    """Who gets the mail and who a copy, once the draft's changes are made."""
     people, language, omitted = People(desk, known), desk.language, list[str]()
-    copied, blind = await people.all(draft.cc), await people.all(draft.bcc)
-    # Someone who was to be hidden is never shown, whichever other field names them too.
-    leaving = set(addresses(blind + await people.all(draft.remove)))
-    to = [one for one in to + await people.all(draft.add) if one.email not in leaving]
+    copied, added, hidden = await people.all(draft.cc), await people.all(draft.add), await people.all(draft.bcc)
+    removed = addresses(await people.all(draft.remove))
+    # Someone who is to be hidden is never shown, whichever other field names them too.
+    blind = hidden + [one for one in before.bcc if one.email not in removed + addresses(copied + added + before.to)]
+    leaving = {*removed, *addresses(blind)}
+    to = [one for one in before.to + added if one.email not in leaving]
     to = [one for one in to if one.email not in addresses(copied)] or to
-    cc = [one for one in cc + copied if one.email not in leaving and one.email not in addresses(to)]
+    cc = [one for one in before.cc + copied if one.email not in leaving and one.email not in addresses(to)]
     if not to:
         raise Interrupted(Question(text=WHO(language)))
-    if blind:
-        omitted.append(NO_BLIND(language, who=wording.listed((one.name or one.email for one in blind), language)))
     if draft.send_at:
         desk.choose("send_at", NOT_LATER(language, when=draft.send_at), {"now": ANYWAY(language)})
         omitted.append(AT_ONCE(language, when=draft.send_at))
-    return to, cc, tuple(omitted)
+    return Readers(to, cc, blind, tuple(omitted))
+
+
+def _enclosed(
+    draft: Letter, shared: Sequence[Finding], desk: Desk
+) -> tuple[Sequence[Finding], tuple[Attachment, ...], tuple[str, ...]]:
+    """What goes in the text, what goes as files, and what the card must say if nothing can."""
+    if not draft.attach:
+        return shared, (), ()
+    rest, files = attached(shared)
+    return rest, files, () if files else (NO_TABLE(desk.language),)
 
 
 def _fields(mail: Mail, caller: Caller, language: Language) -> tuple[tuple[str, str], ...]:
-    values = (
-        f"{caller.name} <{caller.email}>",
-        labelled(mail, mail.to),
-        labelled(mail, mail.cc),
-        mail.subject,
-        mail.body,
-    )
+    readers = (labelled(mail, some) for some in (mail.to, mail.cc, mail.bcc))
+    values = (f"{caller.name} <{caller.email}>", *readers, mail.subject, mail.body)
     rows = [
         *zip(LABELS(language).split("|"), values, strict=True),
+        *((ATTACHED(language), _contents(file)) for file in mail.attachments),
         (THREAD(language), mail.reply_to and QUOTED(language)),
     ]
     return tuple((label, value) for label, value in rows if value)
+
+
+def _contents(file: Attachment) -> str:
+    return "\n".join([file.name, *(" | ".join(row) for row in (file.table.columns, *file.table.rows))])
 
 
 def _source(people: list[Person], desk: Desk) -> Origin:

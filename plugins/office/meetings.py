@@ -1,7 +1,9 @@
 """Arranging a meeting, or blocking time."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import groupby
 from typing import Any, TypeVar, get_args
 from zoneinfo import ZoneInfo
 
@@ -12,6 +14,7 @@ from plugins.language.phrases import Language, Phrase
 from plugins.language.times import Clock
 from plugins.language.words import FUNCTION_WORDS, words
 from plugins.office import cards, habits, slots, wording
+from plugins.office.absence import AWAY, Absence
 from plugins.office.composing import check_draft
 from plugins.office.desk import Desk, OfficeAction, by_code
 from plugins.office.drafts import MeetingDraft
@@ -20,6 +23,8 @@ from plugins.office.mail import unchanged
 from plugins.office.office import Office
 from plugins.office.people import People, addresses, names_of, on_card
 from plugins.office.records import Person
+from plugins.office.recurrence import Recurrence
+from plugins.office.repeating import Series
 from plugins.office.rules import check_times, lapses
 from plugins.office.scheduling import DEFAULT_MINUTES, Placed, Scheduler, during
 from plugins.office.timing import DAY, When, read_when
@@ -29,6 +34,8 @@ Placeable = TypeVar("Placeable", Meeting, Move)
 
 # A title names the attendees up to this many.
 NAMED = 3
+# Graph gives a schedule for two months at most.
+LOOK_AHEAD = 59 * DAY
 
 MEETING = Phrase("Meeting", "Reunión")
 BUSY = Phrase("Busy", "Ocupado")
@@ -39,12 +46,14 @@ INTERRUPTED = Phrase(
     "The calendar did not confirm the change. Approve it again: it cannot happen twice.",
     "El calendario no ha confirmado el cambio. Apruébalo de nuevo: no puede hacerse dos veces.",
 )
-NO_SERIES = Phrase(
-    "I can only arrange single meetings; a series has to be made in Outlook. Shall I prepare just the first one?",
-    "Solo puedo crear reuniones sueltas; una serie hay que crearla en Outlook. ¿Preparo solo la primera?",
+SERIES_CREATED = Phrase(
+    "“{subject}” is in your calendar from {when}. {repeats}.",
+    "«{subject}» ya está en tu calendario desde el {when}. {repeats}.",
 )
-FIRST_ONLY = Phrase("Yes, only the first", "Sí, solo la primera")
-ONCE = Phrase("This is one meeting, and not a series.", "Es una sola reunión, no una serie.")
+INVITES_TO_SERIES = Phrase(
+    "{name} invites you to “{subject}”, from {when}. {repeats}.",
+    "{name} te invita a «{subject}», desde el {when}. {repeats}.",
+)
 NO_ROOM = Phrase(
     "No such room is free then. Ask for another time, or for no room.",
     "No hay ninguna sala así libre a esa hora. Pide otra hora, o que sea sin sala.",
@@ -59,35 +68,37 @@ INVITES = Phrase("{name} invites you to “{subject}”: {when}.", "{name} te in
 
 class CreateEvent(OfficeAction[MeetingDraft, Meeting]):
     name = "create_event"
-    description = "Propose a meeting, or block time. Given no time, code finds a free slot."
+    description = "Propose a meeting or a series, or block time. Given no time, code finds a free slot."
     arguments = MeetingDraft
     exact = Meeting
-    guarded = ("attendees", "room", "start", "end")
-    editable = ("subject", "start", "end", "attendees", "room", "online", "body")
+    guarded = ("attendees", "room", "start", "end", "recurrence")
+    editable = ("subject", "start", "end", "recurrence", "attendees", "room", "online", "body")
 
     async def propose(self, draft: MeetingDraft, desk: Desk) -> Prepared[Meeting]:
         pending, language = desk.revised(self.name), desk.language
         old = Meeting.model_validate(pending.arguments) if pending else None
         check_draft(desk, draft.body, draft.subject, earlier=f"{old.subject}\n{old.body}" if old else "")
-        if draft.repeats:
-            desk.choose("repeats", NO_SERIES(language), {"first": FIRST_ONLY(language)})
         people, rooms = await _attendees(draft, desk, old), await _rooms(draft, desk, old)
-        placed = await _place(draft, desk, old, people, rooms)
-        room = await _free_room(rooms, placed, desk)
+        placed, recurrence = await _place(draft, desk, old, people, rooms)
+        times = {"start": placed.start, "end": placed.end, "all_day": placed.all_day, "recurrence": recurrence}
+        unplaced = Meeting.model_validate({"subject": "", "timezone": desk.caller.timezone, **times})
+        check_times(unplaced, desk.job.now, language)
+        room = await _free_room(rooms, unplaced, desk)
         own_title = old and old.subject != _title(on_card(old, old.attendees), desk)
         subject = wording.capital(draft.subject) or (old.subject if old and own_title else _title(people, desk))
-        online = draft.online
+        subject, online = AWAY(language) if draft.while_away else subject, draft.online
         if online is None:
             online = old.online if old and old.attendees else bool(people and not room)
         details = {"subject": subject, "body": draft.body or (old.body if old else ""), "online": online}
-        meeting = Meeting.model_validate(details | await arranged(desk, placed, people, room))
-        if meeting == old and not (draft.repeats or draft.unsupported):
+        meeting = Meeting.model_validate(
+            details | {"recurrence": recurrence} | await arranged(desk, placed, people, room)
+        )
+        if meeting == old and not draft.unsupported:
             raise unchanged(desk)
         origins = by_code(Meeting) | (pending.origins if pending else {})
         origins["attendees"] = "directory"
         origins |= {name: "model" for name in ("subject", "body") if getattr(draft, name)}
-        omitted = (ONCE(language),) if draft.repeats else ()
-        return Prepared(meeting, origins, pending.id if pending else None, lapses(meeting), omitted + placed.notes)
+        return Prepared(meeting, origins, pending.id if pending else None, lapses(meeting), placed.notes)
 
     async def completed(self, edited: Meeting, desk: Desk) -> Meeting:
         require(edited.subject, NO_SUBJECT, desk)
@@ -117,7 +128,8 @@ class CreateEvent(OfficeAction[MeetingDraft, Meeting]):
         raise NoEffect.saying(INTERRUPTED, attempt.language)
 
     def _created(self, meeting: Meeting, reference: str, attempt: Attempt) -> Receipt:
-        return receipt(CREATED, meeting, reference, attempt, INVITES if self.rules.announce else None)
+        done, news = (SERIES_CREATED, INVITES_TO_SERIES) if meeting.recurrence else (CREATED, INVITES)
+        return receipt(done, meeting, reference, attempt, news if self.rules.announce else None)
 
 
 def receipt(phrase: Phrase, meeting: Meeting, reference: str, attempt: Attempt, news: Phrase | None) -> Receipt:
@@ -126,10 +138,11 @@ def receipt(phrase: Phrase, meeting: Meeting, reference: str, attempt: Attempt, 
     when = {
         one: wording.zoned(meeting.start, meeting.end, caller.zone, one, meeting.all_day) for one in get_args(Language)
     }
-    text = {one: news(one, name=caller.name, subject=subject, when=when[one]) for one in when} if news else {}
+    values = {one: {"subject": subject, "when": when[one], "repeats": cards.repeats(meeting, one)} for one in when}
+    text = {one: news(one, name=caller.name, **values[one]) for one in when} if news else {}
     return Receipt(
         reference=reference,
-        summary=phrase(attempt.language, subject=subject, when=when[attempt.language]),
+        summary=phrase(attempt.language, **values[attempt.language]),
         notices=tuple(Notice(recipient=one, text=text) for one in meeting.attendees if text and one != caller.email),
         handle=Handle(kind="event", ref=reference, label=when[attempt.language]),
     )
@@ -139,10 +152,7 @@ async def taken_room(meeting: Meeting, office: Office, caller: Caller) -> str | 
     """The name of its room, if another meeting has that then."""
     if not meeting.room:
         return None
-    schedule = (await office.schedules(caller, [meeting.room], meeting.start, meeting.end)).get(meeting.room)
-    if schedule and isinstance(meeting, Move):
-        schedule = slots.without(schedule, (meeting.old_start, meeting.old_end))
-    taken = schedule and slots.is_busy(schedule, meeting.start, meeting.end)
+    taken = (await _free([meeting.room], meeting, office, caller)).get(meeting.room) is False
     return meeting.names.get(meeting.room, meeting.room) if taken else None
 
 
@@ -207,16 +217,27 @@ async def _rooms(draft: MeetingDraft, desk: Desk, old: Meeting | None) -> list[P
 
 async def _place(
     draft: MeetingDraft, desk: Desk, old: Meeting | None, people: list[Person], rooms: list[Person]
-) -> Placed:
+) -> tuple[Placed, Recurrence | None]:
+    if draft.while_away:
+        absence = Absence.of(desk)
+        return Placed(*absence.period(desk), absence.whole_days), None
     wishes = desk.job.preferences
     usual = timedelta(minutes=habits.usual_minutes(wishes) or DEFAULT_MINUTES)
     length = old.length if old and not old.all_day else usual
     calendars = addresses(people + rooms if len(rooms) == 1 else people)
     scheduler = Scheduler(desk, calendars, length)
     before = standing(old.start, old.end, old.all_day, desk) if old else When()
-    when = read_when(desk, day=draft.day, time=draft.time, length=draft.length, zone=draft.zone, near=before.day)
+    series = Series.of(draft.recurrence, draft.day, old, desk)
+    day = "" if series and series.takes(draft.day) else draft.day
+    when = read_when(desk, day=day, time=draft.time, length=draft.length, zone=draft.zone, near=before.day)
     when = replace(when, all_day=when.all_day or draft.all_day, soonest=when.soonest or draft.first_free)
-    return await scheduler.place(when.over(before).until(draft.end, desk))
+    when = when.over(before)
+    if series is None:
+        return await scheduler.place(when.until(draft.end, desk)), None
+    when = series.starting(when, bool(old and not day and (draft.day or series.draft.on)), desk)
+    placed = await scheduler.place(when.until(draft.end, desk))
+    first = placed.start.astimezone(desk.caller.zone).date()
+    return placed, series.rule(first, placed.start.astimezone(when.zone).date() if when.zone else None, desk)
 
 
 def _title(people: list[Person], desk: Desk) -> str:
@@ -233,11 +254,22 @@ def standing(start: datetime, end: datetime, all_day: bool, desk: Desk) -> When:
     return When((DayRange(first.date(), first.date()),), Clock(first.time()))
 
 
-async def _free_room(rooms: list[Person], placed: Placed, desk: Desk) -> Person | None:
+async def _free_room(rooms: list[Person], meeting: Meeting, desk: Desk) -> Person | None:
     if not rooms:
         return None
-    schedules = await desk.office.schedules(desk.caller, addresses(rooms), placed.start, placed.end)
-    for room in rooms:
-        if room.email in schedules and not slots.is_busy(schedules[room.email], placed.start, placed.end):
-            return room
+    free = await _free(addresses(rooms), meeting, desk.office, desk.caller)
+    if room := next((room for room in rooms if free.get(room.email)), None):
+        return room
     raise InvalidInput(NO_ROOM(desk.language))
+
+
+async def _free(rooms: Sequence[str], meeting: Meeting, office: Office, caller: Caller) -> dict[str, bool]:
+    """Whether each room that can be seen is free every time that the meeting takes place."""
+    free: dict[str, bool] = {}
+    for _, group in groupby(meeting.periods, lambda period: (period[0] - meeting.start) // LOOK_AHEAD):
+        periods = list(group)
+        for room, schedule in (await office.schedules(caller, rooms, periods[0][0], periods[-1][1])).items():
+            if isinstance(meeting, Move):
+                schedule = slots.without(schedule, (meeting.old_start, meeting.old_end))
+            free[room] = free.get(room, True) and not any(slots.is_busy(schedule, *one) for one in periods)
+    return free

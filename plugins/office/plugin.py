@@ -6,9 +6,11 @@ from typing import Any
 from plugins.base import DECLINE, REPORT, Action, Briefing, Call, Caller, Employee, Job, Plugin, Schema, Tool, narrow
 from plugins.base.errors import ConserjeError
 from plugins.office import reads
+from plugins.office.auto_reply import SetAutoReply
 from plugins.office.changes import CancelEvent, MoveEvent
 from plugins.office.drafts import REVISING
-from plugins.office.mail import ReplyMail, SendMail
+from plugins.office.invitations import RespondEvent
+from plugins.office.mail import ReplyMail, SaveDraft, SendMail
 from plugins.office.meetings import CreateEvent
 from plugins.office.office import DaysOff, Office, no_days_off
 from plugins.office.rules import Rules
@@ -17,7 +19,7 @@ from plugins.office.rules import Rules
 class OfficePlugin(Plugin):
     def __init__(self, office: Office, rules: Rules, days_off: DaysOff = no_days_off) -> None:
         self.office = office
-        actions = (SendMail, ReplyMail, CreateEvent, MoveEvent, CancelEvent)
+        actions = (SendMail, ReplyMail, SaveDraft, CreateEvent, MoveEvent, CancelEvent, RespondEvent, SetAutoReply)
         writes = (action(office, rules, days_off) for action in actions)
         self._tools: dict[str, Tool[Any] | Action[Any, Any]] = {
             one.name: one for one in (*reads.tools(office), *writes)

@@ -1,11 +1,17 @@
 """What an office holds, whichever system keeps it."""
 
+import csv
+import io
+import re
 from datetime import datetime, time
 from typing import Literal
 
-from plugins.base import Record
+from plugins.base import Record, Table
 
-Folder = Literal["inbox", "sent"]
+Folder = Literal["inbox", "sent", "drafts"]
+Response = Literal["accept", "tentative", "decline"]
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
 
 class Person(Record):
@@ -21,17 +27,35 @@ class Person(Record):
         return f"{self.name} <{self.email}>" if self.name else self.email
 
 
+class Attachment(Record):
+    """A table of an answer, as a CSV file."""
+
+    name: str
+    table: Table
+
+    @property
+    def content(self) -> bytes:
+        """No cell can become a formula. Without the byte order mark, Excel garbles accents."""
+        text, rows = io.StringIO(), (self.table.columns, *self.table.rows)
+        csv.writer(text).writerows([f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows)
+        return text.getvalue().encode("utf-8-sig")
+
+
 class Message(Record):
     id: str
     sender: Person
     to: tuple[str, ...]
     cc: tuple[str, ...] = ()
+    bcc: tuple[str, ...] = ()
+    """Only the sender's copy has these."""
     subject: str
     body: str
     at: datetime
     unread: bool = False
     reply_to: tuple[str, ...] = ()
     """Where its sender asks for replies to go."""
+    attachments: tuple[Attachment, ...] = ()
+    """Graph's are not read."""
 
 
 class MailQuery(Record):
@@ -48,7 +72,7 @@ class MailQuery(Record):
 
 
 class Event(Record):
-    """A single meeting, or one occurrence of a series."""
+    """A single meeting, one occurrence of a series or, where its id is its `series`, a whole series."""
 
     id: str
     subject: str
@@ -66,7 +90,19 @@ class Event(Record):
     body: str = ""
     recurring: bool = False
     series: str | None = None
-    """The same for each occurrence, where the office tells."""
+    """The same for each occurrence."""
+    response: Response | None = None
+    """What the calendar's owner has answered."""
+
+
+class Replies(Record):
+    """A mailbox's automatic replies. With no period, they go until they are turned off."""
+
+    message: str
+    outside_message: str = ""
+    """What senders outside the company get, if anything."""
+    start: datetime | None = None
+    end: datetime | None = None
 
 
 class Schedule(Record):

@@ -8,6 +8,7 @@ from datetime import datetime, time, timedelta
 from plugins.base import Caller
 from plugins.base.errors import InvalidInput
 from plugins.language.phrases import Language, Phrase
+from plugins.office.recurrence import LONGEST
 from plugins.office.writes import Mail, Meeting
 
 MAX_RECIPIENTS = 50
@@ -50,6 +51,22 @@ WHOLE_DAYS = Phrase(
     "Un evento de todo el día empieza y termina a medianoche. Indica fechas sin hora.",
 )
 PAST = Phrase("That time has already passed. Choose a later one.", "Esa hora ya ha pasado. Elige una posterior.")
+LONG_SERIES = Phrase(
+    "A series with an end may last {days} days at most. End it sooner, or give it no end.",
+    "Una serie con final dura {days} días como mucho. Termínala antes, o déjala sin final.",
+)
+ENDS_EARLY = Phrase(
+    "The series would end before it starts. Change its last day.",
+    "La serie terminaría antes de empezar. Cambia su último día.",
+)
+OFF_PATTERN = Phrase(
+    "The series must start on one of its own days. Change the start, or how it repeats.",
+    "La serie tiene que empezar en uno de sus días. Cambia el inicio, o cómo se repite.",
+)
+LONG_OCCURRENCE = Phrase(
+    "Each meeting of a series may last one day at most. Shorten it.",
+    "Cada reunión de una serie dura un día como mucho. Acórtala.",
+)
 
 
 def is_address(text: str) -> bool:
@@ -107,6 +124,16 @@ def check_times(meeting: Meeting, now: datetime, language: Language) -> None:
         raise InvalidInput(WHOLE_DAYS(language))
     if lapses(meeting) <= now:
         raise InvalidInput(PAST(language))
+    if series := meeting.recurrence:
+        first = meeting.start.date()
+        if meeting.end.replace(tzinfo=None) - meeting.start.replace(tzinfo=None) > timedelta(days=1):
+            raise InvalidInput(LONG_OCCURRENCE(language))
+        if series.until and series.until < first:
+            raise InvalidInput(ENDS_EARLY(language))
+        if series.outlasts(first):
+            raise InvalidInput(LONG_SERIES(language, days=LONGEST.days))
+        if series.days(first)[:1] != [first]:
+            raise InvalidInput(OFF_PATTERN(language))
 
 
 def _domain(address: str) -> str:

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from plugins.base import Question, Retry
 from plugins.language.dates import DayRange, ImpossibleDate, Part, Unreadable, find_days, read_days
 from plugins.language.lengths import blank, plain, read_length, read_minutes, scan_minutes
+from plugins.language.mentions import moved
 from plugins.language.phrases import Phrase
 from plugins.language.ranges import BACKWARDS
 from plugins.language.times import UNREAD_TIME, Clock, find_zone, read_time, read_zone, time_spans
@@ -41,6 +42,8 @@ _HOURS = re.compile(
     r"|dia (?:entero|completo))|(?P<soonest>as soon as possible|asap|any ?time|whenever|cuanto antes"
     r"|lo antes posible|cuando sea)|same time|misma hora)\b"
 )
+_END_OF = re.compile(r"^(?:(?:the )?end of|(?:el )?(?:fin|final|finales) del?) ")
+_YEAR_END = re.compile(r"(?:the )?end of (?:the |this )?year|(?:el )?(?:fin|final|finales) del? (?:este )?ano")
 
 
 @dataclass(frozen=True)
@@ -179,6 +182,24 @@ def read_shift(phrase: str, desk: Desk) -> timedelta:
     if length and length.unit != "month" and length.count == int(length.count):
         return int(length.count) * (7 if length.unit == "week" else 1) * DAY
     raise _unread(phrase, HOW_LONG(desk.language, words=phrase))
+
+
+def last_day(phrase: str, first: date, question: Phrase, desk: Desk) -> date:
+    """Where something that starts on `first` ends: on a day, with a week or a month, or after "six weeks"."""
+    length = read_length(phrase)
+    if length and length.count == int(length.count) and 0 < length.count < 1000:
+        return moved(first, int(length.count), length.unit) - DAY
+    text = re.sub(r"^(?:until|till|through|hasta) ", "", plain(phrase).strip())
+    if _YEAR_END.fullmatch(text):
+        return date(first.year, 12, 31)
+    try:
+        today, near = desk.job.requested_at.date(), DayRange(first, first)
+        found = read_days(f"until {_END_OF.sub('', text)}", today, language=desk.language, near=near)
+    except (ImpossibleDate, Unreadable) as error:
+        raise _unread(phrase, question(desk.language)) from error
+    labels = {one.last.isoformat(): wording.day(one.last, desk.language) for one in found}
+    chosen = desk.choose("last day", WHICH_DAY(desk.language), labels) if len(labels) > 1 else next(iter(labels))
+    return date.fromisoformat(chosen)
 
 
 def one_day(when: When, desk: Desk) -> DayRange | None:

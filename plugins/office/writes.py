@@ -1,7 +1,7 @@
 """The exact arguments of each write: what is stored, shown and run."""
 
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -11,6 +11,8 @@ from plugins.base import DayOff, Record
 from plugins.base.errors import InvalidInput
 from plugins.language.phrases import Phrase
 from plugins.language.times import moments
+from plugins.office.records import Attachment, Replies, Response
+from plugins.office.recurrence import Recurrence
 
 _TWICE = Phrase(
     "That time comes twice, because the clocks go back. Choose another.",
@@ -21,16 +23,18 @@ _TWICE = Phrase(
 class Mail(Record):
     to: tuple[str, ...]
     cc: tuple[str, ...] = ()
+    bcc: tuple[str, ...] = ()
     subject: str
     body: str
     names: dict[str, str] = Field(default_factory=dict)
     """What the directory called each address. One that is missing was not in it."""
     reply_to: str | None = None
     """The id of the message that this answers."""
+    attachments: tuple[Attachment, ...] = ()
 
     @property
     def recipients(self) -> tuple[str, ...]:
-        return self.to + self.cc
+        return self.to + self.cc + self.bcc
 
 
 class Availability(Record):
@@ -56,6 +60,8 @@ class Meeting(Record):
     room: str | None = None
     online: bool = False
     body: str = ""
+    recurrence: Recurrence | None = None
+    """`start` and `end` are then those of the first time."""
     names: dict[str, str] = Field(default_factory=dict)
     zones: tuple[str, ...] = ()
     """The attendees' other time zones."""
@@ -77,12 +83,29 @@ class Meeting(Record):
     def length(self) -> timedelta:
         return self.end - self.start
 
+    @property
+    def periods(self) -> list[tuple[datetime, datetime]]:
+        """Each time that it takes place. A series keeps its hour on the organiser's clock."""
+        if self.recurrence is None:
+            return [(self.start, self.end)]
+        zone, days = ZoneInfo(self.timezone), self.recurrence.days(self.start.date())
+        starts = (datetime.combine(day, self.start.time(), zone) for day in days)
+        if self.all_day:
+            return [(one.astimezone(UTC), (one + timedelta(days=1)).astimezone(UTC)) for one in starts]
+        return [(one.astimezone(UTC), one.astimezone(UTC) + self.length) for one in starts]
+
 
 class Cancellation(Meeting):
     """The meeting as it stood when this was proposed."""
 
     event: str
     recurring: bool = False
+    series: str | None = None
+    """Its series, if all of that is meant. `event` is then the next occurrence."""
+
+    @property
+    def target(self) -> str:
+        return self.series or self.event
 
 
 class Move(Cancellation):
@@ -90,6 +113,31 @@ class Move(Cancellation):
 
     old_start: AwareDatetime
     old_end: AwareDatetime
+
+
+class Rsvp(Cancellation):
+    """An answer to an invitation."""
+
+    organizer: str
+    response: Response
+    comment: str = ""
+
+    @property
+    def recipients(self) -> tuple[str, ...]:
+        return (self.organizer,)
+
+
+class AutoReply(Record):
+    first_day: date
+    last_day: date
+    starts_midday: bool = False
+    ends_midday: bool = False
+    message: str
+    outside: bool = False
+    """Senders outside the company get it too."""
+    enabled: bool = True
+    timezone: str
+    replaces: Replies | None = None
 
 
 def _placed(value: Any, timezone: str) -> Any:

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from plugins.base import Asked, Foreign, Nothing, Question, Retry
 from plugins.base.errors import InvalidInput, Refused
+from plugins.leave.contract import CheckQuery, Span
 from plugins.leave.drafts import RequestDraft
+from plugins.leave.hr.server import OPERATIONS, Operation, Refused
 from plugins.leave.wishes import Wish, revise
 from tests.leave.conftest import FRIDAY
 from tests.support.jobs import job
@@ -121,18 +123,50 @@ async def test_an_unread_field_goes_back_to_the_model_first(talk):
         ("es", {"when": "del 8 al 10 de febrero", "half": "ends_midday"}),
     ],
 )
-async def test_a_half_day_at_the_end_of_a_stretch_is_never_charged_whole(talk, language, draft):
+async def test_a_half_day_at_the_end_of_a_stretch_is_one_request_and_never_charged_whole(talk, language, draft):
     conversation = talk(language=language)
     turn = await conversation.call(REQUEST, **draft)
-    assert all(
-        part in turn.text for part in {"en": ("half day", "2.5 days"), "es": ("medio día", "2,5 días")}[language]
+    assert turn.arguments["starts_midday"] != turn.arguments["ends_midday"]
+    assert "2.5 days" in (await conversation.approve()).summary
+
+
+async def test_the_other_half_of_such_a_day_is_still_free(talk):
+    conversation = talk()
+    await conversation.call(REQUEST, when="8 to 10 February", half="starts_and_ends_midday")
+    assert (await conversation.correct(last="11 February", half="ends_midday")).arguments["starts_midday"]
+    assert (
+        "the first day, only the afternoon; the last day, only the morning) (3 days)"
+        in (await conversation.approve()).summary
     )
+    assert (await talk().call(REQUEST, when="8 February", half="morning")).dates == "2027-02-08 2027-02-08 morning"
+    assert "overlap" in (await talk().call(REQUEST, when="11 February", half="morning")).text
+
+
+async def test_a_server_that_knows_no_midday_gets_a_request_for_each_part(talk, monkeypatch):
+    before = talk()
+    await before.call(REQUEST, when="1 to 3 March", half="ends_midday")
+    # Such a server lists, and reads, only the dates and `half`.
+    monkeypatch.setitem(OPERATIONS, "check_leave", Operation(_released_check))
+    await before.plugin.system.client._discover()
+    with pytest.raises(Refused, match="request of its own"):
+        await before.approve()
+
+    conversation = talk()
+    turn = await conversation.call(REQUEST, when="8 to 10 February", half="ends_midday")
+    assert "2 requests (2.5 days in all)" in turn.text
     _, second = turn.options
     assert second in (await conversation.pick(1)).outcome.omitted[0]
     await conversation.follow(REQUEST)
     assert conversation.turn.options == [second]
     await conversation.pick(1)
     assert sum(float(card.arguments["estimate"]["charges"][0]["days"]) for card in conversation.pending) == 2.5
+
+
+async def _released_check(desk, query: Span):
+    return await desk.check_leave(CheckQuery(first_day=query.first_day, last_day=query.last_day, half=query.half))
+
+
+_released_check.__name__ = "check_leave"
 
 
 async def test_an_exclusion_or_several_half_days_are_separate_requests(talk):

@@ -96,7 +96,7 @@ async def test_a_month_or_a_name_that_the_model_left_out_still_narrows_the_choic
 async def test_a_half_beside_a_repeated_last_day_is_of_that_day(begin):
     reply = {"when": "del 8 al 10 de febrero", "last": "10 de febrero", "half": "morning"}
     _, outcome, _ = await begin("request_leave", "del 8 al 10 de febrero, el último solo por la mañana", reply)
-    assert "2.5 days" in outcome.text
+    assert outcome.arguments.ends_midday
 
 
 def test_every_worked_example_fits_its_form():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from app.channels.cli.deciding import typed
 from plugins.base.errors import InvalidInput, NoEffect
 from tests.office.clerk import ELENA, FELIX, ITZEL, MARTA, ROOMS, ROSA, madrid
 
@@ -47,3 +48,10 @@ async def test_a_meeting_cannot_move_into_a_booked_room(clerk):
     await book(11)
     with pytest.raises(NoEffect, match="booked"):
         await clerk.run("move_event", move)
+
+
+async def test_the_terminal_edits_one_part_of_a_series_or_drops_it(clerk):
+    await clerk.propose("create_event", {"day": "Friday at 10", "recurrence": {"every": "week", "count": 3}})
+    changes = typed(["recurrence.count=", "recurrence.until=2027-06-30", "recurrence.interval=2"], clerk.card_shown)
+    assert len((await clerk.edit(**changes)).periods) == 7
+    assert (await clerk.edit(**typed(["recurrence="], clerk.card_shown))).recurrence is None

@@ -29,6 +29,12 @@ STEPS = {
     "create_event": ("find_event", "create"),
     "move_event": ("event", "move"),
     "cancel_event": ("event", "cancel"),
+    "save_draft": ("find_mail", "draft"),
+    "set_auto_reply": ("settings", "configure"),
+    "create_event series": ("find_event", "create"),
+    "cancel_event series": ("event", "cancel"),
+    "respond_event accept": ("event", "respond"),
+    "respond_event decline": ("event", "respond"),
 }
 POINTS = [
     (tool, step, after)
@@ -41,6 +47,7 @@ POINTS = [
 class Company:
     def __init__(self, resources, graph):
         self.graph, self.harness, self.names = graph, harness_on(resources, graph.url), {}
+        self.tools = {}
         self.replicas = [Replica(resources.database_url, graph.url) for _ in range(2)]
         self._unused = ("x" + "".join(letters) for letters in itertools.product("bcdfg", repeat=4))
 
@@ -48,7 +55,10 @@ class Company:
         """A proposal whose effect can be told from every other's by its subject."""
         name, marta, start = next(self._unused), Person(email=MARTA), NOW + timedelta(days=3)
         text, draft = {
-            "send_mail": ("Tell Marta that hi", {"to": ["Marta"], "subject": name, "body": "Hi"}),
+            "send_mail": (
+                "Tell Marta that hi, bcc Rosa",
+                {"to": ["Marta"], "bcc": ["Rosa"], "subject": name, "body": "Hi"},
+            ),
             "reply_mail": ("Reply to the last one that yes", {"latest": True, "body": "Yes"}),
             "create_event": (
                 "Meet Marta tomorrow at 10",
@@ -56,24 +66,39 @@ class Company:
             ),
             "move_event": (f"Move {name} to 5pm", {"about": name, "new_time": "5pm"}),
             "cancel_event": (f"Cancel {name}", {"about": name}),
+            "save_draft": ("Save a draft for Marta", {"to": ["Marta"], "subject": name, "body": "Hi"}),
+            "set_auto_reply": ("Set my automatic reply for Friday", {"first_day": "Friday", "message": name}),
+            "create_event series": (
+                "Block every Friday at 10",
+                {"subject": name, "day": "Friday", "time": "10", "recurrence": {"every": "week", "count": 3}},
+            ),
+            "cancel_event series": (f"Cancel all of {name}", {"about": name, "series": True}),
+            "respond_event accept": (f"Accept {name}", {"about": name, "response": "accept"}),
+            "respond_event decline": (f"Decline {name}", {"about": name, "response": "decline"}),
         }[tool]
+        tool, _, kind = tool.partition(" ")
         if tool == "reply_mail":
             at = NOW - timedelta(seconds=1) + timedelta(microseconds=len(self.names) + 1)
             await self.graph.file(
                 [(ELENA.email, "inbox", Message(id=name, sender=marta, to=(), subject=name, body="", at=at))]
             )
-        elif tool in ("move_event", "cancel_event"):
-            people = {"organizer": Person(email=ELENA.email), "mine": True, "attendees": (marta,)}
+        elif tool in ("move_event", "cancel_event", "respond_event"):
+            host, guest = [Person(email=ELENA.email), marta][:: -1 if tool == "respond_event" else 1]
+            people = {"organizer": host, "mine": True, "attendees": (guest,)}
+            people |= {"series": f"all-{name}", "recurring": True} if kind == "series" else {}
             await self.graph.book([Event(id=name, subject=name, start=start, end=start + timedelta(hours=1), **people)])
         self.harness.model.says("supervisor", plan(task("actions", text, writes=[tool]))).says(
             "actions", call(tool, **draft)
         )
         [proposal] = (await self.harness.ask(text)).proposals
-        self.names[proposal.id] = name
+        self.names[proposal.id], self.tools[proposal.id] = name, tool
         return proposal.id
 
     def effects(self, proposal_id):
-        return sum(subject.lower().endswith(self.names[proposal_id]) for _, subject in self.graph.effects)
+        subjects = [subject for _, subject in self.graph.effects]
+        if self.tools[proposal_id] == "save_draft":
+            subjects += [one["subject"] for one in self.graph.mail[ELENA.email].values()]
+        return sum(subject.lower().endswith(self.names[proposal_id]) for subject in subjects)
 
     async def state(self, proposal_id):
         """As the next command finds it, once the database has noticed that a killed process is gone."""
@@ -96,6 +121,7 @@ class Company:
         assert outcome in allowed, (tool, step, after, self.graph.faults)
         assert await self.recover(proposal_id, tool) == ("unknown" if outcome[0] == "unknown" else "done")
         self.graph.events.clear()
+        self.graph.settings.clear()
 
 
 @pytest.fixture
@@ -130,8 +156,9 @@ async def test_kill_9_before_and_after_each_step(company, graph):
 async def test_twenty_approvals_at_once_over_two_processes_with_random_faults(company, graph):
     for seed in range(TRIALS):
         graph.events.clear()
+        graph.settings.clear()
         chance = random.Random(seed)
-        proposals = {await company.propose(tool): tool for tool in chance.choices(list(STEPS), k=3)}
+        proposals = {await company.propose(tool): tool for tool in chance.sample(list(STEPS), k=3)}
         points = [point for point in POINTS if point[0] in proposals.values()]
         kinds = [*HTTP_FAULTS, *(replica.kill for replica in company.replicas)]
         graph.faults += [Fault(step, chance.choice(kinds), after) for _, step, after in chance.choices(points, k=3)]

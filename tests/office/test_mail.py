@@ -69,12 +69,26 @@ async def test_my_team_is_resolved_where_the_directory_can(clerk, graph_office):
     reports = (await clerk.propose("send_mail", to("my team"), user=MARTA)).to
     peers = (await clerk.propose("send_mail", to("mi equipo"))).to
     assert ITZEL in peers and set(reports) == {*peers, ELENA.email}
-    assert "my team" in (await Clerk(OfficePlugin(graph_office, Rules())).ask("send_mail", to("my team"))).text
+    on_graph = Clerk(OfficePlugin(graph_office, Rules()))
+    mail = await on_graph.propose("send_mail", to("my team"), user=MARTA)
+    card = dict((await on_graph.card("send_mail", mail)).fields)
+    assert mail.to == reports and all(f"<{address}>" in card["To"] for address in reports)
 
 
 async def test_a_blind_recipient_never_becomes_a_visible_one(clerk):
     mail = await clerk.propose("send_mail", to("Rosa", "Félix", cc=["Félix"], bcc=["Félix Aranda"]))
-    assert mail.recipients == (ROSA,) and "(Bcc), so this mail will not go to Félix Aranda" in clerk.last.omitted[0]
+    assert (mail.to, mail.cc, mail.bcc) == ((ROSA,), (), (FELIX,))
+    assert dict((await clerk.card("send_mail", mail)).fields)["Bcc"] == f"Félix Aranda <{FELIX}>"
+    assert (await clerk.edit(cc=["Félix Aranda"])).cc == ()
+    assert (await clerk.correct({"subject": "Other"})).bcc == (FELIX,)
+    assert (await clerk.correct({"remove": ["Félix"]})).recipients == (ROSA,)
+
+
+async def test_a_mail_can_become_a_draft_and_a_file_that_is_no_table_is_not_attached(clerk, local_office):
+    mail = await clerk.propose("send_mail", to("Rosa") | {"attach": True})
+    assert "Nothing is attached" in clerk.last.omitted[0]
+    assert await clerk.propose("save_draft", revises=clerk.card_shown) == mail and clerk.last.replaces == "card"
+    assert "not been sent" in (await clerk.run("save_draft", mail)).summary
 
 
 async def test_a_send_time_is_not_dropped_in_silence(clerk):

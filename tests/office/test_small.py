@@ -4,7 +4,7 @@ import pytest
 
 from app.small.office import begin
 from app.small.work import Work
-from plugins.base import Asked, Finding, Foreign, Prepared
+from plugins.base import Asked, Finding, Foreign, Prepared, Question, Table
 from tests.office.clerk import FELIX, ITZEL, MARTA, NOW, ROSA
 from tests.support.jobs import job
 
@@ -135,7 +135,8 @@ async def test_each_person_named_gets_a_role(clerk):
     roles = {"Rosa": "to", "itzel": "cc", "Félix Aranda": "bcc", "Marta": "mentioned"}
     form = {"to": ["Rosa", "Félix Aranda"], "roles": roles, "body": "Marta signed"}
     mail = await run(clerk, "send_mail", "Email Rosa, cc itzel and bcc Félix Aranda, that Marta signed", form)
-    assert (mail.arguments.recipients, mail.arguments.body) == ((ROSA, ITZEL), "Marta signed.") and mail.omitted
+    assert (mail.arguments.to, mail.arguments.cc, mail.arguments.bcc) == ((ROSA,), (ITZEL,), (FELIX,))
+    assert mail.arguments.body == "Marta signed."
 
 
 async def test_a_made_up_message_and_a_lost_hour_are_asked_about(clerk):
@@ -152,3 +153,125 @@ async def test_a_question_stored_without_its_draft_is_resumed(clerk):
         (ROSA,),
         "03-25 16:00-16:30",
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "form", "first", "rule"),
+    [
+        ("Meet Rosa every Friday at 4", meeting(["Rosa"], "Friday at 4"), "03-26 16:00", "week 1"),
+        ("Meet Rosa on Mondays at 10 until 30 June", meeting(["Rosa"], "30 June"), "03-29 10:00", "week 1 2027-06-30"),
+        (
+            "weekly sync with Rosa, Tuesday at 10, 6 times",
+            meeting(["Rosa"], "Tuesday at 10", "weekly sync", repeats=True),
+            "03-30 10:00",
+            "week 1 6",
+        ),
+        ("Rosa, every other Thursday at 11 from 8 April", meeting(["Rosa"], "Thursday at 11"), "04-08 11:00", "week 2"),
+        (
+            "con Rosa los martes y jueves a las 9 durante dos semanas",
+            meeting(["Rosa"], "a las 9"),
+            "03-25 09:00",
+            "week 1 2027-04-07 [1, 3]",
+        ),
+        (
+            "con Rosa cada 15 días, el viernes a las 12, hasta finales de mayo",
+            meeting(["Rosa"], "el viernes"),
+            "03-26 12:00",
+            "week 2 2027-05-31",
+        ),
+        (
+            "Rosa, every weekday at 9:15 for 15 minutes",
+            meeting(["Rosa"], "at 9:15"),
+            "03-24 09:15",
+            "day 1 [0, 1, 2, 3, 4]",
+        ),
+        (
+            "con Rosa el primer lunes de cada mes a las 10",
+            meeting(["Rosa"], "lunes a las 10"),
+            "04-05 10:00",
+            "month 1 1",
+        ),
+        (
+            "monthly review with Rosa starting 15 April at 10",
+            meeting(["Rosa"], "15 April at 10", "review", repeats=True),
+            "04-15 10:00",
+            "month 1",
+        ),
+        (
+            "Rosa, every Monday at 10 until the end of the year",
+            meeting(["Rosa"], "Monday"),
+            "03-29 10:00",
+            "week 1 2027-12-31",
+        ),
+        (
+            "con Rosa todos los viernes de 10 a 11 a partir del 9 de abril",
+            meeting(["Rosa"], "viernes"),
+            "04-09 10:00",
+            "week 1",
+        ),
+        (
+            "Meet Rosa on Friday at 4 about the weekly rota",
+            meeting(["Rosa"], "Friday at 4", "the weekly rota"),
+            "03-26 16:00",
+            "",
+        ),
+    ],
+)
+async def test_a_series_is_read_from_its_own_words_whatever_the_model_copied(clerk, text, form, first, rule):
+    prepared = await run(clerk, "create_event", text, form)
+    stored = prepared.arguments.model_dump(mode="json")["recurrence"] or {}
+    assert (times(prepared)[:11], " ".join(map(str, stored.values()))) == (first, rule)
+
+
+async def test_a_doubt_about_a_series_is_a_question(clerk):
+    for text, repeats in (("A weekly thing with Rosa, Friday at 4", False), ("Rosa, Friday at 4, recurring", True)):
+        outcome = await run(clerk, "create_event", text, meeting(["Rosa"], "Friday at 4", repeats=repeats))
+        assert outcome.text == "How often?"
+    form = {"about": "México", "who": [], "when": "tomorrow", "series": True}
+    outcome = await run(clerk, "cancel_event", "Cancel the México meeting tomorrow", form)
+    assert [option.label[:9] for option in outcome.options] == ["Thu 25 Ma", "The whole"]
+    whole = await run(
+        clerk, "cancel_event", "Cancel the whole México series", {"about": "México", "who": [], "when": ""}
+    )
+    assert whole.arguments.series
+
+
+async def test_an_invitation_is_answered_with_no_comment_that_was_not_dictated(clerk):
+    form = {"answer": "decline", "about": "semanal", "who": [], "when": "Monday"}
+    plain = await run(
+        clerk, "respond_event", "Decline the semanal on Monday", form | {"comment": "Decline the semanal"}
+    )
+    assert (plain.arguments.response, plain.arguments.comment, plain.arguments.series) == ("decline", "", None)
+    text = "Decline the semanal on Monday and say I travel until Friday"
+    told = await run(clerk, "respond_event", text, form | {"comment": "I travel until Friday"})
+    assert (times(told), told.arguments.comment) == ("03-29 09:30-10:00", "I travel until Friday.")
+    each = await run(
+        clerk, "respond_event", "Decline all my meetings from 29 March to 6 April", form | {"about": "", "when": ""}
+    )
+    assert len(each.others) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "days", "said"),
+    [
+        ("I'm off 7 to 9 June, set my out of office", "I'm off 7 to 9 June", "06-07 06-09", "I am out of the office"),
+        ("pon el fuera de oficina hasta el viernes", "", "03-24 03-26", "I am out of the office"),
+        ("Auto reply from Monday, back on 2 April, saying ask Rosa", "Ask Rosa", "03-29 04-01", "Ask Rosa."),
+        ("OOO for two weeks from 5 April", "Thanks for your patience", "04-05 04-18", "I am out of the office"),
+        ("Auto reply tomorrow saying I am at a fair", "I am at a fair", "03-25 03-25", "I am at a fair."),
+    ],
+)
+async def test_the_days_of_an_automatic_reply_come_from_the_words(clerk, text, message, days, said):
+    reply = (await run(clerk, "set_auto_reply", text, {"switch": "off", "message": message})).arguments
+    assert (f"{reply.first_day:%m-%d} {reply.last_day:%m-%d}", reply.message[: len(said)]) == (days, said)
+
+
+async def test_an_automatic_reply_with_no_days_is_asked_about(clerk):
+    assert isinstance(await run(clerk, "set_auto_reply", "set my OOO", {"switch": "on", "message": ""}), Question)
+
+
+async def test_a_table_is_attached_only_if_they_say_so(clerk):
+    shared = (Finding(statement="Spend by city", status="verified", table=Table(columns=("City",), rows=(("Oslo",),))),)
+    for text, files in (("Send it to Rosa as an attachment", 1), ("Send it to Rosa", 0)):
+        mail = await run(clerk, "save_draft", text, {"to": ["Rosa"], "body": ""}, inputs=shared, shared=shared)
+        assert (len(mail.arguments.attachments), "Oslo" in mail.arguments.body) == (files, not files)

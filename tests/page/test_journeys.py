@@ -5,6 +5,7 @@ from playwright.async_api import expect
 
 from tests.page.scripts import HOTEL, hotels, leave
 from tests.page.visitor import PHONE
+from tests.support.team import call, plan, task
 
 pytestmark = [
     pytest.mark.asyncio(loop_scope="package"),
@@ -15,6 +16,76 @@ pytestmark = [
 @pytest.fixture
 def say(language):
     return lambda english, spanish: spanish if language == "es" else english
+
+
+def does(model, text, tool, **draft):
+    model.says("supervisor", plan(task("actions", text, writes=[tool]))).says("actions", call(tool, **draft))
+    return text
+
+
+async def test_a_series_is_booked_and_a_guest_declines_one_occurrence(visit, model, language, say):
+    guest, host = [await visit(locale=language, **PHONE) for _ in range(2)]
+    day, subject = say("Tuesday", "martes"), say("Pipeline review", "Repaso de ofertas")
+    text = say("Book a meeting with {} every Tuesday at 4", "Convoca una reunión con {} todos los martes a las 4")
+    draft = {"attendees": [guest.email], "day": day, "time": "4", "subject": subject, "recurrence": {"every": "week"}}
+    exchange = await host.ask(does(model, text.format(guest.email), "create_event", **draft))
+    await expect(exchange).to_contain_text(
+        say("Every week on Tuesday, with no end", "Cada semana, el martes, sin fecha")
+    )
+    await host.button(say("Edit", "Editar")).tap()
+    await host.main.get_by_label(say("Or number of times", "O número de veces")).fill("3")
+    await host.look(f"series-1-{language}")
+    await host.button(say("Save changes", "Guardar cambios")).tap()
+    await expect(exchange).to_contain_text(say("(3 in all)", "(3 en total)"))
+    await host.look(f"series-2-{language}")
+    await host.button(say("Approve", "Aprobar")).tap()
+    await expect(exchange.locator(".pill")).to_have_text(say("Done", "Hecho"))
+
+    text = say("Decline the next pipeline review", "Rechaza el próximo repaso de ofertas")
+    exchange = await guest.ask(does(model, text, "respond_event", about=subject, next=True, response="accept"))
+    await guest.button(say("Edit", "Editar")).tap()
+    await guest.main.get_by_label(say("Your answer", "Tu respuesta")).select_option("decline")
+    await guest.main.get_by_label(say("Comment", "Comentario")).fill(comment := say("I am away.", "Estoy de viaje."))
+    await guest.look(f"series-3-{language}")
+    await guest.button(say("Save changes", "Guardar cambios")).tap()
+    await expect(exchange).to_contain_text(say("Only this occurrence", "Solo esta repetición"))
+    await guest.look(f"series-4-{language}")
+    await guest.button(say("Decline the invitation", "Rechazar la invitación")).tap()
+    await expect(exchange.locator(".pill")).to_have_text(say("Done", "Hecho"))
+    for visitor, left in ((host, 3), (guest, 2)):
+        await visitor.go(say("Calendar", "Calendario"))
+        await expect(visitor.main.get_by_role("heading", name=subject)).to_have_count(left)
+    await guest.look(f"series-5-{language}")
+    await host.go(say("Notifications", "Avisos"))
+    await expect(host.main.get_by_role("article").first).to_contain_text(comment)
+    await host.look(f"series-6-{language}")
+
+
+async def test_an_automatic_reply_and_a_draft_with_a_blind_copy_are_edited_and_done(visit, model, language, say):
+    employee = await visit(locale=language, **PHONE)
+    text, day = say(
+        ("Set my automatic reply for tomorrow", "tomorrow"), ("Pon mi respuesta automática mañana", "mañana")
+    )
+    exchange = await employee.ask(does(model, text, "set_auto_reply", first_day=day))
+    await employee.button(say("Edit", "Editar")).tap()
+    await employee.main.get_by_label(say("Also to people outside", "También a gente de fuera")).check()
+    await employee.look(f"away-1-{language}")
+    await employee.button(say("Save changes", "Guardar cambios")).tap()
+    await expect(exchange).to_contain_text(say("anyone outside", "y de fuera"))
+    await employee.look(f"away-2-{language}")
+    await employee.button(say("Approve", "Aprobar")).tap()
+    await expect(exchange.locator(".pill")).to_have_text(say("Done", "Hecho"))
+
+    text = say(
+        "Save a draft for Rosa, with a blind copy to Itzel", "Guarda un borrador para Rosa, con copia oculta a Itzel"
+    )
+    exchange = await employee.ask(does(model, text, "save_draft", to=["Rosa"], bcc=["Itzel"], body="Hola"))
+    await employee.button(say("Save the draft", "Guardar el borrador")).tap()
+    await expect(exchange.locator(".pill")).to_have_text(say("Done", "Hecho"))
+    await employee.page.goto("/#/mail/drafts")
+    await employee.main.locator("summary").tap()
+    await expect(employee.main.get_by_role("definition").last).to_have_text("itzel.montiel@example.com")
+    await employee.look(f"away-3-{language}")
 
 
 async def test_a_manager_rejects_leave_with_a_reason_in_two_presses(visit, model, language, say):

@@ -103,3 +103,45 @@ async def test_a_home_that_held_the_sample_can_switch_its_figures_and_leave_off(
     team = Harness(resources)
     assert set(team.assistant.roster.specialists) == {"documents", "actions"}
     assert await team.assistant.awaiting(await team.caller("manager@example.com")) == []
+
+
+async def test_sorting_out_time_off_offers_each_part_on_its_own_card(site):
+    text = "I'm off 31 May to 7 June, the last only in the morning, sort it all out"
+    site.model.says("supervisor", plan(task("/time_off", text)))
+    site.model.says("leave", call("request_leave", when="31 May to 7 June", half="ends_midday"))
+    answer = await ask(site.client, text)
+    leave, block, reply, *meetings = cards = answer["proposals"]
+    assert [one["tool"] for one in cards] == ["request_leave", "create_event", "set_auto_reply", *["respond_event"] * 2]
+    assert leave["arguments"]["ends_midday"] and reply["arguments"]["ends_midday"]
+    assert (block["arguments"]["start"], block["arguments"]["end"]) == (
+        "2027-05-31T00:00:00+02:00",
+        "2027-06-07T14:00:00+02:00",
+    )
+    assert "Cuentas de México" in answer["answer"]
+    ok(await site.client.post(f"/api/approvals/{meetings[1]['id']}/reject"))
+    assert [(await approved(site, one))["state"] for one in cards[:-1]] == ["done"] * 4
+    events = ok(await site.client.get("/api/calendar?start=2027-05-31&days=8"))
+    assert [one["start"][:10] for one in events if "semanal" in one["subject"]] == ["2027-06-07"]
+
+
+async def test_time_off_waits_for_its_dates_and_follows_them(site):
+    text = "I'm off on 28 June, sort it all out"
+    site.model.says("supervisor", plan(task("/time_off", text))).says("leave", call("request_leave", first="28 June"))
+    question = await ask(site.client, text)
+    assert question["proposals"] == []
+    answer = await ask(site.client, "1", conversation_id=question["conversation_id"])
+    assert [one["tool"] for one in answer["proposals"]] == ["request_leave", "create_event", "set_auto_reply"]
+    assert answer["proposals"][1]["arguments"]["all_day"] and "no invitation to answer" in answer["answer"]
+
+
+async def test_a_table_of_an_answer_goes_as_a_file(site):
+    text = "Send Rosa this year's spend by category as an attachment"
+    mailing = task("actions", text, writes=["send_mail"], needs=[1], shares=[1])
+    site.model.says("supervisor", plan(task("data", "Spend by category this year"), mailing))
+    site.model.says("data", call("metric", metrics=["spend"], periods=["this year"], by=["category"]))
+    site.model.says("actions", call("send_mail", to=["Rosa"], attach=True))
+    answer = await ask(site.client, text)
+    await approved(site, answer["proposals"][0])
+    received = ok(await site.client_for("hr@example.com").get("/api/inbox"))[-1]
+    [file] = received["attachments"]
+    assert file["table"] == answer["findings"][0]["table"] and " | " not in received["body"]

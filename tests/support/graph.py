@@ -3,6 +3,8 @@
 It is seeded like the local office, through `enrol`, `file` and `book`. `effects` lists what really happened.
 """
 
+import base64
+import calendar
 import html
 import itertools
 import re
@@ -10,10 +12,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from aiohttp import web
+from babel.core import get_global
 
 from plugins.language.words import words
 
@@ -21,6 +24,8 @@ PAGE = 3
 WINDOWS_ZONES = {"Europe/Madrid": "Romance Standard Time", "America/Mexico_City": "Central Standard Time (Mexico)"}
 UNTOUCHED_HOURS = {"startTime": "08:00:00.0000000", "endTime": "17:00:00.0000000"}
 UNTOUCHED_HOURS["timeZone"] = {"name": "Pacific Standard Time"}
+WEEK = "monday tuesday wednesday thursday friday saturday sunday".split()
+ANSWERS = {"accept": "accepted", "tentativelyAccept": "tentativelyAccepted", "decline": "declined"}
 STRING = r"'((?:[^']|'')*)'"
 MARKED = (
     rf"singleValueExtendedProperties/Any\(p: p/id eq 'String \{{[0-9a-f-]{{36}}\}} Name \w+' and p/value eq {STRING}\)"
@@ -28,6 +33,9 @@ MARKED = (
 CONDITION = rf"receivedDateTime (ge|lt) (\S+)|(isRead eq false)|\((from/emailAddress/address eq {STRING}(?: or )?)+\)"
 ROUTES = (
     ("GET", "users", "users", "User.ReadBasic.All"),
+    ("GET", "users/{id}/directReports", "reports", "User.ReadBasic.All"),
+    ("GET", "me/mailboxSettings", "settings", "MailboxSettings.ReadWrite"),
+    ("PATCH", "me/mailboxSettings", "configure", "MailboxSettings.ReadWrite"),
     ("GET", "me/manager", "manager", "User.ReadBasic.All"),
     ("GET", "me/mailFolders/{id}/messages", "folder", "Mail.ReadWrite"),
     ("GET", "me/messages", "find_mail", "Mail.ReadWrite"),
@@ -36,6 +44,9 @@ ROUTES = (
     ("PATCH", "me/messages/{id}", "redraft", "Mail.ReadWrite"),
     ("POST", "me/messages/{id}/createReply", "reply", "Mail.ReadWrite"),
     ("POST", "me/messages/{id}/send", "send", "Mail.Send"),
+    ("GET", "me/messages/{id}/attachments", "files", "Mail.ReadWrite"),
+    ("POST", "me/messages/{id}/attachments", "attach", "Mail.ReadWrite"),
+    ("POST", "me/events/{id}/{answer:accept|tentativelyAccept|decline}", "respond", "Calendars.ReadWrite"),
     ("GET", "me/calendarView", "view", "Calendars.ReadWrite"),
     ("POST", "me/calendar/getSchedule", "schedule", "Calendars.ReadWrite"),
     ("GET", "me/events", "find_event", "Calendars.ReadWrite"),
@@ -83,8 +94,39 @@ def wall(moment):
 
 
 def instant(value):
-    require(value["timeZone"] == "UTC", "TimeZoneNotSupportedException")
-    return datetime.fromisoformat(value["dateTime"]).replace(tzinfo=UTC)
+    """In UTC or a zone of Windows, which is all that Graph promises."""
+    zone = get_global("windows_zone_mapping").get(value["timeZone"])
+    require(zone, "TimeZoneNotSupportedException")
+    return datetime.fromisoformat(value["dateTime"]).replace(tzinfo=ZoneInfo(zone))
+
+
+def days_of(recurrence):
+    """The dates of a series, for a year."""
+    pattern, span = recurrence["pattern"], recurrence["range"]
+    first, step = date.fromisoformat(span["startDate"]), pattern["interval"]
+    if pattern["type"] == "daily":
+        days = [first + timedelta(days=n) for n in range(0, 366, step)]
+    elif pattern["type"] == "weekly":
+        opening = first - timedelta(days=(first.weekday() - WEEK.index(pattern["firstDayOfWeek"])) % 7)
+        days = [opening + timedelta(weeks=n, days=day) for n in range(0, 53, step) for day in range(7)]
+        days = [day for day in days if WEEK[day.weekday()] in pattern["daysOfWeek"]]
+    else:
+        days = []
+        for year, month in (divmod(first.year * 12 + first.month - 1 + n, 12) for n in range(0, 13, step)):
+            all_days = [date(year, month + 1, n + 1) for n in range(calendar.monthrange(year, month + 1)[1])]
+            if pattern["type"] == "absoluteMonthly":
+                days.append(all_days[: pattern["dayOfMonth"]][-1])
+            else:
+                place = ["last", "first", "second", "third", "fourth"].index(pattern["index"]) - 1
+                days.append([day for day in all_days if WEEK[day.weekday()] in pattern["daysOfWeek"]][place])
+    last = date.fromisoformat(span["endDate"]) if span["type"] == "endDate" else date.max
+    return [day for day in days if first <= day <= last][
+        : span["numberOfOccurrences"] if span["type"] == "numbered" else None
+    ]
+
+
+def as_html(text):
+    return f"<html>\n<body>\n<div>{text}</div>\n</body>\n</html>\n"
 
 
 def has_mark(item, request):
@@ -116,6 +158,8 @@ class Graph:
         self.url, self.directory, self.mail, self.events = "", {}, defaultdict(dict), {}
         self.faults, self.steps, self.effects = [], [], []
         self.hours, self.unreadable = {}, set()  # by address: their own working hours; calendars that give an error
+        self.series, self.settings = {}, defaultdict(lambda: {"status": "disabled", "externalAudience": "all"})
+        self.responses, self.told = {}, []  # by address and event or series; what organisers have heard
         self.late = False  # a mail that is sent shows in no folder until this is unset
         self._ids = (f"AAMk{number}=" for number in itertools.count())
 
@@ -150,8 +194,11 @@ class Graph:
                 "isAllDay": one.all_day,
                 "organizer": recipient(one.organizer.email, one.organizer.name),
                 "attendees": [{**recipient(person.email, person.name), "type": kind} for person, kind in invited],
-                "seriesMasterId": f"series {one.subject}" if one.recurring else None,
+                "seriesMasterId": one.series,
             }
+            if one.series:
+                master = {"id": one.series, "type": "seriesMaster", "seriesMasterId": None}
+                self.series.setdefault(one.series, self.events[one.id] | master)
 
     def handler(self, step, scope):
         async def handle(request):
@@ -170,7 +217,7 @@ class Graph:
             token = re.fullmatch(r"Bearer graph\|(.+)\|(.*)", request.headers.get("Authorization", ""))
             require(token and token[1] in self.directory, "InvalidAuthenticationToken", 401)
             require(scope in token[2].split(","), "ErrorAccessDenied", 403)
-            require(not scope.startswith("Mail") or "ImmutableId" in request.headers.get("Prefer", ""), "MutableId")
+            require(not scope.startswith("Mail.") or "ImmutableId" in request.headers.get("Prefer", ""), "MutableId")
             result = getattr(self, f"_{step}")(token[1], request, {k[0].lower() + k[1:]: v for k, v in body.items()})
         except Failure as failure:
             return web.json_response({"error": {"code": failure.args[1], "message": ""}}, status=failure.args[0])
@@ -197,7 +244,35 @@ class Graph:
         return {"value": items[start:end], **more}
 
     def _user(self, email):
-        return {"@odata.type": "#microsoft.graph.user", "displayName": self.directory[email].person.name, "mail": email}
+        profile = {"id": email.encode().hex(), "displayName": self.directory[email].person.name, "mail": email}
+        return {"@odata.type": "#microsoft.graph.user", **profile}
+
+    def _reports(self, me, request, body):
+        leads = {email.encode().hex(): email for email in self.directory}
+        require(lead := leads.get(request.match_info["id"]), "Request_ResourceNotFound", 404)
+        return [self._user(email) for email, one in self.directory.items() if one.manager == lead]
+
+    def _settings(self, me, request, body):
+        return {"automaticRepliesSetting": self.settings[me]}
+
+    def _configure(self, me, request, body):
+        """Texts are HTML, and come back as whole pages."""
+        given = body["automaticRepliesSetting"]
+        if given["status"] == "scheduled":
+            period = [instant(given[f"scheduled{edge}DateTime"]) for edge in ("Start", "End")]
+            require(period[0] < period[1], "InvalidScheduledOofDuration")
+        self.settings[me] |= {name: as_html(one) if name.endswith("Message") else one for name, one in given.items()}
+        self.effects.append(("configure", given.get("internalReplyMessage", "")))
+        return self._settings(me, request, body)
+
+    def _files(self, me, request, body):
+        return self._message(me, request, body).get("attachments", [])
+
+    def _attach(self, me, request, body):
+        require(body["@odata.type"] == "#microsoft.graph.fileAttachment", "ErrorInvalidRequest")
+        require(base64.b64decode(body["contentBytes"], validate=True), "ErrorInvalidRequest")
+        self._message(me, request, body).setdefault("attachments", []).append(body)
+        return body
 
     def _users(self, me, request, body):
         if search := request.query.get("$search"):
@@ -263,6 +338,7 @@ class Graph:
 
     def _redraft(self, me, request, body):
         require((draft := self._message(me, request, body))["isDraft"], "ErrorInvalidPropertyUpdateSentMessage")
+        require("attachments" not in body, "ErrorInvalidPropertySet")
         draft.update(body)
         return draft
 
@@ -271,21 +347,27 @@ class Graph:
         require(draft := self.mail[me].get(request.match_info["id"]), "ErrorItemNotFound", 404)
         draft.update(folder="sentitems", isDraft=False)
         self.effects.append(("send", draft["subject"]))
-        for address in map(address_of, draft["toRecipients"] + draft.get("ccRecipients", [])):
+        for address in map(
+            address_of, draft["toRecipients"] + draft.get("ccRecipients", []) + draft.get("bccRecipients", [])
+        ):
             copy = {
                 **draft,
                 "id": next(self._ids),
                 "folder": "inbox",
                 "isRead": False,
+                "bccRecipients": [],
                 "singleValueExtendedProperties": [],
             }
             self.mail[address][copy["id"]] = copy
 
     def _calendar(self, email, start=None, end=None):
+        """A view has occurrences, and the collection their series too. What is declined leaves both."""
         return [
-            {**one, "isOrganizer": address_of(one["organizer"]) == email}
-            for one in self.events.values()
-            if email in map(address_of, [one["organizer"], *one["attendees"]])
+            {**one, "isOrganizer": address_of(one["organizer"]) == email, "responseStatus": {"response": response}}
+            for one in [*self.events.values(), *(() if start else self.series.values())]
+            for whole in [self.responses.get((email, one.get("seriesMasterId")), "notResponded")]
+            if (response := self.responses.get((email, one["id"]), whole)) != "declined"
+            and email in map(address_of, [one["organizer"], *one["attendees"]])
             and (start is None or (instant(one["end"]) > start and instant(one["start"]) < end))
         ]
 
@@ -319,12 +401,24 @@ class Graph:
         times = instant(body["start"]), instant(body["end"])
         require(times[0] < times[1], "ErrorPropertyValidationFailure")
         require(not body["isAllDay"] or not any(one.hour or one.minute for one in times), "ErrorInvalidRequest")
-        if same := [one for one in self.events.values() if one.get("transactionId", "") == body.get("transactionId")]:
+        if same := [
+            one
+            for one in (self.events | self.series).values()
+            if one.get("transactionId", "") == body.get("transactionId")
+        ]:
             return same[0]
         link = {"onlineMeeting": {"joinUrl": "https://teams.example/join"}} if body["isOnlineMeeting"] else {}
         event = {"attendees": [], **body, **link, "id": next(self._ids), "organizer": recipient(me)}
         self.effects.append(("create", event["subject"]))
-        return self.events.setdefault(event["id"], event)
+        if not (recurrence := body.get("recurrence")):
+            return self.events.setdefault(event["id"], event)
+        require(recurrence["range"]["startDate"] == times[0].date().isoformat(), "ErrorInvalidRequest")
+        own = {"transactionId": "", "singleValueExtendedProperties": [], "seriesMasterId": event["id"]}
+        for day in days_of(recurrence):
+            start, end = (wall((one + (day - times[0].date())).astimezone(UTC)) for one in times)
+            occurrence = event | own | {"id": next(self._ids), "start": start, "end": end}
+            self.events[occurrence["id"]] = occurrence
+        return self.series.setdefault(event["id"], event | {"type": "seriesMaster"})
 
     def _event(self, me, request, body):
         found = [one for one in self._calendar(me) if one["id"] == request.match_info["id"]]
@@ -347,7 +441,20 @@ class Graph:
 
     def _cancel(self, me, request, body):
         require((event := self._event(me, request, body))["isOrganizer"], "ErrorInvalidRequest")
-        self.effects.append(("cancel", self.events.pop(event["id"])["subject"]))
+        self.effects.append(("cancel", event["subject"]))
+        for held in (self.events, self.series):
+            for key in [key for key, one in held.items() if event["id"] in (key, one.get("seriesMasterId"))]:
+                del held[key]
+
+    def _respond(self, me, request, body):
+        require(not (event := self._event(me, request, body))["isOrganizer"], "ErrorInvalidRequest")
+        for key, one in self.events.items():
+            if one.get("seriesMasterId") == event["id"]:
+                self.responses.pop((me, key), None)
+        self.responses[me, event["id"]] = ANSWERS[request.match_info["answer"]]
+        self.effects.append(("respond", event["subject"]))
+        if body.get("sendResponse", True):
+            self.told.append((address_of(event["organizer"]), request.match_info["answer"], body.get("comment")))
 
 
 @asynccontextmanager

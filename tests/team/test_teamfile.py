@@ -65,3 +65,9 @@ async def test_the_known_toolsets_are_those_of_the_real_plugins(resources):
         assert {tool.name: isinstance(tool, Action) for tool in tools} == dict.fromkeys(
             known.reads, False
         ) | dict.fromkeys(known.writes, True)
+
+
+def test_taking_a_write_away_takes_the_inherited_workflow_that_needs_it(tmp_path):
+    path = tmp_path / "team.toml"
+    path.write_text('extends = "default"\n[specialists.actions]\ntools = ["agenda", "send_mail"]\nreads = ["agenda"]')
+    assert set(read_team(path, BUILT_IN).workflows) == {"monthly_spend_report", "within_limit"}

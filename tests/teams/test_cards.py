@@ -11,6 +11,7 @@ from app.channels.teams.elements import fits, text
 from app.results import Citation, ProposalState, Statement
 from app.team import markdown
 from plugins.base import Table
+from plugins.office.recurrence import Recurrence
 from tests.support.chats import elements, shown
 from tests.teams.samples import MADRID, MAIL, MARKUP, MEETING, PAGE, answer, proposal
 
@@ -134,6 +135,22 @@ def test_a_form_reads_each_kind_of_value_and_only_editable_fields():
         "room": "r@example.com",
         "online": False,
     }
+
+
+def test_a_form_changes_how_a_meeting_repeats_and_the_answer_to_an_invitation():
+    def changed(arguments, **typed):
+        card = proposal(arguments)
+        typed = untouched(forms.form_card(card, MADRID)) | {f"field_{name}": value for name, value in typed.items()}
+        return forms.changes(card, MADRID, typed)
+
+    twice = {"recurrence": {"every": "week", "interval": 1, "weekdays": [0, 3], "count": 4}}
+    assert changed(twice) == changed({"recurrence": None}) == {}
+    assert changed(twice, recurrence="-") == {"recurrence": None}
+    longer = Recurrence.model_validate(changed(twice, recurrence_count="6")["recurrence"])
+    assert longer == Recurrence(every="week", weekdays=(0, 3), count=6)
+    daily = Recurrence.model_validate(changed(twice, recurrence="day", recurrence_count="")["recurrence"])
+    assert daily == Recurrence(every="day")
+    assert changed({"response": "accept", "comment": ""}, response="decline") == {"response": "decline"}
 
 
 def test_an_input_that_teams_leaves_out_was_emptied():

@@ -83,7 +83,7 @@ class _Chat:
             print(harmless(proposal_text(decision)))
             if decision.continued:
                 await self._show(decision.continued)
-        elif "=" in reply and reply.partition("=")[0] in proposal.arguments:
+        elif "=" in reply and reply.partition("=")[0].partition(".")[0] in proposal.arguments:
             edited = await assistant.approvals.edit(caller, proposal.id, typed([reply], proposal))
             print(harmless(proposal_text(edited)))
             await self._decide(edited)

@@ -91,10 +91,17 @@ def settle(
 
 
 def typed(changes: list[str], proposal: Proposal) -> State:
+    """`recurrence.count=5` changes one part of a field, and `recurrence=` empties it."""
     values: State = {}
-    for field, _, text in (change.partition("=") for change in changes):
-        is_list = isinstance(proposal.arguments.get(field), list)
-        values[field] = [item.strip() for item in text.split(",") if item.strip()] if is_list else text
+    for name, _, text in (change.partition("=") for change in changes):
+        field, _, part = name.partition(".") if name not in proposal.arguments else (name, "", "")
+        held = values.get(field, proposal.arguments.get(field))
+        if part:
+            values[field] = (held if isinstance(held, dict) else {}) | {part: text}
+        elif isinstance(held, list):
+            values[field] = [item.strip() for item in text.split(",") if item.strip()]
+        else:
+            values[field] = None if not text and (held is None or isinstance(held, dict)) else text
     return values
 
 

@@ -33,6 +33,12 @@ def inbox(limit: Limit = 20, export: MailFolder = None, user: User = None, as_js
 
 
 @commands.command()
+def drafts(limit: Limit = 100, export: MailFolder = None, user: User = None, as_json: Json = False) -> None:
+    """List the user's drafts, oldest first."""
+    _list_mail("drafts", limit, export, user, as_json)
+
+
+@commands.command()
 def agenda(
     days: Annotated[int, typer.Option(min=1, max=366, help="How many days, from today.")] = 14,
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write them as a .ics file.")] = None,
@@ -124,7 +130,9 @@ def _mail_text(message: Message, caller: Caller) -> str:
         "From": message.sender.label,
         "To": ", ".join(message.to),
         "Cc": ", ".join(message.cc),
+        "Bcc": ", ".join(message.bcc),
         "Subject": message.subject,
+        "Attached": ", ".join(one.name for one in message.attachments),
     }
     lines = [f"{name}: {one_line(value, 1000)}" for name, value in headers.items() if value]
     return "\n".join([*lines, indent(message.body, "    ")])

@@ -20,8 +20,7 @@ from plugins.language.phrases import Language
 Typed = Mapping[str, object]
 
 MAX_PROBLEM = 500
-_NONE = "-"
-_PROSE = ("body", "note", "comment")
+_PROSE = ("body", "note", "comment", "message")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d.*")
 
@@ -61,16 +60,39 @@ class _List(_Field):
 
 @dataclass(frozen=True, kw_only=True)
 class _Choice(_Field):
-    """One of a few values, or none. A drop-down cannot be emptied, so none is a choice too."""
-
     titles: dict[str, str]
 
     def inputs(self) -> list[Element]:
         choices = [{"title": shown, "value": value} for value, shown in self.titles.items()]
-        return [self._input("ChoiceSet", str(self.value or _NONE), choices=choices)]
+        return [self._input("ChoiceSet", str(self.value or wording.NONE), choices=choices)]
 
     def read(self, typed: Typed) -> JsonValue:
-        return chosen if (chosen := _typed(typed, self.id)) not in ("", _NONE) else None
+        return chosen if (chosen := _typed(typed, self.id)) not in ("", wording.NONE) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Series(_Field):
+    """Its days of the week have no input, and stay for as long as it repeats as often."""
+
+    language: Language
+
+    def inputs(self) -> list[Element]:
+        rule = self.value if isinstance(self.value, dict) else {}
+        every = "workday" if rule.get("every") == "day" and rule.get("weekdays") else rule.get("every")
+        titles = {name: phrase(self.language) for name, phrase in wording.FREQUENCIES.items()}
+        details = (
+            _Field(f"{self.id}_{name}", label(self.language), None)._input(
+                "Date" if name == "until" else "Text", str(rule.get(name) or "")
+            )
+            for name, label in wording.SERIES.items()
+        )
+        return [*_Choice(self.id, self.label, every, titles=titles).inputs(), *details]
+
+    def read(self, typed: Typed) -> JsonValue:
+        if (every := _typed(typed, self.id)) in ("", wording.NONE):
+            return None
+        kept = self.value if isinstance(self.value, dict) and every == self.inputs()[0]["value"] else {}
+        return kept | {"every": every} | {name: _typed(typed, f"{self.id}_{name}") or None for name in wording.SERIES}
 
 
 class _Switch(_Field):
@@ -136,8 +158,10 @@ def _field(name: str, value: JsonValue, zone: tzinfo, language: Language) -> _Fi
     common = (f"field_{name}", known(language) if known else re.sub(r"[\W_]+", " ", name).capitalize(), value)
     if isinstance(value, bool):
         return _Switch(*common)
+    if name == "recurrence" and (value is None or (isinstance(value, dict) and "every" in value)):
+        return _Series(*common, language=language)
     if (options := wording.OPTIONS.get(name)) and value in (None, *options):
-        titles = {option: phrase(language) for option, phrase in {_NONE: wording.NEITHER, **options}.items()}
+        titles = {option: phrase(language) for option, phrase in options.items()}
         return _Choice(*common, titles=titles)
     if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
         return _List(*common, items=list(map(str, value)), hint=wording.SEVERAL(language))

@@ -109,6 +109,7 @@ WORKING = {
 FIELDS = {
     "to": Phrase("To", "Para"),
     "cc": Phrase("Cc", "Cc"),
+    "bcc": Phrase("Bcc", "Cco"),
     "subject": Phrase("Subject", "Asunto"),
     "body": Phrase("Body", "Texto"),
     "start": Phrase("Start", "Inicio"),
@@ -119,11 +120,38 @@ FIELDS = {
     "first_day": Phrase("First day", "Primer día"),
     "last_day": Phrase("Last day", "Último día"),
     "half": Phrase("Half day", "Media jornada"),
+    "starts_midday": Phrase("The first day, only the afternoon", "El primer día, solo la tarde"),
+    "ends_midday": Phrase("The last day, only the morning", "El último día, solo la mañana"),
+    "recurrence": Phrase("Repeats", "Se repite"),
+    "response": Phrase("Your answer", "Tu respuesta"),
+    "message": Phrase("Message", "Mensaje"),
+    "outside": Phrase("Also to people outside the company", "También a gente de fuera de la empresa"),
+    "enabled": Phrase("Automatic reply on", "Respuesta automática activada"),
     "note": NOTE,
     "comment": Phrase("Comment", "Comentario"),
 }
-OPTIONS = {"half": {"morning": Phrase("Morning", "Mañana"), "afternoon": Phrase("Afternoon", "Tarde")}}
-NEITHER = Phrase("No", "No")
+NONE = "-"
+"""A drop-down cannot be emptied, so none is a choice too."""
+_NO = {NONE: Phrase("No", "No")}
+OPTIONS = {
+    "half": _NO | {"morning": Phrase("Morning", "Mañana"), "afternoon": Phrase("Afternoon", "Tarde")},
+    "response": {
+        "accept": Phrase("Accept", "Aceptar"),
+        "tentative": Phrase("Tentative", "Provisional"),
+        "decline": Phrase("Decline", "Rechazar"),
+    },
+}
+FREQUENCIES = _NO | {
+    "day": Phrase("Daily", "Cada día"),
+    "workday": Phrase("Monday to Friday", "De lunes a viernes"),
+    "week": Phrase("Weekly", "Cada semana"),
+    "month": Phrase("Monthly", "Cada mes"),
+}
+SERIES = {
+    "interval": Phrase("Interval (2 is every other)", "Intervalo (2 es una sí y otra no)"),
+    "until": Phrase("Last day, if any", "Último día, si lo hay"),
+    "count": Phrase("Or number of times", "O número de veces"),
+}
 CHOICES = {"approve": Phrase("Approve…", "Aprobar…"), "reject": Phrase("Reject…", "Rechazar…")}
 
 

@@ -118,6 +118,12 @@ async def outbox(caller: Counted, server: Serving, limit: Limit = 100) -> list[M
     return await _mail(server, caller, "sent", limit)
 
 
+@routes.get("/drafts")
+async def drafts(caller: Counted, server: Serving, limit: Limit = 100) -> list[Mail]:
+    """Oldest first."""
+    return await _mail(server, caller, "drafts", limit)
+
+
 @routes.get("/calendar")
 async def calendar(
     caller: Counted, server: Serving, days: Annotated[int, Query(ge=1, le=366)] = 14, start: Start = None

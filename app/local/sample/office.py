@@ -75,7 +75,9 @@ def _mail(now: datetime) -> Iterator[tuple[str, Folder, Message]]:
 
 def _events(first: date) -> Iterator[Event]:
     for week in range(WEEKS):
-        yield from (_event(first + week * WEEK, *entry).model_copy(update={"recurring": True}) for entry in _WEEKLY)
+        for number, entry in enumerate(_WEEKLY, 1):
+            series = {"recurring": True, "series": f"sample-series-{number}"}
+            yield _event(first + week * WEEK, *entry).model_copy(update=series)
     yield from (_event(first + WEEK, *entry) for entry in _NEXT_WEEK)
     chance = random.Random(2026)
     for one in staff()[6:]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from app.small.office import mail, meetings, reads
+from app.small.office import auto_reply, mail, meetings, reads
 from app.small.office.forms import Fields, OfficeWork
 from plugins.base import Action, Asked, Outcome, Question, Retry
 from plugins.language.phrases import Phrase
@@ -17,6 +17,9 @@ _WRITES = {
     "create_event": meetings.meeting,
     "move_event": meetings.move,
     "cancel_event": meetings.cancellation,
+    "respond_event": meetings.response,
+    "save_draft": mail.new_mail,
+    "set_auto_reply": auto_reply.auto_reply,
 }
 
 

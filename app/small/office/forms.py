@@ -25,6 +25,7 @@ Fields = dict[str, Any]
 FLAG: Schema = {"type": "boolean"}
 POSITION: Schema = {"type": "integer", "enum": [1, 2, 3, 4, 5, 6, 7, 8, 9, -1]}
 PHRASE_LENGTH = 200
+LONG_REPLY = 260
 # Each word that might be a name costs a search of the directory.
 MAX_LOOKUPS = 40
 
@@ -60,6 +61,12 @@ async def fill(
     schema = {"type": "object", "properties": fields, "required": [*required], "additionalProperties": False}
     reply = await work.ask(taught.instructions, examples, request, schema, max_tokens)
     return reply if isinstance(reply, dict) else None
+
+
+def has_a_word_of(lesson: str, text: str) -> bool:
+    """A second opinion on the model's, from the lesson's plain wordings."""
+    known = {word for example in lessons("office")[lesson].plain for word in words(example.request)}
+    return not known.isdisjoint(words(text))
 
 
 def locate(text: str, copied: str) -> list[Span]:

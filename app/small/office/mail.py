@@ -14,7 +14,6 @@ from plugins.office.timing import find_spans
 from plugins.office.writes import Mail
 
 BODY_LENGTH = 700
-REPLY_TOKENS = 260
 
 GREETING = Phrase("Dear {names},", "Buenos días, {names}:")
 GREETING_ALONE = Phrase("Dear Sir or Madam,", "Buenos días:")
@@ -57,7 +56,7 @@ async def _fill(work: OfficeWork, more: dict[str, Schema]) -> Fields | None:
         fields["roles"] = {"type": "object", "properties": roles, "required": named, "additionalProperties": False}
     required = [*fields, "body"]
     fields |= {"send_at": forms.phrase(work), **more, "body": _BODY}
-    if (form := await forms.fill(work, "mail", fields, required, REPLY_TOKENS)) is None:
+    if (form := await forms.fill(work, "mail", fields, required, forms.LONG_REPLY)) is None:
         return None
     named = [name for name in named if await _may_receive(work, name, form["body"])]
     given = {role: [name for name in named if form.get("roles", {}).get(name) == role] for role in ("to", "cc", "bcc")}
@@ -80,7 +79,7 @@ def _dictated(work: OfficeWork) -> Fields | None:
 
 
 def _letter(work: OfficeWork, form: Fields) -> Fields:
-    text, body = forms.text_of(work), _body(work, form["body"])
+    text, body = forms.text_of(work), body_of(work, form["body"])
     send_at = form.get("send_at", "")
     if set(words(send_at)) <= set(words(body)):
         send_at = ""
@@ -88,10 +87,17 @@ def _letter(work: OfficeWork, form: Fields) -> Fields:
     clocks = [text[slice(*span)] for span in find_spans(text, work.job.now.date()).clocks]
     lost = [clock for clock in clocks if not set(_NUMBER.findall(clock)) <= set(_NUMBER.findall(body))]
     copies = {name: form[name] for name in ("cc", "bcc")}
-    return copies | {"body": body, "send_at": send_at or (lost[0] if lost and body else "")}
+    return copies | _attaching(work, body) | {"body": body, "send_at": send_at or (lost[0] if lost and body else "")}
 
 
-def _body(work: OfficeWork, body: str) -> str:
+def _attaching(work: OfficeWork, body: str) -> Fields:
+    """Either way the reader gets the table, so the words alone decide."""
+    order = " ".join(word for word in words(forms.text_of(work)) if word not in words(body) or work.job.shared)
+    tabled = any(one.table for one in work.job.shared)
+    return {"attach": forms.has_a_word_of("attach", order) or (tabled and forms.has_a_word_of("file", order)) or None}
+
+
+def body_of(work: OfficeWork, body: str) -> str:
     """Nothing, if the model made up a figure, or a message where the employee gave none."""
     job, own = work.job, " ".join([*work.job.words, work.earlier])
     said = {word for word in words(body) if len(word) > 3} or set(words(body))
@@ -110,16 +116,18 @@ async def _correction(work: OfficeWork, *, reply: bool = False) -> Fields | None
     who, pending = forms.people(work), work.job.revises
     fields = dict.fromkeys(("to", "add", "remove", "cc", "bcc"), who)
     fields |= {"subject": forms.phrase(work), "formal": FLAG, "also": _BODY, "body": _BODY}
-    if pending is None or (form := await forms.fill(work, "mail_correction", fields, [], REPLY_TOKENS)) is None:
+    if pending is None or (form := await forms.fill(work, "mail_correction", fields, [], forms.LONG_REPLY)) is None:
         return None
     old = Mail.model_validate(pending.arguments)
     changes: Fields = {name: forms.names(work, form.get(name, ())) for name in ("to", "add", "remove", "cc", "bcc")}
     signature = habits.signature(work.job.preferences)
     before = old.body.removesuffix(f"\n\n{signature}")
-    body = "\n\n".join(filter(None, [_body(work, form.get("body", "")) or before, _body(work, form.get("also", ""))]))
+    body = "\n\n".join(
+        filter(None, [body_of(work, form.get("body", "")) or before, body_of(work, form.get("also", ""))])
+    )
     if form.get("formal"):
         body = _formal(body, old, signature or work.job.caller.name, work)
-    changes["body"] = "" if body == before else body
+    changes |= {"body": "" if body == before else body} | _attaching(work, body)
     if reply:
         changes["sender"] = next(iter(changes.pop("to")), "")
         return changes

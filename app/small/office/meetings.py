@@ -6,17 +6,27 @@ from app.small.drafts import REQUEST_LENGTH
 from app.small.lessons import lessons
 from app.small.office import forms
 from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
+from app.small.office.mail import body_of
+from app.small.office.series import Repetition, find_repetition
+from plugins.base import Schema, one_of
 from plugins.language.lengths import blank, read_length, read_minutes
 from plugins.language.words import FUNCTION_WORDS, mentions, words
+from plugins.office.repeating import UNTIL, WHICH_DAYS
 from plugins.office.scheduling import WHAT_DAY
 from plugins.office.timing import find_spans
 
 _ISO_DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+_ANSWERS = {"accept": "accept", "decline": "decline", "maybe": "tentative"}
+_COMMENT: Schema = {"type": "string", "maxLength": 200}
+_FILLERS = {"no", "only", "just", "make", "it", "solo", "mejor", "que", "sea", "sean"}
 
 
 async def meeting(work: OfficeWork) -> Fields | None:
     job, text = work.job, forms.text_of(work)
-    if (reply := _only_a_time(work, "day")) is not None:
+    found = find_repetition(text, job.now.date())
+    if (reply := _only_of_the_series(work, found)) is not None:
+        return reply
+    if not found.outright and (reply := _only_a_time(work, "day")) is not None:
         return reply
     who, phrase = forms.people(work), forms.phrase(work)
     fields = {"who": who, "remove": who, "when": phrase, "about": phrase, "repeats": FLAG}
@@ -26,11 +36,13 @@ async def meeting(work: OfficeWork) -> Fields | None:
     if (form := await forms.fill(work, "meeting", fields, ["who", "when", "about", "repeats"])) is None:
         return None
     form["first_free"] = form.get("first_free") or _is_first_free(form["when"], work)
-    loose = form["repeats"] or form.get("first_free")
+    recurrence, text = _recurrence(work, form, found)
+    loose = recurrence or form.get("first_free")
     times = forms.when(text, form["when"], job.now.date(), besides=[form["about"], *form["who"]], strict=not loose)
     people = [name for name in forms.names(work, form["who"]) if _unread(name, work)]
-    draft: Fields = {name: form.get(name) or None for name in ("repeats", "all_day", "first_free")}
+    draft: Fields = {name: form.get(name) or None for name in ("all_day", "first_free")}
     draft |= {
+        "recurrence": recurrence,
         "subject": _title(work, form["about"]),
         "room_name": await _room(work, form),
         "online": form.get("online"),
@@ -41,11 +53,41 @@ async def meeting(work: OfficeWork) -> Fields | None:
         leaving = [name for name in form.get("remove", ()) if mentions(text, name)]
         changes = {"add": people, "remove": leaving}
         return draft | times | {key: [one for one in who if named & set(words(one))] for key, who in changes.items()}
-    if not (people or job.asked or times.get("day")) and (days := _days_discussed(work)):
+    if not (people or job.asked or recurrence or times.get("day")) and (days := days_discussed(work)):
         draft |= {"day": days, "all_day": "time" not in times}
     if times.get("time") or times.get("length"):
         draft["all_day"] = None
     return draft | times | forms.answered(work, ["attendees"], people)
+
+
+def _of_a_series(work: OfficeWork) -> bool:
+    return bool(work.job.revises and work.job.revises.arguments.get("recurrence"))
+
+
+def _only_of_the_series(work: OfficeWork, found: Repetition) -> Fields | None:
+    """A reply or a correction that only says on which days a series falls, or when it ends, needs no model."""
+    asked = work.job.asked
+    if asked and isinstance(stored := asked.draft.get("recurrence"), dict):
+        for name, question in (("until", UNTIL), ("on", WHICH_DAYS)):
+            if asked.question in question:
+                return {"recurrence": stored | {name: forms.text_of(work).strip(" .")[: forms.PHRASE_LENGTH]}}
+    if _of_a_series(work) and found.fields.keys() & {"until", "count"} and not _unread(found.rest, work) - _FILLERS:
+        return {"recurrence": found.fields} | forms.when(found.rest, "", work.job.now.date())
+    return None
+
+
+def _recurrence(work: OfficeWork, form: Fields, found: Repetition) -> tuple[Fields | None, str]:
+    """How it repeats, and the text in which to look for its start. With no `every`, the plugin asks how often."""
+    text = forms.text_of(work)
+    # "The weekly rota" and "what we do every day" may be the subject, so there the model must agree.
+    topic = [] if form["repeats"] else forms.locate(text, _title(work, form["about"]))
+    outright, adjectives = (
+        [span for span in spans if not any(start <= span[0] < end for start, end in topic)]
+        for spans in (found.outright, found.adjectives)
+    )
+    if outright or form["repeats"] or (_of_a_series(work) and found.fields):
+        return found.fields or {"every": None}, found.rest
+    return {"every": None} if adjectives else None, text
 
 
 async def move(work: OfficeWork) -> Fields | None:
@@ -83,7 +125,47 @@ async def cancellation(work: OfficeWork) -> Fields | None:
     phrase = forms.phrase(work)
     fields = {"about": phrase, "who": forms.people(work), "when": phrase, "position": POSITION}
     form = await forms.fill(work, "change", fields | {"next": FLAG, "series": FLAG}, ["about", "who", "when"])
-    return form and _which(work, form, forms.text_of(work)) | {"series": form.get("series")}
+    if form is None:
+        return None
+    which = _which(work, form, forms.text_of(work))
+    return which | _extent(work, which, flagged=bool(form.get("series")))
+
+
+async def response(work: OfficeWork) -> Fields | None:
+    text, phrase = forms.text_of(work), forms.phrase(work)
+    fields = {"answer": one_of(list(_ANSWERS)), "about": phrase, "who": forms.people(work), "when": phrase}
+    required = list(fields)
+    fields |= {"comment": _COMMENT, "position": POSITION, "next": FLAG}
+    if (form := await forms.fill(work, "response", fields, required, forms.LONG_REPLY)) is None:
+        return None
+    comment = form.get("comment", "")
+    spans = forms.locate(text, comment)
+    # What the model gives as a comment is often the order itself, or the meeting.
+    if not spans or spans[0][0] == 0 or mentions(form["about"], comment) or mentions(comment, form["when"] or "\0"):
+        comment, spans = "", []
+    rest = blank(text, spans)
+    form["about"] = form["about"] if mentions(rest, form["about"]) else ""
+    which = _which(work, form, rest) | {"response": _ANSWERS[form["answer"]], "comment": body_of(work, comment)}
+    if work.job.revises and not forms.has_a_word_of("an_answer", rest):
+        which["response"] = None
+    many = forms.has_a_word_of("all", rest) and not forms.has_a_word_of("series", rest)
+    if many and not which.get("day") and not which["about"] and not which["people"]:
+        which["day"] = days_discussed(work)
+    if many and which.get("day") and not find_repetition(rest, work.job.now.date()).outright:
+        return which | {"each": True, "about": "", "position": None, "next": None}
+    return which | _extent(work, which, flagged=False)
+
+
+def _extent(work: OfficeWork, which: Fields, *, flagged: bool) -> Fields:
+    """The whole series only if the words say so and name no day. On any other sign of it, the employee is asked."""
+    text = forms.text_of(work)
+    said = forms.has_a_word_of("series", text) or forms.has_a_word_of("all", text)
+    single = which.get("day") or which.get("next") or which.get("position") or forms.has_a_word_of("one", text)
+    if said and not single:
+        return {"series": True}
+    if work.job.revises and forms.has_a_word_of("one", text) and not said:
+        return {"series": False}
+    return {"unsure": True} if said or flagged or find_repetition(text, work.job.now.date()).outright else {}
 
 
 def _which(work: OfficeWork, form: Fields, text: str) -> Fields:
@@ -137,7 +219,7 @@ def _only_a_time(work: OfficeWork, day_field: str) -> Fields | None:
     return None if _unread(text, work) else forms.when(text, text, work.job.now.date()) or None
 
 
-def _days_discussed(work: OfficeWork) -> str:
+def days_discussed(work: OfficeWork) -> str:
     """For "and block it in my calendar": the days of the task before, or of another part of the message."""
     for finding in work.job.inputs:
         if days := _ISO_DAY.findall(finding.typed)[:2]:

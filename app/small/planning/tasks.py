@@ -28,6 +28,9 @@ _ANYWAY = Phrase("Prepare it anyway", "Prepáralo de todos modos")
 
 
 def planned(ballot: Ballot, requests: Sequence[Request], follows: bool = False) -> Plan:
+    # A saved workflow that writes is about all of the message: "I'm off on Friday, sort it all out".
+    if whole := next((one for one in requests if _covers(ballot, one.label, requests)), None):
+        requests = [replace(whole, rival=None) if len(requests) > 1 else whole]
     first, *others = requests
     if first.rival and not others and (ballot.writes(first.label) or ballot.writes(first.rival)):
         language = ballot.situation.turn.language
@@ -49,6 +52,12 @@ def planned(ballot: Ballot, requests: Sequence[Request], follows: bool = False) 
     alike = any(scores.get(Label("workflow", name), 0) >= JOINS for name, its in workflows.items() if its.conclude)
     recalls = alike and not others and ballot.situation.turn.conversation.answered is not None and follows
     return Plan(tasks=tasks, conclude=conclude or alike, recalls=recalls)
+
+
+def _covers(ballot: Ballot, label: Label, requests: Sequence[Request]) -> bool:
+    stages = ballot.situation.roster.workflows[label.name].tasks if label.kind == "workflow" else ()
+    writers = {stage.specialist for stage in stages if stage.writes}
+    return bool(writers) and all(one.label == label or one.label.name in writers for one in requests)
 
 
 def task_for(ballot: Ballot, label: Label, **fields: object) -> Task:

@@ -42,7 +42,7 @@ class Planner:
         )
 
     def cover(self, span: Span) -> Cover:
-        away = max((self._away(day, span.half) for day in self.workdays.within(span)), default=0)
+        away = max((self._away(day, span.half_on(day)) for day in self.workdays.within(span)), default=0)
         return Cover(team_size=self.team_size, allowed=self._allowed, away=away)
 
     def obstacles(self, span: Span) -> Iterator[Obstacle]:
@@ -51,15 +51,15 @@ class Planner:
             return
         if days[0] < self._earliest:
             yield Obstacle(rule="notice", limit=Decimal(self.rules.notice_days), day=self._earliest)
-        if clash := next(filter(None, (self._mine.get((d, h)) for d in days for h in _halves(span.half))), None):
+        if clash := next(filter(None, (self._mine.get((d, h)) for d in days for h in _halves(span.half_on(d)))), None):
             yield Obstacle(rule="overlap", request=clash)
-        if self._stretch(days, span.half) > self.rules.longest_days:
+        if self._stretch(days, span) > self.rules.longest_days:
             yield Obstacle(rule="longest", limit=Decimal(self.rules.longest_days))
         for charge in self.charges(span):
             if charge.days > charge.available:
                 known = charge.year in self.available
                 yield Obstacle(rule="balance", year=charge.year, limit=charge.available if known else None)
-        if full := next((day for day in days if self._away(day, span.half) >= self._allowed), None):
+        if full := next((day for day in days if self._away(day, span.half_on(day)) >= self._allowed), None):
             yield Obstacle(rule="cover", limit=Decimal(self._allowed), day=full)
 
     def works(self, span: Span) -> bool:
@@ -99,9 +99,11 @@ class Planner:
             return None
         return Span(first_day=first, last_day=last, half=half)
 
-    def _stretch(self, days: list[date], half: Half | None) -> int:
+    def _stretch(self, working: list[date], span: Span) -> int:
         """Whole working days off in a row, with the employee's requests on either side."""
-        if half and not any((days[0], other) in self._mine for other in HALVES if other != half):
+        asked = set(_slots(span))
+        days = [day for day in working if all((day, half) in asked or (day, half) in self._mine for half in HALVES)]
+        if not days:
             return 0
         sides = self.workdays.onward(days[0] - DAY, -DAY), self.workdays.onward(days[-1] + DAY)
         return len(days) + sum(1 for side in sides for _ in takewhile(self._off, side))
@@ -138,4 +140,4 @@ def _halves(half: Half | None) -> tuple[Half, ...]:
 
 
 def _slots(span: Span) -> Iterator[tuple[date, Half]]:
-    return ((day, half) for day in each_day(span) for half in _halves(span.half))
+    return ((day, half) for day in each_day(span) for half in _halves(span.half_on(day)))

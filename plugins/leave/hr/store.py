@@ -14,9 +14,10 @@ from plugins.leave.hr.planner import Booked
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 _STAFF = "SELECT email, name, manager, region, active FROM hr.staff WHERE "
+_SPAN = "first_day, last_day, half, starts_midday, ends_midday"
 _LIVE = "r.state IN ('pending', 'approved')"
 _REQUESTS = """
-    SELECT r.id, r.first_day, r.last_day, r.half, r.state, r.note, r.comment,
+    SELECT r.id, r.first_day, r.last_day, r.half, r.starts_midday, r.ends_midday, r.state, r.note, r.comment,
            (SELECT sum(days) FROM hr.charges WHERE request = r.id) AS days,
            jsonb_build_object('name', s.name, 'email', s.email) AS employee,
            (SELECT jsonb_build_object('name', name, 'email', email) FROM hr.staff
@@ -91,7 +92,7 @@ class Store:
 
     async def booked(self, emails: Sequence[str], since: date) -> list[Booked]:
         rows = await self.connection.fetch(
-            f"""SELECT id, email, first_day, last_day, half FROM hr.requests r
+            f"""SELECT id, email, {_SPAN} FROM hr.requests r
                 WHERE email = ANY($1) AND last_day >= $2 AND {_LIVE}""",
             emails,
             since,
@@ -100,7 +101,7 @@ class Store:
 
     async def absences(self, emails: Sequence[str], period: Period) -> list[Absence]:
         rows = await self.connection.fetch(
-            f"""SELECT s.name, first_day, last_day, half, state = 'approved' AS approved
+            f"""SELECT s.name, {_SPAN}, state = 'approved' AS approved
                 FROM hr.requests r JOIN hr.staff s USING (email)
                 WHERE email = ANY($1) AND last_day >= $2 AND first_day <= $3 AND {_LIVE} ORDER BY first_day, s.name""",
             emails,
@@ -121,8 +122,8 @@ class Store:
 
     async def add(self, email: str, new: NewRequest, cost: Mapping[int, Decimal]) -> int:
         number: int = await self.connection.fetchval(
-            "INSERT INTO hr.requests (email, first_day, last_day, half, note) VALUES ($1, $2, $3, $4, $5) RETURNING id",
-            *(email, new.first_day, new.last_day, new.half, new.note),
+            f"INSERT INTO hr.requests (email, {_SPAN}, note) VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id",
+            *(email, new.first_day, new.last_day, new.half, new.starts_midday, new.ends_midday, new.note),
         )
         await self.connection.executemany(
             "INSERT INTO hr.charges VALUES ($1, $2, $3)", [(number, *charge) for charge in cost.items()]

@@ -53,7 +53,7 @@ class Workdays:
         """Each day is charged to the year in which it falls."""
         years: dict[int, Decimal] = defaultdict(Decimal)
         for day in self.within(span):
-            years[day.year] += HALF if span.half else 1
+            years[day.year] += HALF if span.half_on(day) else 1
         return dict(years)
 
     def holidays(self, period: Period, language: str) -> tuple[Holiday, ...]:

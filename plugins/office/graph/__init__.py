@@ -7,6 +7,7 @@ from plugins.office.graph.calendar import GraphCalendar
 from plugins.office.graph.connection import Connection
 from plugins.office.graph.directory import GraphDirectory
 from plugins.office.graph.mailbox import GraphMailbox
+from plugins.office.graph.replies import GraphReplies
 
 __all__ = ["Connection", "GraphOffice", "warm"]
 
@@ -17,6 +18,8 @@ def warm() -> None:
     import_module("msgraph.generated.models.user").User().get_field_deserializers()
 
 
-class GraphOffice(GraphDirectory, GraphMailbox, GraphCalendar):
+class GraphOffice(GraphDirectory, GraphMailbox, GraphReplies, GraphCalendar):
+    keeps_order = True
+
     async def forget(self, caller: Caller) -> None:
         """Conserje keeps nothing here: mail and meetings stay under the company's own retention."""

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -101,6 +102,20 @@ class Connection:
             raise NoEffect("Cannot reach Microsoft Graph. Check the network, then try again.") from error
         except httpx.HTTPError as error:
             raise Unavailable("The connection to Microsoft Graph broke or timed out. Try again shortly.") from error
+
+    async def write(
+        self, caller: Caller, scopes: Sequence[str], request: Request[T], happened: Callable[[], Awaitable[bool]]
+    ) -> T:
+        """A 429 ought to mean that nothing was done. Look anyway, if Graph allows it."""
+        try:
+            return await self.once(caller, scopes, request)
+        except Throttled as error:
+            done = False
+            with suppress(ConserjeError):
+                done = await happened()
+            if done:
+                raise Unavailable("Graph refused the change, yet the mailbox shows it.") from error
+            raise
 
     async def read(self, caller: Caller, scopes: Sequence[str], request: Request[T]) -> T | None:
         """Repeated after a passing fault, so only for what is safe to repeat. None if it is not there."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import AsyncIterator
 
 from msgraph.generated.models.user import User
+from msgraph.generated.users.item.direct_reports.direct_reports_request_builder import DirectReportsRequestBuilder
 from msgraph.generated.users.item.manager.manager_request_builder import ManagerRequestBuilder
 from msgraph.generated.users.users_request_builder import UsersRequestBuilder
 
@@ -50,7 +51,17 @@ class GraphDirectory(GraphPart):
         return (await self._placed([manager]))[0] if manager else None
 
     async def reports(self, caller: Caller, address: str) -> list[Person]:
-        return []  # a colleague's reports need User.Read.All, so the employee is asked for the names
+        query = Query(filter=f"mail eq {quoted(address)}", select=["id"])
+        ids = [one.id async for one in self.connection.items(caller, DIRECTORY, lambda graph: graph.users, query)]
+        if not ids:
+            return []
+        listing = DirectReportsRequestBuilder.DirectReportsRequestBuilderGetQueryParameters(select=_PROFILE, top=PAGE)
+        items = self.connection.items(caller, DIRECTORY, lambda g: g.users.by_user_id(ids[0]).direct_reports, listing)
+        try:
+            found = [person async for one in items if isinstance(one, User) and (person := _person(one))]
+        except ConsentMissing:
+            return []
+        return await self._placed(sorted(found, key=lambda one: (words(one.name), one.email)))
 
     async def rooms(self, caller: Caller) -> list[Person]:
         return [room for address in sorted(self.room_addresses) if (room := await self.person(caller, address))]

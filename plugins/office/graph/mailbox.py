@@ -5,10 +5,11 @@ draft sent, once. After any doubt the mailbox is searched for that id, and nothi
 """
 
 import asyncio
-import html
 import re
 from contextlib import suppress
 
+from msgraph.generated.models.attachment import Attachment as GraphAttachment
+from msgraph.generated.models.file_attachment import FileAttachment
 from msgraph.generated.models.message import Message as GraphMessage
 from msgraph.generated.users.item.mail_folders.item.messages.messages_request_builder import (
     MessagesRequestBuilder as FolderMessages,
@@ -24,8 +25,8 @@ from plugins.base.errors import ConserjeError, NoEffect, NotFound, Refused, Unav
 from plugins.language.words import words
 from plugins.office.entra import MAILBOX, SENDING
 from plugins.office.graph import shapes
-from plugins.office.graph.connection import GraphPart, Throttled, configured
-from plugins.office.records import MailQuery, Message
+from plugins.office.graph.connection import GraphPart, Request, Throttled, configured
+from plugins.office.records import Attachment, MailQuery, Message
 from plugins.office.writes import Mail
 
 Listing = FolderMessages.MessagesRequestBuilderGetQueryParameters
@@ -38,8 +39,8 @@ MAX_SCANNED = 500
 SPELLED_WORDS, MAX_SPELLINGS = 4, 16
 
 _ACCENTED = dict(zip("aeiou", "áéíóú", strict=True))
-_FOLDERS = {"inbox": "inbox", "sent": "sentitems"}
-_FIELDS = ["id", "from", "toRecipients", "ccRecipients", "subject", "body", "receivedDateTime", "isRead", "replyTo"]
+_FOLDERS = {"inbox": "inbox", "sent": "sentitems", "drafts": "drafts"}
+_FIELDS = "id from toRecipients ccRecipients bccRecipients subject body receivedDateTime isRead replyTo".split()
 # An immutable id outlives the move from Drafts to Sent Items.
 _PREFER = 'IdType="ImmutableId", outlook.body-content-type="text"'
 
@@ -104,6 +105,16 @@ class GraphMailbox(GraphPart):
                     return sent
         return None
 
+    async def saved(self, attempt: Attempt) -> str | None:
+        sent, draft = await self._marked(attempt)
+        return sent or draft
+
+    async def save(self, mail: Mail, attempt: Attempt) -> str:
+        async def happened() -> bool:
+            return await self.saved(attempt) is not None
+
+        return _id(await self.connection.write(attempt.caller, MAILBOX, _drafting(mail, attempt.key), happened))
+
     async def _marked(self, attempt: Attempt) -> tuple[str | None, str | None]:
         """The ids of the proposal's sent mail and of its draft, in any folder."""
         query = MessagesRequestBuilder.MessagesRequestBuilderGetQueryParameters(
@@ -118,11 +129,11 @@ class GraphMailbox(GraphPart):
         caller, once, headers = attempt.caller, self.connection.once, {"Prefer": _PREFER}
         exact, written = _draft(mail, attempt.key), False
         if draft is None and mail.reply_to is None:
-            return _id(await once(caller, MAILBOX, lambda graph: graph.me.messages.post(exact, configured(**headers))))
+            return _id(await once(caller, MAILBOX, _drafting(mail, attempt.key)))
         if draft is None:
             # A comment goes above the thread, which a body would replace. It is read as HTML.
             original, exact.body = mail.reply_to or "", None
-            reply = CreateReplyPostRequestBody(message=exact, comment=html.escape(mail.body).replace("\n", "<br>"))
+            reply = CreateReplyPostRequestBody(message=exact, comment=shapes.as_html(mail.body))
             made = await once(
                 caller,
                 MAILBOX,
@@ -134,7 +145,18 @@ class GraphMailbox(GraphPart):
         # Graph adds a reply's recipients itself, and an old draft may have been edited in Outlook.
         target = draft
         await once(caller, MAILBOX, lambda g: g.me.messages.by_message_id(target).patch(exact, configured(**headers)))
+        if mail.attachments:
+            await self._attach(mail, draft, caller)
         return draft
+
+    async def _attach(self, mail: Mail, draft: str, caller: Caller) -> None:
+        """Posting a file again would attach it twice."""
+        listed = self.connection.items(
+            caller, MAILBOX, lambda g: g.me.messages.by_message_id(draft).attachments, None, Prefer=_PREFER
+        )
+        present = {one.name async for one in listed}
+        for file in (one for one in mail.attachments if one.name not in present):
+            await self.connection.once(caller, MAILBOX, _attaching(file, draft))
 
     async def _release(self, draft: str, attempt: Attempt) -> str:
         try:
@@ -208,6 +230,7 @@ def _message(item: GraphMessage) -> Message:
             "sender": shapes.person(item.from_),
             "to": [shapes.person(one).email for one in item.to_recipients or ()],
             "cc": [shapes.person(one).email for one in item.cc_recipients or ()],
+            "bcc": [shapes.person(one).email for one in item.bcc_recipients or ()],
             "subject": item.subject or "",
             "body": (item.body and item.body.content) or "",
             "at": item.received_date_time,
@@ -223,9 +246,27 @@ def _draft(mail: Mail, key: str) -> GraphMessage:
         body=shapes.plain_body(mail.body),
         to_recipients=shapes.recipients(mail.to),
         cc_recipients=shapes.recipients(mail.cc),
-        bcc_recipients=[],
+        bcc_recipients=shapes.recipients(mail.bcc),
         single_value_extended_properties=shapes.mark(key),
     )
+
+
+def _drafting(mail: Mail, key: str) -> Request[GraphMessage | None]:
+    """One request, so that a draft never lacks its files."""
+    draft = _draft(mail, key)
+    if mail.attachments:
+        draft.attachments = [_file(one) for one in mail.attachments]
+    return lambda graph: graph.me.messages.post(draft, configured(Prefer=_PREFER))
+
+
+def _attaching(file: Attachment, draft: str) -> Request[GraphAttachment | None]:
+    return lambda graph: graph.me.messages.by_message_id(draft).attachments.post(
+        _file(file), configured(Prefer=_PREFER)
+    )
+
+
+def _file(file: Attachment) -> GraphAttachment:
+    return FileAttachment(name=file.name, content_type="text/csv", content_bytes=file.content)
 
 
 def _opens_with(draft: GraphMessage | None, text: str) -> bool:

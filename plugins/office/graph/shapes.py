@@ -1,5 +1,6 @@
 """Between Graph's models and the office's records."""
 
+import html
 from datetime import UTC, datetime, time
 from zoneinfo import ZoneInfo
 
@@ -42,6 +43,10 @@ def recipients(addresses: tuple[str, ...]) -> list[Recipient]:
 
 def plain_body(text: str) -> ItemBody:
     return ItemBody(content_type=BodyType.Text, content=text)
+
+
+def as_html(text: str) -> str:
+    return html.escape(text).replace("\n", "<br>")
 
 
 def stamp(moment: datetime) -> str:

@@ -30,6 +30,15 @@ def of_hours(zone: TimeZoneBase | None, preferred: str, year: int) -> str | None
     return named(zone.name if zone else None)
 
 
+@cache
+def in_windows(name: str, year: int) -> str:
+    """Graph promises only Windows' names. This one keeps the same clock as the IANA zone."""
+    zone, windows = ZoneInfo(name), {named(one): str(one) for one in get_global("windows_zone_mapping")}
+    days = (date.fromisocalendar(year, week, 3) for week in range(1, 53))
+    offsets = tuple((day, datetime.combine(day, time(12), zone).utcoffset() or timedelta()) for day in days)
+    return windows[name if name in windows else _closest(offsets, "Etc/UTC")]
+
+
 def _offsets(zone: CustomTimeZone, year: int) -> Offsets:
     """On each Wednesday, when no clock changes. A bias is the minutes to add to reach UTC."""
     summer, winter = _change(zone.daylight_offset, year), _change(zone.standard_offset, year)

@@ -45,6 +45,11 @@ export function resultTable(table, citations, runId, lead) {
   );
 }
 
+export function attachedTable(table, name) {
+  const save = () => saveFile(csv(table), name);
+  return h("figure.card.result", grid(table), h("footer.downloads", h("small", name), download("CSV", save)));
+}
+
 const download = (format, save) =>
   button(format, save, { look: "quiet", symbol: "download", "aria-label": t("downloadAs", { format }) });
 

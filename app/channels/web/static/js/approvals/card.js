@@ -157,7 +157,7 @@ export function fields(pairs, language) {
 }
 
 function origins({ origins: byName, arguments: values, editable }) {
-  const given = (name) => Boolean(values[name]?.length ?? values[name]);
+  const given = (name) => name !== "enabled" && Boolean(values[name]?.length ?? values[name]);
   const known = Object.keys(byName).filter((name) => isNamed("argument", name));
   const names = [...new Set([...editable, ...known])].filter(given);
   const items = [...Map.groupBy(names, (name) => byName[name])].map(([origin, group]) =>

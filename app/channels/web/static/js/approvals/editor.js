@@ -5,19 +5,21 @@ import { h } from "../dom.js";
 import { wallClock } from "../language/formats.js";
 import { named, t } from "../language/words.js";
 import { entries, peoplePicker, roomPicker } from "./picker.js";
+import { seriesInput } from "./series.js";
 
 const DAY = /^\d{4}-\d\d-\d\d$/;
 const MOMENT = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/;
 const LINE_LENGTH = 120;
-const PROSE = ["body", "note", "comment"];
-const PEOPLE = ["to", "cc", "attendees"];
+const PROSE = ["body", "note", "comment", "message"];
+const PEOPLE = ["to", "cc", "bcc", "attendees"];
 
 /** `save` is given only what was changed. */
 export function editor(proposal, save, cancel) {
   const inputs = proposal.editable.map((name) => ({ name, ...input(name, proposal) }));
-  const before = inputs.map(({ control }) => shown(control));
+  const current = ({ control, state }) => state?.() ?? shown(control);
+  const before = inputs.map(current);
   function submit() {
-    const changed = inputs.filter(({ control }, index) => shown(control) !== before[index]);
+    const changed = inputs.filter((one, index) => current(one) !== before[index]);
     if (!changed.length) return cancel();
     return save(Object.fromEntries(changed.map(({ name, control, read }) => [name, read(shown(control))])));
   }
@@ -46,6 +48,8 @@ const box = (type, value, attributes) => h("input", { type, value, autocomplete:
 function input(name, { tool, arguments: values }) {
   const value = values[name] ?? null;
   if (tool === "request_leave" && name === "half") return choice(["", "morning", "afternoon"], value ?? "");
+  if (tool === "respond_event" && name === "response") return choice(["accept", "tentative", "decline"], value);
+  if (tool === "create_event" && name === "recurrence") return seriesInput(value);
   if (PEOPLE.includes(name) && "names" in values) return peoplePicker(value);
   if (name === "room" && "names" in values) return roomPicker(value);
   if (typeof value === "boolean") return { control: box("checkbox", null, { checked: value }), read: same };

@@ -215,6 +215,7 @@ export const PHRASES = {
   folders: ["Folders", "Carpetas"],
   from: ["From", "De"],
   fromDay: ["From", "Desde"],
+  drafts: ["Drafts", "Borradores"],
   inbox: ["Inbox", "Recibidos"],
   inYourName: ["To be done in your name", "Para hacer en tu nombre"],
   join: ["Join in Teams", "Unirse en Teams"],

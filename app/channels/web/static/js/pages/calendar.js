@@ -4,7 +4,7 @@ import * as api from "../api.js";
 import { field, load, nothing } from "../controls.js";
 import { h } from "../dom.js";
 import { date, dotted, time, wallClock, weekday } from "../language/formats.js";
-import { t } from "../language/words.js";
+import { named, t } from "../language/words.js";
 import { listing } from "./listing.js";
 
 const DAYS = 60;
@@ -43,13 +43,16 @@ async function days(first, user) {
   return groups.length ? groups : nothing("calendar", t("noMeetings", { day: date(shifted(first, DAYS - 1)) }));
 }
 
-function row({ subject, body, start, end, all_day: allDay, organizer, attendees, room, link, online }, user) {
+function row(event, user) {
+  const { subject, body, start, end, all_day: allDay, organizer, attendees, room, link, online, response } = event;
   const others = [organizer, ...attendees]
     .filter(({ email }) => email !== user.email)
     .map(({ name, email }) => name || email);
   const lastDay = weekday(Date.parse(end) - 1);
   const until = lastDay !== weekday(start) && t("until", { day: lastDay });
-  const details = dotted(until, [...new Set(others)].join(", "), room?.name || room?.email, online && t("noLink"));
+  const where = [room?.name || room?.email, online && t("noLink")];
+  const marks = [event.recurring && named("argument", "recurrence"), response && named("response", response)];
+  const details = dotted(until, [...new Set(others)].join(", "), ...where, ...marks);
   const when = h("time", { datetime: start }, allDay ? t("allDay") : `${time(start)} – ${time(end)}`);
   const join =
     link?.startsWith("https://") && h("p", h("a", { href: link, target: "_blank", rel: "noreferrer" }, t("join")));

@@ -1,5 +1,6 @@
-// The local office's inbox and outbox, where an approved mail can be seen to arrive.
+// The local office's inbox, outbox and drafts, where an approved mail can be seen to arrive.
 
+import { attachedTable } from "../answer/table.js";
 import * as api from "../api.js";
 import { nothing, tabs } from "../controls.js";
 import { h } from "../dom.js";
@@ -10,11 +11,17 @@ import { listing } from "./listing.js";
 const LATEST = 100;
 
 export function mailPage(_, folder) {
-  const sent = folder === "sent";
+  const source = { sent: "outbox", drafts: "drafts" }[folder] ?? "inbox";
+  const sent = source !== "inbox";
   return listing(t("mail"), t("aboutMail"), async () => {
-    const messages = (await api.mail(sent ? "outbox" : "inbox", LATEST)).reverse();
+    const messages = (await api.mail(source, LATEST)).reverse();
     return [
-      tabs(t("folders"), ["#/mail", t("inbox"), !sent], ["#/mail/sent", t("sent"), sent]),
+      tabs(
+        t("folders"),
+        ["#/mail", t("inbox"), source === "inbox"],
+        ["#/mail/sent", t("sent"), source === "outbox"],
+        ["#/mail/drafts", t("drafts"), source === "drafts"],
+      ),
       messages.length
         ? h(
             "ul.card.rows",
@@ -25,7 +32,7 @@ export function mailPage(_, folder) {
   });
 }
 
-function row({ id, from, to, cc, subject, body, at, unread }, sent) {
+function row({ id, from, to, cc, bcc, subject, body, attachments, at, unread }, sent) {
   const dot = unread && !sent && h("span.unread", { role: "img", "aria-label": t("unread") });
   // If this fails it merely stays unread.
   const ontoggle = () =>
@@ -44,10 +51,10 @@ function row({ id, from, to, cc, subject, body, at, unread }, sent) {
     [t("from"), from],
     [named("argument", "to"), to.join(", ")],
     [named("argument", "cc"), cc.join(", ")],
+    [named("argument", "bcc"), bcc.join(", ")],
   ];
   const fields = people.filter(([, value]) => value).map(([label, value]) => [h("dt", label), h("dd", value)]);
-  return h(
-    "li.mail",
-    h("details", { ontoggle }, summary, h("div.stack", h("dl.fields", fields), h("p.written", body))),
-  );
+  const files = attachments.map(({ name, table }) => attachedTable(table, name));
+  const contents = h("div.stack", h("dl.fields", fields), h("p.written", body), files);
+  return h("li.mail", h("details", { ontoggle }, summary, contents));
 }
