@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, ValidationError
 
 from app.failures import explain
-from app.results import Proposal
+from app.results import Answer, Proposal
 from app.store.proposals import Claim, Proposals, WritesOff, too_late
 from app.tracing import proposal_span
 from plugins.base import Action, Attempt, Caller, Job, Nothing, Origin, Pending, Prepared, Receipt, State, new_id
@@ -165,15 +165,19 @@ class Approvals:
             await self.proposals.add(new, caller, replaces=old.id, edit=True)
         return new
 
-    async def propose(self, caller: Caller, specialist_name: str, tool: str, draft: State, typed: State) -> Proposal:
-        """A proposal that a button made, outside any conversation, with what was `typed` beside it as an edit."""
+    async def propose(
+        self, caller: Caller, specialist_name: str, tool: str, draft: State, typed: State, under: Answer | None = None
+    ) -> Proposal:
+        """A proposal that a button made, `under` an answer or in no conversation, with what was `typed` as an edit."""
         if specialist := self.team().specialist(specialist_name):
             await specialist.ready()
         action = specialist.toolbox.tools.get(tool) if specialist else None
         if specialist is None or not isinstance(action, Action):
             raise Forbidden(f"{specialist_name} may not use {tool}. Add it to that specialist's writes.")
         standing = (one for one in await self.open(caller) if (one.state, one.tool) == ("pending", tool))
-        job = replace(self._job(caller, caller.language), pending=tuple(map(_pending, standing)))
+        job = replace(
+            self._job(caller, under.language if under else caller.language), pending=tuple(map(_pending, standing))
+        )
         prepared = await action.prepare(action.arguments.model_validate(draft), job)
         if not isinstance(prepared, Prepared):
             reason = prepared.reason if isinstance(prepared, Nothing) else ""
@@ -182,6 +186,8 @@ class Approvals:
         chosen: dict[str, Origin] = dict.fromkeys([*draft, *typed], "employee")
         prepared = replace(prepared, arguments=arguments, origins={**chosen, **prepared.origins})
         place = {"specialist": specialist_name, "run_id": new_id(), "conversation_id": None, "task_id": "t1"}
+        if under:
+            place |= {"run_id": under.run_id, "conversation_id": under.conversation_id, "task_id": "offer"}
         proposal = specialist.toolbox.drafting.draw_up(action, prepared, caller, job.language, self.clock(), **place)
         await self.proposals.add(proposal, caller, prepared.replaces, edit=True)
         return proposal

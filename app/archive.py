@@ -42,7 +42,7 @@ class Archive:
     async def _current(self, caller: Caller, run: Run, answer: Answer) -> Answer:
         """The answer with its proposals as they now stand."""
         shown = {proposal.id for proposal in answer.proposals}
-        stored = await self.proposals.of_runs([run.id]) if shown else []
+        stored = await self.proposals.of_runs([run.id]) if shown or answer.offer else []
         # An attempt that died before it answered leaves superseded proposals, which nobody saw.
         proposals = [proposal for proposal in stored if proposal.id in shown or proposal.state != "superseded"]
         carried = [await self.carries_withheld(caller, proposal) for proposal in proposals]

@@ -158,6 +158,19 @@ class Assistant:
         )
         return await self.escalations.file(caller, referral)
 
+    async def ask_person(self, caller: Caller, run_id: str) -> Proposal:
+        """Take up an answer's offer: draw up the card that would pass its question on. Asking again gives that card."""
+        answer = (await self.archive.exchange(caller, run_id)).answer
+        if not (answer and answer.offer and self.roster.escalator):
+            raise Conflict(f"Run {run_id} offers no person. Dispute its answer, or ask for a person in your own words.")
+        for card in answer.proposals:
+            if card.state in ("executing", "unknown", "done") or (
+                card.state == "pending" and card.expires_at > self.clock()
+            ):
+                return card
+        draft: State = {"group": answer.offer.group, "text": answer.offer.text}
+        return await self.approvals.propose(caller, self.roster.escalator, "ask_person", draft, {}, answer)
+
     async def _turn(
         self,
         caller: Caller,

@@ -20,6 +20,7 @@ class Citation(Record):
     section: str | None = None
     dated: date | None = None
     ocr: bool = False
+    approved: bool = False
     url: str | None = None
     quote: str | None = None
     ref: str | None = None
@@ -88,6 +89,14 @@ class Message(Record):
     created_at: datetime
 
 
+class Offer(Record):
+    """Whom an unanswered question can be passed to. Nothing is proposed until the employee takes it up."""
+
+    group: str
+    name: str
+    text: str
+
+
 class Answer(Record):
     run_id: str
     conversation_id: str
@@ -99,6 +108,7 @@ class Answer(Record):
     citations: tuple[Citation, ...] = ()
     proposals: tuple[Proposal, ...] = ()
     escalations: tuple[str, ...] = ()
+    offer: Offer | None = None
     messages: tuple[Message, ...] = ()
     problems: tuple[str, ...] = Field((), exclude_if=lambda causes: not causes)
     """Why a part failed and what mends it, for an operator. `answer` says it in an employee's words."""

@@ -14,6 +14,7 @@ from app.jobs.allowance import Overloaded
 from app.jobs.ledger import KEPT_FOR
 from app.jobs.records import Failure, JobState
 from app.jobs.signals import Signals, pause
+from app.store.audit import audited, operation
 from plugins.base import Caller, Record, new_id
 from plugins.base.errors import InvalidInput, Unavailable
 from plugins.base.postgres import Pool, alone
@@ -59,19 +60,27 @@ class Uploads:
     _arrived: asyncio.Event = field(default_factory=asyncio.Event)
     _ended: Signals = field(default_factory=Signals)
 
-    async def submit(self, caller: Caller, name: str, data: bytes, readers: Sequence[str] | None) -> str:
+    async def submit(
+        self, caller: Caller, name: str, data: bytes, readers: Sequence[str] | None, replaces: str | None = None
+    ) -> str:
         name, given = upload_name(name), None if readers is None else sorted(readers_of(readers))
         waiting = await self.pool.fetchval("SELECT sum(octet_length(data)) FROM server.uploads WHERE data IS NOT NULL")
         if (waiting or 0) + len(data) > MAX_WAITING_BYTES:
             raise Overloaded("Too many documents are waiting to be read. Send this one later.", OVERLOAD_SECONDS)
-        sql = "INSERT INTO server.uploads (id, user_id, name, readers, data) VALUES ($1, $2, $3, $4, $5)"
-        await self.pool.execute(sql, id := new_id(), caller.id, name, given, data)
+        sql = "INSERT INTO server.uploads (id, user_id, name, readers, data, replaces) VALUES ($1, $2, $3, $4, $5, $6)"
+        async with self.pool.acquire() as connection, audited(connection) as events:
+            await connection.execute(sql, id := new_id(), caller.id, name, given, data, replaces)
+            events.append(operation(caller, "upload", source=name, readers=", ".join(given or ()), replaces=replaces))
         self._arrived.set()
         return id
 
     async def get(self, caller: Caller, id: str) -> Upload | None:
         sql = f"SELECT {_COLUMNS} FROM server.uploads WHERE id = $1 AND user_id = $2"
         return Upload(**row) if (row := await self.pool.fetchrow(sql, id, caller.id)) else None
+
+    async def unfinished(self, caller: Caller) -> list[Upload]:
+        sql = f"SELECT {_COLUMNS} FROM server.uploads WHERE data IS NOT NULL AND user_id = $1 ORDER BY position"
+        return [Upload(**row) for row in await self.pool.fetch(sql, caller.id)]
 
     async def wait(self, caller: Caller, id: str, patient: Callable[[], bool]) -> Upload:
         """The upload once it has finished, or as it stands when patience ends."""
@@ -109,7 +118,7 @@ class Uploads:
     async def _ingest(self, id: str) -> None:
         row = await self.pool.fetchrow(
             """UPDATE server.uploads SET state = 'running', attempts = attempts + 1 WHERE id = $1 AND data IS NOT NULL
-               RETURNING name, data, readers, attempts""",
+               RETURNING name, data, readers, replaces, attempts""",
             id,
         )
         if row is None:
@@ -118,7 +127,7 @@ class Uploads:
         try:
             if row["attempts"] > ATTEMPTS:
                 raise Unavailable("Reading it was interrupted several times. Split the file, or send it again.")
-            summary = await self._watched(id, row["name"], row["data"], row["readers"])
+            summary = await self._watched(id, row["name"], row["data"], row["readers"], row["replaces"])
             failure = next((Failure.of(InvalidInput(problem.reason)) for problem in summary.failed), None)
         except Exception as error:
             failure = Failure.of(explain(error))
@@ -131,14 +140,16 @@ class Uploads:
         )
         self._ended.receive(id)
 
-    async def _watched(self, id: str, name: str, data: bytes, readers: list[str] | None) -> Summary:
+    async def _watched(
+        self, id: str, name: str, data: bytes, readers: list[str] | None, replaces: str | None
+    ) -> Summary:
         share = 0.0
 
         def note(label: str, done: float = 0, total: float | None = None) -> None:
             nonlocal share
             share = done / total if total else share
 
-        work = asyncio.create_task((await self.library()).upload(name, data, readers, note))
+        work = asyncio.create_task((await self.library()).upload(name, data, readers, note, replaces))
         try:
             while not (await asyncio.wait([work], timeout=PROGRESS_SECONDS))[0]:
                 await self.pool.execute("UPDATE server.uploads SET progress = $2 WHERE id = $1", id, share)

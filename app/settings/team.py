@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings
 
 Profile = Literal["small", "large"]
@@ -18,3 +18,6 @@ class TeamSettings(BaseSettings):
     writes: bool = True
     proposal_days: PositiveFloat = 7
     retention_days: PositiveInt | None = None
+    share_gaps: bool = True
+    gap_similarity: float = Field(default=0.6, gt=0, le=1)
+    """The mean cosine from which a question joins a gap."""

@@ -15,7 +15,7 @@ from app.team.reporting import Quotes
 from app.team.specialist import Toolbox
 from plugins.base import DECLINE, REPORT, Action, Briefing, Call, Outcome, Plugin
 
-HELPED = ("documents", "data", "office", "leave", "mcp")
+HELPED = ("documents", "data", "office", "leave", "mcp", "escalations")
 
 
 def help_for(plugin: Plugin | None, function: str) -> Callable[..., Awaitable[Any]] | None:

@@ -9,10 +9,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from app.tracing import trace_id
-from plugins.base import Record, State
+from plugins.base import Caller, Record, State
 from plugins.base.postgres import Connection, Pool
 
 EVENTS = logging.getLogger("conserje.audit")
@@ -21,7 +21,7 @@ EVENTS = logging.getLogger("conserje.audit")
 
 class Event(Record):
     event: str
-    """`tool_call`, `proposal`, `run`, `switch`, `evaluation` or `erasure`."""
+    """`tool_call`, `proposal`, `run`, `switch`, `operation`, `evaluation` or `erasure`."""
     user: str
     """The id of whoever the event is about."""
     actor: str | None = None
@@ -41,6 +41,12 @@ class Event(Record):
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     details: State = Field(default={}, exclude=True)
     """Whatever is personal: addresses, arguments, what the approver was shown."""
+
+
+def operation(operator: Caller, action: str, **details: JsonValue) -> Event:
+    """Something that an operator did through the server."""
+    details["email"] = operator.email
+    return Event(event="operation", user=operator.id, actor=operator.id, tool=action, details=details)
 
 
 class Verification(Record):

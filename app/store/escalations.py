@@ -1,5 +1,6 @@
 """Requests handed to people. The employee and the members of the named group can see one; nobody else."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
@@ -10,12 +11,13 @@ from plugins.base.errors import Conflict, NotFound, TooLarge
 from plugins.base.postgres import Connection, Pool
 from plugins.language.phrases import Phrase
 
-Reason = Literal["unverified", "limit", "disputed"]
+Reason = Literal["unverified", "limit", "disputed", "asked"]
 _REPLIED = Phrase("{name} replied about “{question}”: {text}", "{name} ha respondido sobre «{question}»: {text}")
 _WROTE = Phrase(
     "There is a new message in an escalation that you replied to.",
     "Hay un mensaje nuevo en una derivación a la que respondiste.",
 )
+_NEW = Phrase("There is a new request for your team.", "Hay una petición nueva para tu equipo.")
 _CLOSED = Phrase(
     "This has been closed. Write to {employee} instead.", "Esto ya está cerrado. Escribe a {employee} directamente."
 )
@@ -24,6 +26,7 @@ _FULL = Phrase(
     "Este hilo ha llegado a {limit} mensajes. Sigue por correo.",
 )
 MAX_REPLIES = 200
+MAX_TOLD = 50
 _SELECT = """SELECT e.id, run_id, p.email AS employee, to_group AS "group", reason, shared, replies, state, created_at,
                     awaits_group, (SELECT jsonb_object_agg(email, name) FROM conserje.people WHERE email = ANY(
                         p.email || ARRAY(SELECT reply ->> 'by' FROM jsonb_array_elements(replies) reply))) AS names
@@ -49,7 +52,8 @@ class Response(Record):
 
 class Escalation(Record):
     id: str
-    run_id: str
+    run_id: str | None
+    """None for one that the employee `asked` for."""
     employee: str
     group: str
     reason: Reason
@@ -86,6 +90,23 @@ class Escalations:
         escalation, note = await self.get(caller, filed), referral.shared.get("note")
         latest = escalation.replies[-1].text if escalation.replies else escalation.shared.get("note")
         return await self.reply(caller, filed, note) if note and note != latest else escalation
+
+    async def open(self, caller: Caller, escalation_id: str, group: str, text: str, members: Sequence[str]) -> None:
+        """Once for each id. Members are told that there is one, and read it only if they are still in the group."""
+        async with self.pool.acquire() as connection, connection.transaction():
+            opened = await connection.fetchval(
+                """INSERT INTO conserje.escalations (id, user_id, to_group, reason, shared)
+                   VALUES ($1, $2, $3, 'asked', $4) ON CONFLICT DO NOTHING RETURNING true""",
+                escalation_id,
+                caller.id,
+                group,
+                {"question": text},
+            )
+            for member in members[:MAX_TOLD] if opened else ():
+                await post(connection, Notice(recipient=member, text=_NEW.in_both()), caller.id, escalation_id)
+
+    async def exists(self, escalation_id: str) -> bool:
+        return bool(await self.pool.fetchval("SELECT true FROM conserje.escalations WHERE id = $1", escalation_id))
 
     async def visible_to(self, caller: Caller, *, closed: bool = False) -> list[Escalation]:
         """Open ones, and the caller's own whatever their state: a reply stays readable after closing."""

@@ -31,6 +31,10 @@ class Links:
     async def of_user(self, user_id: str) -> Link | None:
         return await self._one("SELECT * FROM server.identities WHERE user_id = $1", user_id)
 
+    async def users_in(self, group_ids: list[str]) -> list[str]:
+        rows = await self.pool.fetch("SELECT user_id FROM server.identities WHERE group_ids && $1", group_ids)
+        return [row["user_id"] for row in rows]
+
     async def add(self, object_id: str, user_id: str) -> Link | None:
         """None if the employee is linked to another Entra user."""
         await self.pool.execute(

@@ -12,12 +12,18 @@ FIELDS = "id, coalesce(texts ->> $2, text) AS text, choices, created_at"
 """$2 is the reader's language. `text` is in that of their record."""
 
 
-async def post(connection: Connection, notice: Notice, sender_id: str, escalation_id: str | None = None) -> None:
+async def post(
+    connection: Connection,
+    notice: Notice,
+    sender_id: str,
+    escalation_id: str | None = None,
+    answer_id: str | None = None,
+) -> None:
     """Leave a notice for its recipient. Someone who is not an employee here gets none."""
     await connection.execute(
-        """INSERT INTO conserje.messages (id, user_id, sender_id, text, choices, texts, escalation_id)
+        """INSERT INTO conserje.messages (id, user_id, sender_id, text, choices, texts, escalation_id, answer_id)
            SELECT $1, id, $2, coalesce($3::jsonb ->> language, $3::jsonb ->> 'en', $3::jsonb ->> 'es'), $4,
-                  $3, $6
+                  $3, $6, $7
            FROM conserje.people WHERE email = lower($5)""",
         new_id(),
         sender_id,
@@ -25,6 +31,7 @@ async def post(connection: Connection, notice: Notice, sender_id: str, escalatio
         notice.choices,
         notice.recipient,
         escalation_id,
+        answer_id,
     )
 
 

@@ -82,6 +82,14 @@ class People:
         query = _SELECT + "active AND email = ANY($1) ORDER BY array_position($1, email)"
         return [Caller(**row) for row in await self.pool.fetch(query, emails)]
 
+    async def addresses_in(self, group: str, also: Sequence[str]) -> list[str]:
+        """Of its active members, and of those with these ids."""
+        query = "SELECT email FROM conserje.people WHERE active AND ($1 = ANY(groups) OR id = ANY($2)) ORDER BY email"
+        return [row["email"] for row in await self.pool.fetch(query, group, also)]
+
+    async def groups(self) -> list[str]:
+        return [row[0] for row in await self.pool.fetch("SELECT DISTINCT unnest(groups) FROM conserje.people")]
+
     async def save(self, callers: Iterable[Caller]) -> None:
         """Add or update records. Whoever was deactivated stays so."""
         await self.pool.executemany(

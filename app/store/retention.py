@@ -7,13 +7,14 @@ from plugins.base import Caller
 from plugins.base.errors import Conflict
 from plugins.base.postgres import Connection, Pool
 
-# Entries and escalations go with their runs.
+# Entries, the questions behind gaps, and most escalations go with their runs.
 _BY_AGE = {
     "runs": "DELETE FROM conserje.runs WHERE asked_at < $1",
     "conversations": "DELETE FROM conserje.conversations WHERE updated_at < $1",
     "proposals": "DELETE FROM conserje.proposals WHERE created_at < $1 AND state <> 'executing'",
     "memories": "DELETE FROM conserje.memories WHERE created_at < $1",
     "messages": "DELETE FROM conserje.messages WHERE created_at < $1",
+    "escalations": "DELETE FROM conserje.escalations WHERE created_at < $1",
     "audit_details": "DELETE FROM conserje.audit_details WHERE created_at < $1",
 }
 # A conversation that lives on still carries words from its purged runs.
@@ -28,6 +29,7 @@ _BY_PERSON = {
     "proposals": "DELETE FROM conserje.proposals WHERE user_id = $1",
     "memories": "DELETE FROM conserje.memories WHERE user_id = $1",
     "messages": "DELETE FROM conserje.messages WHERE $1 IN (user_id, sender_id)",
+    "escalations": "DELETE FROM conserje.escalations WHERE user_id = $1",
     "audit_details": "DELETE FROM conserje.audit_details WHERE user_id = $1",
     "people": "DELETE FROM conserje.people WHERE id = $1",
 }
@@ -54,6 +56,7 @@ async def erase(pool: Pool, person: Caller) -> dict[str, int]:
     async with pool.acquire() as connection, audited(connection) as events:
         await _refuse_during_a_write(connection, person, "FOR UPDATE")
         await connection.execute(_UNSIGN_REPLIES, person.email)
+        await connection.execute("UPDATE conserje.approved_answers SET owner = NULL WHERE owner = $1", person.email)
         events.append(Event(event="erasure", user=person.id))
         return {kind: _count(await connection.execute(sql, person.id)) for kind, sql in _BY_PERSON.items()}
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from app.results import Answer, Entry
 from app.store.audit import Event, audited
 from app.store.escalations import Referral, refer
+from app.store.questions import DocumentQuestion, note
 from app.team.contracts import Conversation, Rest
 from plugins.base import Caller, Record
 from plugins.base.errors import NotFound
@@ -91,6 +92,7 @@ class Runs:
         conversation: Conversation | None = None,
         rest: Rest | None = None,
         referrals: Sequence[Referral] = (),
+        question: DocumentQuestion | None = None,
     ) -> None:
         """Store all that a run leaves behind, in one transaction. A failed run leaves only its trace."""
         async with self.pool.acquire() as connection, audited(connection) as audit:
@@ -113,6 +115,8 @@ class Runs:
             )
             for referral in referrals:
                 await refer(connection, referral)
+            if question:
+                await note(connection, run_id, question)
             audit.extend(events)
 
     @asynccontextmanager
@@ -159,7 +163,8 @@ class Runs:
     async def rate(self, run: Run, helpful: bool, comment: str | None) -> None:
         """The same thumb again, with no comment, keeps the one that was given."""
         await self.pool.execute(
-            """UPDATE conserje.runs SET rating = $2, comment = coalesce($3, CASE WHEN rating = $2 THEN comment END)
+            """WITH gap AS (UPDATE conserje.questions SET disliked = $2::smallint < 0 WHERE run_id = $1)
+               UPDATE conserje.runs SET rating = $2, comment = coalesce($3, CASE WHEN rating = $2 THEN comment END)
                WHERE id = $1""",
             run.id,
             1 if helpful else -1,

@@ -183,10 +183,10 @@ class Composer:
 
     def _cite(self, evidence_id: str, quote: str | None = None) -> int:
         evidence = self.turn.board.evidence(evidence_id)
-        quote = quote or evidence.quote
+        quote = evidence.text if evidence.approved else quote or evidence.quote
         key = (evidence.kind, evidence.source, evidence.page, evidence.sql, quote)
         if key not in self._citations:
-            common = {"kind", "source", "page", "section", "dated", "ocr", "url", "ref"}
+            common = {"kind", "source", "page", "section", "dated", "ocr", "approved", "url", "ref"}
             query = {"sql", "columns", "rows", "truncated", "caption"} if evidence.kind == "query" else set()
             fields = {name: getattr(evidence, name) for name in common | query}
             self._citations[key] = Citation(n=len(self._citations) + 1, quote=None if query else quote, **fields)

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import PositiveFloat, PositiveInt, StringConstraints
 
 from plugins.base import Autonomy, Record, State
+from plugins.escalations.groups import Group
 from plugins.language.phrases import Language
 from plugins.mcp import Server
 
@@ -68,6 +69,10 @@ class Post(Record):
     """Where its team file lies."""
 
     @property
+    def searches_company_documents(self) -> bool:
+        return self.plugin == "documents" and self.documents is None
+
+    @property
     def writes(self) -> tuple[str, ...]:
         if self.team:
             inner = (tool for post in self.team.specialists.values() for tool in post.writes)
@@ -127,6 +132,13 @@ class Roster(Record):
     limits: Limits = Limits()
     workflows: dict[Name, Workflow] = {}
     sensitive: dict[Name, Topic] = {}
+    groups: dict[str, Group] = {}
+    """Who can be asked for help, by the name that the group has in employees' records."""
+
+    @property
+    def escalator(self) -> str | None:
+        """The specialist that passes requests to them."""
+        return next((name for name, post in self.specialists.items() if post.plugin == "escalations"), None)
 
     def posts(self) -> dict[str, Post]:
         """Every specialist by its full name, which in a mounted team is `seat.name`."""

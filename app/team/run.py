@@ -17,6 +17,7 @@ from app.team.conversation import condensed
 from app.team.recall import Gone, Recall
 from app.team.supervisor import Team
 from app.team.turn import TURN, Turn, bound
+from app.team.unanswered import Aftermath
 from app.tracing import agent_span
 from plugins.base import Caller, Employee, Finding
 from plugins.base.errors import TooLarge
@@ -29,6 +30,7 @@ class Runner:
     memories: Memories
     recall: Recall
     employee: Callable[[Caller], Awaitable[Employee]]
+    shares_gaps: bool = False
 
     async def plan(self, turn: Turn) -> Plan:
         with bound(TURN, turn):
@@ -42,7 +44,8 @@ class Runner:
         with bound(TURN, turn), agent_span("supervisor", turn.run_id):
             try:
                 composer, rest = await self._work(turn, plan, given)
-                answer = composer.compose()
+                aftermath = Aftermath(turn, self.team.roster, composer.plan, composer.reports)
+                answer, question = aftermath.added_to(composer.compose(), shares=self.shares_gaps)
             except BaseException as error:
                 outcome = "stopped" if isinstance(error, asyncio.CancelledError) else "failed"
                 await self.runs.finish(turn.run_id, turn.board.entries, _events(turn, outcome), tokens=_tokens(turn))
@@ -60,6 +63,7 @@ class Runner:
                 conversation=condensed(turn, composer.plan, composer.reports, composer.handles, bool(answer.findings)),
                 rest=rest,
                 referrals=composer.referrals,
+                question=question,
             )
         return answer
 

@@ -55,6 +55,8 @@ def _resolved(path: Path, plugins: Mapping[str, Toolset], within: tuple[Path, ..
     for name, workflow in _section(table, "workflows").items():
         for number, stage in enumerate(workflow["tasks"] if isinstance(workflow.get("tasks"), list) else ()):
             _both_languages(stage, "goal", f"workflows.{name}.tasks.{number}")
+    for name, group in _section(table, "groups").items():
+        _both_languages(group, "name", f"groups.{name}")
     _both_languages(table, "contact", "contact")
     if (parent := table.pop("extends", None)) is None:
         return table

@@ -38,7 +38,7 @@ def build(plugins: Plugins, models: Callable[[], Models]) -> Assistant:
         from app.wiring import team
 
         built = team.build(plugins.roster, plugins, models(), proposals)
-        return Runner(built, runs, memories, Recall(archive.trace), plugins.employee)
+        return Runner(built, runs, memories, Recall(archive.trace), plugins.employee, resources.settings.share_gaps)
 
     return Assistant(
         roster=plugins.roster,

@@ -36,6 +36,7 @@ BUILT_IN = {
         reads=("leave_balance", "leave_status", "team_calendar", "check_leave"),
         writes=("request_leave", "cancel_leave", "decide_leave"),
     ),
+    "escalations": Toolset(reads=(), writes=("ask_person",)),
 }
 
 
@@ -43,6 +44,7 @@ def load_roster(settings: Settings) -> Roster:
     """The team, less any specialist whose system is not connected."""
     roster = read_team(settings.team or DEFAULT_TEAM, BUILT_IN)
     connected = {"leave": leave.enabled(settings), "data": settings.sample or bool(settings.data_url)}
+    connected["escalations"] = bool(roster.groups)
     for name, post in roster.specialists.items():
         if not connected.get(post.plugin or "", True):
             roster = roster.without(name)
@@ -129,6 +131,10 @@ class Plugins:
             from app.wiring import office
 
             plugin = await office.build(self.resources, self.days_off)
+        elif post.plugin == "escalations":
+            from app.wiring import escalations
+
+            plugin = escalations.build(self.resources, self.roster.groups)
         elif post.plugin:
             plugin = await import_module(f"app.wiring.{post.plugin}").build(self.resources)
         return plugin

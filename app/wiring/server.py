@@ -12,6 +12,9 @@ from importlib import import_module
 
 from app import operations, telemetry
 from app.assistant import Assistant
+from app.curation.answers import ApprovedAnswers
+from app.curation.gaps import Gaps
+from app.curation.screening import Subjects
 from app.failures import explain
 from app.identity.access import Access
 from app.identity.credentials import AnyCredentials
@@ -23,9 +26,11 @@ from app.jobs.uploads import Uploads
 from app.jobs.worker import Duty, Worker
 from app.settings import Settings
 from app.store.links import Links, install
+from app.store.vectors import ExampleVectors
 from app.wiring import documents, footprint, office, sign_in, sources
 from app.wiring.installation import Installation
 from app.wiring.resources import Resources
+from plugins.base import silent
 from plugins.base.errors import ConserjeError
 from plugins.base.postgres import Pool, open_pool
 from plugins.documents.library import Library
@@ -63,6 +68,7 @@ class Server:
     """An upload is held in memory whole, so they take turns."""
     _library: Library | None = None
     _sources: Sources | None = None
+    _answers: ApprovedAnswers | None = None
     _office: Office | None = None
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -97,9 +103,25 @@ class Server:
         while time.monotonic() < deadline and await self.jobs.ledger.any_in(states):  # noqa: ASYNC110
             await asyncio.sleep(LOOK_SECONDS)
 
-    async def sync_sources(self) -> None:
+    @cached_property
+    def gaps(self) -> Gaps:
+        pool, embedder = self.resources.pool, self.resources.embedder
+        subjects = Subjects(self.installation.plugins.roster, ExampleVectors(pool, embedder, silent))
+        return Gaps(pool, embedder, subjects, self.settings.gap_similarity)
+
+    async def answers(self) -> ApprovedAnswers:
+        library, resources = await self.library(), self.resources
+        self._answers = self._answers or ApprovedAnswers(
+            resources.pool, library, self.gaps, self.identities.last_known, resources.clock
+        )
+        return self._answers
+
+    async def sources(self) -> Sources:
         self._sources = self._sources or sources.sources(self.resources, await self._background_library())
-        if failed := (await self._sources.sync_due()).failed:
+        return self._sources
+
+    async def sync_sources(self) -> None:
+        if failed := (await (await self.sources()).sync_due()).failed:
             log.warning("Not synced: %d. The first is %s: %s", len(failed), failed[0].source, failed[0].reason)
 
     async def libraries(self) -> AsyncIterator[Library]:
@@ -196,6 +218,7 @@ def _schedule(server: Server) -> None:
     server.every(SWEEP_SECONDS, "backlog", partial(_report_backlog, server.jobs.ledger))
     server.every(PURGE_SECONDS, "counts", server.jobs.allowance.tidy)
     server.every(PURGE_SECONDS, "uploads", server.uploads.tidy)
+    server.every(SWEEP_SECONDS, "gaps", server.gaps.catch_up)
     if server.sign_in:
         server.every(SWEEP_SECONDS, "sources", server.sync_sources)
         server.every(SWEEP_SECONDS, "tokens", server.sign_in.sessions.vault.tidy)

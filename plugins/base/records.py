@@ -89,6 +89,8 @@ class Evidence(Record):
     dated: date | None = None
     ocr: bool = False
     """The text was recognised in a picture, and may hold mistakes."""
+    approved: bool = False
+    """It is an approved answer, which is cited whole."""
     url: str | None = None
     """Where the file opens in SharePoint or OneDrive."""
     sql: str | None = None

@@ -7,7 +7,7 @@ import hashlib
 from collections import Counter
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -22,6 +22,7 @@ from plugins.documents.vectors import Vectors, unpack
 
 ALL = ""
 """The term that every passage holds."""
+ANSWER_KEY = "answer:"
 PAGE = 1_000
 ABANDONED_AFTER = "1 day"
 
@@ -43,8 +44,15 @@ class Document:
     passages: int
     edition: int = 0
     """Of the readers that made its text; 0 if they could not finish."""
+    warnings: tuple[str, ...] = ()
+    """What could not be read faithfully."""
     url: str | None = None
     """Where SharePoint has it. Never stored: the check of a reader's access finds it."""
+
+    @property
+    def approved(self) -> bool:
+        """It is an approved answer, and no file."""
+        return self.key.startswith(ANSWER_KEY)
 
 
 @dataclass(frozen=True)
@@ -87,6 +95,13 @@ class Catalog:
 
     async def get(self, id: str) -> Document | None:
         return next(iter(await self._documents("id = $2", id)), None)
+
+    async def among(self, ids: Collection[str]) -> list[Document]:
+        return await self._documents("id = ANY($2)", list(ids))
+
+    async def stored_at(self, documents: Collection[Document]) -> dict[str, datetime]:
+        sql = "SELECT id, stored_at FROM documents.versions WHERE key IS NOT NULL AND id = ANY($1)"
+        return {row["id"]: row["stored_at"] for row in await self._pool.fetch(sql, [each.id for each in documents])}
 
     async def under(self, prefix: str) -> list[Document]:
         return await self._documents("starts_with(key, $2)", prefix)
@@ -202,6 +217,7 @@ class Catalog:
 def _document(row: asyncpg.Record) -> Document:
     values = {name: row[name] for name in _FIELDS}
     values["readers"] = frozenset(row["readers"])
+    values["warnings"] = tuple(row["warnings"])
     return Document(**values)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from plugins.base import Caller
 from plugins.base.errors import InvalidInput, TooLarge
+from plugins.documents.approved import approved_first
 from plugins.documents.catalog import ALL, Stored
 from plugins.documents.index import Place, Query
 from plugins.documents.readers import Readers, identities
@@ -39,7 +40,7 @@ class Finder:
         question, query = await self._ask(_checked(text), readers)
         nominated = await (self._all_of(within, readers) if within else self._nominated(query))
         hits = sorted((_judged(score(question, stored), verdict) for stored, verdict in nominated), key=_best_first)
-        return Found(question, await self._permitted(caller, _without_copies(hits), documents))
+        return Found(question, approved_first(await self._permitted(caller, _without_copies(hits), documents)))
 
     async def _permitted(self, caller: Caller, hits: list[Hit], enough: int) -> list[Hit]:
         """SharePoint is asked about the best files first, a few at a time. One that is not reached is left out."""

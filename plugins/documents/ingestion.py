@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from plugins.base import Progress, silent
 from plugins.base.errors import InvalidInput
@@ -72,6 +72,11 @@ class Ingestion:
 
     async def upload(self, name: str, data: bytes, progress: Progress) -> None:
         await self._take(f"upload:{name}", name, lambda: data, lambda: None, progress)
+
+    async def replace(self, old: Document, name: str, data: bytes, progress: Progress) -> None:
+        """The file takes the document's place, with its id and its readers. The sample's other documents stay."""
+        self.take_out_sample = None
+        await self._take(old.key, str(PurePosixPath(old.source).parent / name), lambda: data, lambda: None, progress)
 
     async def again(self, document: Document) -> None:
         """Read a stored document from its kept original."""

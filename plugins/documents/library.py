@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import Protocol
 
 from plugins.base import Caller, Progress, Ranker, Record, silent
-from plugins.base.errors import InvalidInput, Misconfigured, NotFound
+from plugins.base.errors import Conflict, InvalidInput, Misconfigured, NotFound
 from plugins.documents.catalog import Document, Stored
 from plugins.documents.content import tidy
 from plugins.documents.finder import Finder, Found, varied
@@ -88,17 +88,33 @@ class Library:
         return ingestion.summary
 
     async def upload(
-        self, name: str, data: bytes, readers: Iterable[str] | None = None, progress: Progress = silent
+        self,
+        name: str,
+        data: bytes,
+        readers: Iterable[str] | None = None,
+        progress: Progress = silent,
+        replaces: str | None = None,
     ) -> Summary:
-        """Add a file, or replace the upload of the same name."""
+        """Add a file, or replace the upload of the same name, or else the document with that id."""
         ingestion = self._ingestion(readers)
-        await ingestion.upload(upload_name(name), data, progress)
+        if replaces:
+            await ingestion.replace(await self.changeable(replaces), upload_name(name), data, progress)
+        else:
+            await ingestion.upload(upload_name(name), data, progress)
         return ingestion.summary
+
+    async def changeable(self, id: str) -> Document:
+        """A file whose content and readers are set here."""
+        if (document := await self.shelf.catalog.get(id)) is None or document.approved:
+            raise NotFound(f"There is no document {id[:MAX_NAME]!r}. It may have been removed.")
+        if not is_local(document):
+            raise Conflict(f"{document.source} is kept in SharePoint. Change it there.")
+        return document
 
     async def reread(self) -> Summary:
         """Read again, from their kept originals, the documents that older readers made or that OCR left unfinished."""
         ingestion = Ingestion(self.shelf, None, None, self.progress)
-        outdated = await self.shelf.catalog.read_before(EDITION)
+        outdated = [each for each in await self.shelf.catalog.read_before(EDITION) if not each.approved]
         for done, document in enumerate(outdated):
             self.progress("Reading documents again", done, len(outdated))
             await ingestion.again(document)
@@ -114,11 +130,12 @@ class Library:
         return len(stale)
 
     async def documents(self, caller: Caller | None) -> list[Document]:
-        """What the caller may read, leaving out SharePoint's: each would need a check. None lists everything."""
+        """The files that the caller may read, less SharePoint's: each would need a check. None lists every file."""
         if self.sample:
             await self.sample.put_in()
         catalog = self.shelf.catalog
-        return list(filter(is_local, await catalog.readable(identities(caller)))) if caller else await catalog.under("")
+        found = filter(is_local, await catalog.readable(identities(caller))) if caller else await catalog.under("")
+        return [each for each in found if not each.approved]
 
     async def named(self, caller: Caller, name: str) -> list[Document]:
         """Those that the caller may read, by their source or its last part."""

@@ -28,6 +28,7 @@ from plugins.documents.library import Library
 from plugins.documents.reading import Reading
 
 SEARCH = "search"
+APPROVED_FIRST = "An approved answer to this very question comes before the documents: report it, and not them."
 
 
 class Search(Draft):
@@ -50,7 +51,7 @@ class Documents(Plugin):
         message = job.words[-1] if job.words else ""
         outcome = await call(SEARCH, Search(query=job.goal[:MAX_QUESTION], message=message[:MAX_QUESTION]))
         if isinstance(outcome, Seen) and outcome.evidence:
-            return Briefing(offers=dict.fromkeys((SEARCH, REPORT, DECLINE)))
+            return Briefing(background=outcome.note, offers=dict.fromkeys((SEARCH, REPORT, DECLINE)))
         return Nothing() if isinstance(outcome, Seen | Retry) else outcome
 
     async def may_read(self, caller: Caller, evidence: Evidence) -> bool:
@@ -73,4 +74,6 @@ class Documents(Plugin):
         else:
             quotes = await reading.passages([text for text in (search.query, search.message) if text.strip()])
         note = "" if quotes else "There are no documents that the employee may read."
+        if any(quote.stored.document.approved for quote in quotes):
+            note = APPROVED_FIRST
         return Seen(evidence=tuple(quote.evidence() for quote in quotes), note=note)

@@ -35,6 +35,7 @@ class Quote:
             dated=document.dated,
             ocr=passage.ocr,
             url=document.url,
+            approved=document.approved,
         )
 
     def holds(self, other: "Quote") -> bool:

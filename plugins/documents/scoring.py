@@ -96,7 +96,8 @@ def question_from(
 
 
 def score(question: Question, stored: Stored) -> Hit:
-    closeness = float((stored.vectors[SENTENCES] @ question.vector).max())
+    # An approved answer may be a bare "yes", so it is known by its question too.
+    closeness = float((stored.vectors[slice(None) if stored.document.approved else SENTENCES] @ question.vector).max())
     meaning = (1 - CENTRE_SHARE) * closeness + CENTRE_SHARE * float(centre(stored.vectors) @ question.vector)
     wording = WORDS_WEIGHT * _bm25(question, stored.terms) + PHRASE_BONUS * _holds_phrase(question, stored.terms)
     fit = meaning + wording

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from plugins.base import Embedder, Progress, new_id, silent
+from plugins.base.postgres import storable
 from plugins.documents import formats
 from plugins.documents.catalog import Catalog, Document, Stored
 from plugins.documents.dating import date_of
@@ -86,6 +87,7 @@ class Shelf:
             recipe=self.recipe,
             passages=len(passages),
             edition=0 if content.unfinished else formats.EDITION,
+            warnings=tuple(map(storable, content.warnings)),
         )
         return Draft(document, data, passages, old, content.warnings)
 

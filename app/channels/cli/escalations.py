@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.channels.cli.shell import Json, User, run, show
+from app.channels.cli.views import proposal_text
 
 if TYPE_CHECKING:
+    from app.results import Proposal
     from app.store.escalations import Escalation
     from app.wiring.installation import Installation
 
@@ -41,6 +43,17 @@ def listing(
     if context.invoked_subcommand is None:
         found = run(work, as_json)
         show(found, as_json, lambda: "\n\n".join(map(_text, found)) or "No escalations.")
+
+
+@escalations.command()
+def ask(run_id: str, user: User = None, as_json: Json = False) -> None:
+    """Propose passing an unanswered question to a person."""
+
+    async def work(installation: Installation) -> Proposal:
+        return await installation.assistant.ask_person(await installation.caller(user), run_id)
+
+    proposal = run(work, as_json)
+    show(proposal, as_json, lambda: f"{proposal_text(proposal)}\nconserje approve {proposal.id}   or: reject, edit")
 
 
 @escalations.command()

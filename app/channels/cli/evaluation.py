@@ -32,7 +32,9 @@ class Split(StrEnum):
 @evaluation.callback(invoke_without_command=True)
 def evaluate(
     context: typer.Context,
-    cases: Annotated[Path | None, typer.Option(metavar="FILE", help="By default, the sample company's.")] = None,
+    cases: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default, the sample's and the approved answers.")
+    ] = None,
     split: Annotated[Split, typer.Option(help="Which of them.")] = Split.all,
     limit: Annotated[int | None, typer.Option(min=1, help="Only so many, evenly spread.")] = None,
     repeats: Annotated[int, typer.Option(min=1, help="Attempts at each case.")] = 1,
@@ -44,10 +46,12 @@ def evaluate(
 ) -> None:
     async def work(installation: Installation) -> Summary:
         from app.evals import report, results
+        from app.evals.approved import approved_cases
         from app.evals.cases import SHIPPED, read_cases
         from app.evals.suite import Suite
 
-        chosen = _chosen(read_cases(cases or SHIPPED), split, limit)
+        own = [] if cases else await approved_cases(installation.resources.pool)
+        chosen = _chosen([*read_cases(cases or SHIPPED), *own], split, limit)
         earlier = baseline and _read_summary(baseline)
         out.mkdir(parents=True, exist_ok=True)
         attempts = await Suite(installation, single_agent, judge).run(chosen, repeats, out / "unfinished.jsonl")
@@ -77,7 +81,22 @@ def feedback(as_json: Json = False) -> None:
 
         return [from_feedback(*found) for found in await installation.assistant.runs.thumbed_down()]
 
-    found = run(work, as_json)
+    _show_cases(run(work, as_json), as_json)
+
+
+@evaluation.command()
+def approved(as_json: Json = False) -> None:
+    """Print the approved answers as cases, which pass while each question still gets its answer."""
+
+    async def work(installation: Installation) -> list[Case]:
+        from app.evals.approved import approved_cases
+
+        return await approved_cases(installation.resources.pool)
+
+    _show_cases(run(work, as_json), as_json)
+
+
+def _show_cases(found: list[Case], as_json: bool) -> None:
     show(found, as_json, lambda: "\n".join(case.model_dump_json(exclude_defaults=True) for case in found))
 
 

@@ -33,6 +33,7 @@ def print_answer(answer: Answer, *, hints: bool = True) -> None:
     notes = [_citation(citation) for citation in answer.citations] + [f"! {cause}" for cause in answer.problems]
     if hints:
         notes += [f"conserje approve {p.id}   or: reject, edit ({p.tool})" for p in answer.proposals]
+        notes += [f"conserje escalations ask {answer.run_id}   ({answer.offer.name})"] if answer.offer else []
         tabled = {n for finding in answer.findings if finding.table for n in finding.citations[:1]}
         notes += [
             f"conserje export {answer.run_id} {c.n} rows.xlsx" for c in answer.citations if c.sql and c.n in tabled

@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from app.channels.teams import cards, forms, messages, wording
+from app.assistant import checked
+from app.channels.teams import cards, forms, messages, threads, wording
 from app.channels.teams.board import Board
 from app.channels.teams.context import Context, Sender
 from app.channels.teams.elements import CARD_TYPE, Card, fits
@@ -80,6 +81,10 @@ class Buttons:
             "did_not_happen": self._settle,
             "choose": self._choose,
             "dispute": self._dispute,
+            "ask_person": self._ask_person,
+            "thread": self._thread,
+            "reply": self._thread,
+            "close": self._thread,
         }
 
     async def _decide(self, click: Click) -> Reply:
@@ -134,6 +139,23 @@ class Buttons:
             message = messages.with_card(card, wording.PASSED_ON(language, group=filed.group))
             await self.context.connector.update(click.sender.chat, click.activity_id, message)
         return _card(card)
+
+    async def _ask_person(self, click: Click) -> Reply:
+        caller = await self.sign_in.caller(click.sender)
+        return await self._replace(click, caller, await self.context.server.assistant.ask_person(caller, click.subject))
+
+    async def _thread(self, click: Click) -> Reply:
+        """It is shown in this reply alone, so that each reading checks who may."""
+        caller, language = await self.sign_in.caller(click.sender), click.sender.language
+        assistant, words = self.context.server.assistant, str(click.typed.get("reply") or "").strip()
+        thread = await assistant.escalations.get(caller, click.subject)
+        again = [(reply.by, reply.text) for reply in thread.replies[-1:]] == [(caller.email, words)]  # a double click
+        if (click.verb == "reply" or (click.verb == "close" and words)) and not again:
+            thread = await assistant.escalations.reply(caller, thread.id, checked(words, "reply"))
+        if click.verb == "close":
+            thread = await assistant.escalations.close(caller, thread.id)
+        group = assistant.roster.groups.get(thread.group)
+        return _card(threads.thread_card(thread, group.called(language) if group else thread.group, caller, language))
 
     async def _proposal(self, click: Click) -> Proposal:
         return await Proposals(self.context.store.intake).get(click.user_id, click.subject)

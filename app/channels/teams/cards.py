@@ -5,7 +5,7 @@ from datetime import tzinfo
 
 from babel.dates import format_datetime
 
-from app.channels.teams import wording
+from app.channels.teams import threads, wording
 from app.channels.teams.elements import Card, Element, aside, box, button, card, clipped, fits, link, text, title
 from app.results import Message, Proposal
 from app.store.runs import Run
@@ -107,12 +107,13 @@ def _row(cells: tuple[str, ...], **style: str) -> Element:
     return {"type": "TableRow", "cells": [{"type": "TableCell", "items": items} for items in shown]}
 
 
-def news_card(message: Message, language: Language) -> Card:
+def news_card(message: Message, language: Language, thread: str | None = None) -> Card:
     """A choice only draws up a proposal, which is then approved like any other."""
     buttons = [
         button(_choice(tool, arguments, language), "choose", f"{message.id}.{index}")
         for index, (tool, arguments) in enumerate(message.choices[:MAX_BUTTONS])
     ]
+    buttons += [button(threads.READ(language), "thread", thread)] if thread else []
     whole = card(text(message.text), buttons)
     return whole if fits(whole) else card(text(_note(message.text)), buttons)
 
@@ -122,13 +123,14 @@ def _choice(tool: str, arguments: State, language: Language) -> str:
     return phrase(language) if phrase else tool.replace("_", " ").capitalize() + "…"
 
 
-def dispute_card(run: Run, language: Language, note: str = "") -> Card:
+def dispute_card(run: Run, language: Language, note: str = "", *, shared: bool = False) -> Card:
     question = clipped(" ".join(run.question.split()), MAX_HEADING)
     field = {"type": "Input.Text", "id": "note", "label": wording.NOTE(language), "isMultiline": True}
     body = [
         *title(wording.OFFER_A_PERSON(language)),
         *text(wording.WHAT_IS_SHARED(language, question=question)),
         field | {"value": clipped(note, MAX_NOTE), "maxLength": MAX_NOTE},
+        *(aside(wording.RATED_IS_SHARED(language)) if shared else ()),
     ]
     return card(body, [button(wording.PASS_ON(language), "dispute", run.id)])
 

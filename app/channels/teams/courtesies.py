@@ -54,7 +54,7 @@ class Courtesies:
         await context.server.assistant.rate(owner, run_id, value.reaction == "like", comment or None)
         if value.reaction == "dislike":
             run = await context.server.assistant.runs.get(user_id, run_id)
-            card = cards.dispute_card(run, sender.language, comment)
+            card = cards.dispute_card(run, sender.language, comment, shared=context.server.settings.share_gaps)
             message = messages.with_card(card, wording.OFFER_A_PERSON(sender.language))
             await context.connector.send(await context.private_chat(sender), message)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from microsoft_teams.api.activities.message import MessageActivityInput
 
-from app.channels.teams import audience, cards, messages, news, wording
+from app.channels.teams import audience, cards, messages, news, threads, wording
 from app.channels.teams.board import Board
 from app.channels.teams.connector import Chat, Gone, Rejected
 from app.channels.teams.context import Context, Sender
@@ -160,6 +160,9 @@ class _Reply:
                 await self.context.store.add_answer(caller.id, chat, activity_id, answer.run_id)
         for proposal in answer.proposals:
             await self._proposal(chat, caller, proposal)
+        if answer.offer:
+            offer = threads.offer_card(answer.run_id, answer.offer, answer.language)
+            await self._post("ask", chat, messages.with_card(offer, wording.OFFER_A_PERSON(answer.language)))
         if not answer.specialists:
             await self._offer_a_person(chat, caller, answer)
 

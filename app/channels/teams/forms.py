@@ -20,7 +20,7 @@ from plugins.language.phrases import Language
 Typed = Mapping[str, object]
 
 MAX_PROBLEM = 500
-_PROSE = ("body", "note", "comment", "message")
+_PROSE = ("body", "note", "comment", "message", "text")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d.*")
 

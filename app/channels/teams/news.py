@@ -19,7 +19,8 @@ BATCH = 50
 # Each person's oldest, so that their news keeps its order and nobody's failures hold up the rest.
 _WAITING = """
     SELECT * FROM (
-        SELECT DISTINCT ON (m.user_id) m.id, text, choices, created_at, language, object_id, service_url, chat
+        SELECT DISTINCT ON (m.user_id) m.id, text, choices, created_at, escalation_id, language,
+            object_id, service_url, chat
         FROM conserje.messages m JOIN teams.accounts USING (user_id) JOIN conserje.people p ON p.id = m.user_id
         WHERE NOT delivered AND active AND chat IS NOT NULL
             AND NOT EXISTS (SELECT FROM teams.news WHERE message_id = m.id)
@@ -55,18 +56,19 @@ class News:
         for row in await self.context.store.pool.fetch(_WAITING, BATCH):
             message = Message(**{name: row[name] for name in Message.model_fields})
             try:
-                await self._send(message, Chat(service_url=row["service_url"], id=row["chat"]), row["language"])
+                chat = Chat(service_url=row["service_url"], id=row["chat"])
+                await self._send(message, chat, row["language"], row["escalation_id"])
             except (Gone, Rejected):  # It stays unread, for their next message or the web page.
                 await self.context.store.forget_chat(row["object_id"])
             except ConserjeError as error:
                 log.warning("News for someone in Teams is still waiting: %s", error)
 
-    async def _send(self, message: Message, chat: Chat, language: Language) -> None:
+    async def _send(self, message: Message, chat: Chat, language: Language, thread: str | None) -> None:
         """The claim commits only once Teams has the card, and until then it holds off any other replica."""
         async with self.context.store.pool.acquire() as connection, connection.transaction():
             claim = "INSERT INTO teams.news VALUES ($1) ON CONFLICT DO NOTHING RETURNING true"
             if await connection.fetchval(claim, message.id):
-                card = messages.with_card(cards.news_card(message, language), message.text)
+                card = messages.with_card(cards.news_card(message, language, thread), message.text)
                 await self.context.connector.send(chat, card)
                 await connection.execute("UPDATE conserje.messages SET delivered = true WHERE id = $1", message.id)
 

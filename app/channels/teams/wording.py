@@ -91,6 +91,10 @@ WHAT_IS_SHARED = Phrase(
     "They will see your address, this question, my answer and your note: “{question}”",
     "Verá tu dirección, esta pregunta, mi respuesta y tu nota: «{question}»",
 )
+RATED_IS_SHARED = Phrase(
+    "A question on the documents that is rated down is shared, without your name, with whoever keeps them.",
+    "Una pregunta sobre los documentos con valoración negativa se comparte, sin tu nombre, con quien los mantiene.",
+)
 NOTE = Phrase("Note", "Nota")
 PASS_ON = Phrase("Pass it on", "Enviar")
 PASSED_ON = Phrase(
@@ -105,6 +109,7 @@ WORKING = {
     "data": Phrase("Querying the database…", "Consultando la base de datos…"),
     "actions": Phrase("Looking at your mail and calendar…", "Mirando tu correo y tu calendario…"),
     "leave": Phrase("Checking leave…", "Consultando las vacaciones…"),
+    "escalations": Phrase("Preparing your request…", "Preparando tu petición…"),
 }
 FIELDS = {
     "to": Phrase("To", "Para"),
@@ -127,6 +132,8 @@ FIELDS = {
     "message": Phrase("Message", "Mensaje"),
     "outside": Phrase("Also to people outside the company", "También a gente de fuera de la empresa"),
     "enabled": Phrase("Automatic reply on", "Respuesta automática activada"),
+    "group": Phrase("To", "Para"),
+    "text": Phrase("Message", "Mensaje"),
     "note": NOTE,
     "comment": Phrase("Comment", "Comentario"),
 }

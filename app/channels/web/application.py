@@ -7,7 +7,19 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from app.channels.web import asking, deciding, errors, health, history, operating, personal, sessions, sources
+from app.channels.web import (
+    asking,
+    curating,
+    deciding,
+    errors,
+    health,
+    history,
+    library,
+    operating,
+    personal,
+    sessions,
+    sources,
+)
 from app.channels.web.guard import Guard
 from app.channels.web.shapes import ErrorReply
 from app.wiring.server import Server
@@ -29,7 +41,7 @@ async def build(server: Server) -> FastAPI:
     api.state.server = server
     api.add_middleware(Guard, settings=server.settings)
     errors.install(api)
-    for area in (health, asking, deciding, history, sources, personal, operating, sessions):
+    for area in (health, asking, deciding, history, sources, personal, operating, library, curating, sessions):
         api.include_router(area.routes)
     _add_page(api)
     server.jobs.channels[asking.CHANNEL] = asking.Polled(server.identities)

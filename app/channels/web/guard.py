@@ -17,6 +17,7 @@ MAX_REQUESTS = 2000
 """Under way on one replica, open progress streams included."""
 PROBES = ("/healthz", "/readyz")
 TEAMS = "/api/messages"
+UPLOADS = ("/api/documents/", "/api/people")
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
@@ -77,7 +78,8 @@ class Guard:
         if "\0" in path or b"%00" in request.scope["query_string"]:
             raise InvalidInput("The address holds a NUL. Remove it.")
         # An upload is read by its route, once it knows who is sending it.
-        return request.receive if request.method in ("GET", "HEAD", "PUT") else await _with_json(request)
+        uploads = request.method == "PUT" and path.startswith(UPLOADS)
+        return request.receive if uploads or request.method in ("GET", "HEAD") else await _with_json(request)
 
     def _check_origin(self, headers: Headers) -> None:
         """Another site must not act through the browser of someone who is signed in, or who runs this locally."""

@@ -8,7 +8,7 @@ from pydantic import BaseModel, StrictBool
 from app.channels.web.asker import Asker, Counted, Serving
 from app.channels.web.shapes import JobReply, Problem
 from app.jobs import Ask, Job
-from app.results import Entry, Exchange
+from app.results import Entry, Exchange, Proposal
 from app.store.conversations import Conversations
 from app.store.escalations import Escalation
 from app.store.runs import Heading
@@ -97,6 +97,12 @@ async def give_feedback(run_id: str, body: Feedback, caller: Asker, server: Serv
 async def dispute(run_id: str, caller: Counted, server: Serving, body: Dispute | None = None) -> Escalation:
     """Hand the question, its answer and a note to the people responsible."""
     return await server.assistant.dispute(caller, run_id, body.note if body else "")
+
+
+@routes.post("/runs/{run_id}/ask-person")
+async def ask_person(run_id: str, caller: Counted, server: Serving) -> Proposal:
+    """Take up the answer's `offer`. The reply is a proposal, which still has to be approved."""
+    return await server.assistant.ask_person(caller, run_id)
 
 
 def _asked(jobs: dict[str, Job]) -> dict[str, Exchange]:

@@ -16,7 +16,7 @@ from app.channels.web.asker import Auditor, Operator, Serving
 from app.channels.web.shapes import UploadReply
 from app.channels.web.sources import Listed
 from app.identity.importing import Imported, import_people
-from app.store.audit import AuditTrail, Verification
+from app.store.audit import AuditTrail, Verification, operation
 from plugins.base import Record, State
 from plugins.base.errors import Conflict, InvalidInput, NotFound
 from plugins.documents.formats import MAX_BYTES
@@ -60,6 +60,7 @@ async def put_document(
     caller: Operator,
     server: Serving,
     readers: Annotated[list[str] | None, Query()] = None,
+    replaces: Annotated[str | None, Query(description="The id of a document whose place it takes.")] = None,
     prefer: Annotated[list[str] | None, Header(description="With `respond-async`, the reply is a job.")] = None,
 ) -> Summary | JSONResponse:
     """Add the body as a document, or replace the upload of the same name. If that takes long, the reply is a job."""
@@ -67,7 +68,7 @@ async def put_document(
     deadline = time.monotonic() + (0 if at_once else REPLY_SECONDS)
     async with server.uploading:
         id = await server.uploads.submit(
-            caller, name, await bodies.read(request, MAX_BYTES, bodies.UPLOAD_SECONDS), readers
+            caller, name, await bodies.read(request, MAX_BYTES, bodies.UPLOAD_SECONDS), readers, replaces
         )
     upload = await server.uploads.wait(
         caller, id, lambda: time.monotonic() < deadline and not server.worker.draining.is_set()
@@ -86,24 +87,27 @@ async def put_document(
 
 
 @routes.delete("/documents/{name}")
-async def delete_document(name: str, _: Operator, server: Serving) -> Listed:
-    """By id, or by name: an operator who may not read a document is never shown its id."""
-    shelf = (await server.library()).shelf
-    found = [document for document in await shelf.catalog.under("") if name in (document.id, document.source)]
+async def delete_document(name: str, operator: Operator, server: Serving) -> Listed:
+    """By id, or by name."""
+    library = await server.library()
+    found = [document for document in await library.documents(None) if name in (document.id, document.source)]
     if not found:
         raise NotFound(f"There is no document {name!r}. Give its id, or the name that it was uploaded with.")
     if len(found) > 1:
         raise Conflict(f"Several documents are named {name!r}. Give an id: {', '.join(each.id for each in found)}.")
-    await shelf.remove(found[0].key)
+    await AuditTrail(server.resources.pool).add(operation(operator, "remove_document", source=found[0].source))
+    await library.shelf.remove(found[0].key)
     return Listed.of(found[0])
 
 
 @routes.put("/people", openapi_extra=_FILE)
-async def put_people(request: Request, _: Operator, server: Serving, complete: bool = False) -> Imported:
+async def put_people(request: Request, operator: Operator, server: Serving, complete: bool = False) -> Imported:
     """Add or update employees from a CSV or XLSX body. With `complete`, whoever it leaves out is deactivated."""
     async with server.uploading:
         data = await bodies.read(request, PEOPLE_BYTES, bodies.UPLOAD_SECONDS)
-        return await import_people(server.resources.pool, "people", data, complete=complete)
+        imported = await import_people(server.resources.pool, "people", data, complete=complete)
+    await AuditTrail(server.resources.pool).add(operation(operator, "import_people", complete=complete))
+    return imported
 
 
 @routes.get("/audit")

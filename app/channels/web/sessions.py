@@ -11,10 +11,11 @@ from pydantic import BaseModel
 from app.channels.web.asker import SESSION_COOKIE, USER_COOKIE, Known, Serving
 from app.identity.access import Identity, Role
 from app.identity.sessions import FLOW_SECONDS, LIFETIME, Sessions
-from app.local.sample.staff import DEFAULT_USER
+from app.local.sample.staff import DEFAULT_USER, IT_USER
 from app.wiring.server import Server
 from plugins.base import Caller, Record
 from plugins.base.errors import ConserjeError, Forbidden, Misconfigured, NotFound
+from plugins.escalations.groups import Names
 
 log = logging.getLogger("conserje")
 
@@ -26,6 +27,7 @@ SAMPLE_USERS = (
     "manager@example.com",
     "finance@example.com",
     "hr@example.com",
+    IT_USER,
     "itzel.montiel@example.com",
 )
 _ON_THE_PAGE = re.compile(r"/(#[\w/.%?=&-]{0,500})?", re.ASCII)
@@ -51,6 +53,9 @@ class Me(Record):
     office: Literal["local", "graph"]
     sample: bool
     specialists: list[Post]
+    groups: dict[str, Names]
+    """Those that can be asked for help."""
+    shares_gaps: bool
     users: list[Colleague]
     """Who the page may switch to, where there is no sign-in."""
 
@@ -132,6 +137,8 @@ async def _me(server: Server, identity: Identity) -> Me:
         office="graph" if settings.entra else "local",
         sample=settings.sample,
         specialists=[Post(name=name, purpose=post.purpose) for name, post in posts.items()],
+        groups={key: group.name for key, group in server.assistant.roster.groups.items()},
+        shares_gaps=settings.share_gaps,
         users=[Colleague(email=user.email, name=user.name, groups=sorted(user.groups or ())) for user in users],
     )
 

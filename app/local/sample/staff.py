@@ -10,6 +10,7 @@ from plugins.language.words import words
 
 COMPANY = "Almendra"
 DEFAULT_USER = "employee@example.com"
+IT_USER = "it@example.com"
 ZONES = {"Madrid": "Europe/Madrid", "Ciudad de México": "America/Mexico_City"}
 HEADCOUNT = {
     "Dirección": 4,
@@ -78,6 +79,8 @@ def staff() -> tuple[Employee, ...]:
             manager = members[0].email if members else _CHIEF
             email = ".".join(words(name)) + "@example.com"
             groups = _GROUPS.get(department, ())
+            if department == "Ingeniería" and len(members) == size - 1:
+                email, groups = IT_USER, ("it",)
             people.append(Employee(len(people) + 1, name, email, department, office, manager, groups))
     return tuple(people)
 

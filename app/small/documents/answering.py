@@ -28,6 +28,7 @@ RIVAL = 3.5
 """How far behind the best a candidate may be for the model's choice of it to count."""
 PLAUSIBLE = 0.0
 TABLE_RIVAL = 2.0
+APPROVED_LEAD = 2.0
 
 _PARTS = re.compile(r"\? | (?:y|and) ", re.IGNORECASE)
 
@@ -151,6 +152,10 @@ class Answering:
         others = [each for each in candidates[1:] if candidates[0].tabular or not each.tabular]
         return self.library.ranker is not None and is_sure([*candidates[:1], *others])
 
+    def _outranks(self, approved: Candidate, best: Candidate) -> bool:
+        """An approved answer comes before a document that fits only a little better."""
+        return approved.confidence >= max(SURE, best.confidence - APPROVED_LEAD)
+
     def _is_rival(self, one: Candidate, candidates: Sequence[Candidate]) -> bool:
         return self.library.ranker is None or one.confidence >= max(each.confidence for each in candidates) - RIVAL
 
@@ -199,6 +204,9 @@ class Answering:
         self, chosen: Sequence[Candidate], candidates: Sequence[Candidate], partly: bool = False
     ) -> Outcome:
         job, best = self.work.job, chosen[0]
+        approved = (each for each in (*chosen, *candidates) if each.quote.stored.document.approved)
+        if len(chosen) == 1 and (first := next((a for a in approved if a is best or self._outranks(a, best)), None)):
+            return stated([first.quote], job, partly=partly)
         found = await self._find(job.goal)
         if found and len(chosen) == 1 and (rivals := rivals_of(best.sentence, found, bool(self.library.ranker))):
             return stated([best.sentence, *rivals], job, disagree=True)

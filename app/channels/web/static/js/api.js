@@ -5,6 +5,7 @@ import { file, json, path } from "./http.js";
 const RECONNECT_MS = 2000;
 const get = (url) => json("GET", url);
 const post = (url, body = {}, headers = {}) => json("POST", url, body, headers);
+const put = (url, body, headers) => json("PUT", url, body, headers);
 const remove = (url) => json("DELETE", url);
 
 export const me = () => get("/api/me");
@@ -17,11 +18,13 @@ export const conversations = (words, limit, offset) =>
 export const conversation = (id) => get(path`/api/conversations/${id}`);
 export const deleteConversation = (id) => remove(path`/api/conversations/${id}`);
 export const ask = (text, id, key) => post("/api/jobs", { text, conversation_id: id }, { "Idempotency-Key": key });
+export const job = (id) => get(path`/api/jobs/${id}`);
 export const stop = (id) => post(path`/api/jobs/${id}/stop`);
 
 export const run = (id) => get(path`/api/runs/${id}`);
 export const rate = (id, helpful, comment) => post(path`/api/runs/${id}/feedback`, { helpful, comment });
 export const dispute = (id, note) => post(path`/api/runs/${id}/dispute`, { note });
+export const askPerson = (id) => post(path`/api/runs/${id}/ask-person`);
 export const source = (id, n) => get(path`/api/runs/${id}/citations/${n}`);
 export const original = (id, n) => file(path`/api/runs/${id}/citations/${n}/original`);
 export const exported = (id, n, format) =>
@@ -55,11 +58,27 @@ export const calendar = (start, days) => get(path`/api/calendar?start=${start}&d
 export const colleagues = (typed) => get(path`/api/directory?q=${typed}`);
 export const rooms = () => get("/api/rooms");
 
+export const library = () => get("/api/library");
+export const upload = (document, options) =>
+  put(path`/api/documents/${document.name}?` + new URLSearchParams(options), document, { Prefer: "respond-async" });
+export const setReaders = (id, readers) => put(path`/api/library/${id}/readers`, { readers });
+export const removeDocument = (id) => remove(path`/api/documents/${id}`);
+export const tryQuestion = (text, groups) => post("/api/library/try", { text, groups });
+export const gaps = () => get("/api/gaps");
+export const dismissGap = (id) => remove(path`/api/gaps/${id}`);
+export const answers = () => get("/api/answers");
+export const answer = (id) => get(path`/api/answers/${id}`);
+export const saveAnswer = (id, wording) => (id ? put(path`/api/answers/${id}`, wording) : post("/api/answers", wording));
+export const removeAnswer = (id) => remove(path`/api/answers/${id}`);
+export const usage = (weeks, specialist) => get(path`/api/usage?weeks=${weeks}&specialist=${specialist}`);
+export const writes = () => get("/api/writes");
+export const switchWrites = (enabled) => put("/api/writes", { enabled });
+
 /** The job once it has ended, or null if `signal` aborts first. It outlasts a lost connection or replica. */
 export async function follow(id, watcher, signal) {
   while (!signal.aborted) {
-    const job = (await stream(id, watcher, signal)) ?? (await get(path`/api/jobs/${id}`).catch(unlessPassing));
-    if (job && !["queued", "running"].includes(job.state)) return signal.aborted ? null : job;
+    const found = (await stream(id, watcher, signal)) ?? (await job(id).catch(unlessPassing));
+    if (found && !["queued", "running"].includes(found.state)) return signal.aborted ? null : found;
     await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
   }
   return null;

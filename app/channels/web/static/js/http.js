@@ -28,8 +28,10 @@ export const path = (parts, ...values) => String.raw(parts, ...values.map(encode
 
 export async function send(method, url, body, headers = {}) {
   const reader = { "Accept-Language": language(), "X-Conserje-Zone": Intl.DateTimeFormat().resolvedOptions().timeZone };
-  const all = { ...reader, ...(body && { "Content-Type": "application/json" }), ...headers };
-  const response = await fetch(url, { method, headers: all, body: body && JSON.stringify(body) }).catch(unreachable);
+  const isJson = body && !(body instanceof Blob);
+  const all = { ...reader, ...(isJson && { "Content-Type": "application/json" }), ...headers };
+  const sent = isJson ? JSON.stringify(body) : body;
+  const response = await fetch(url, { method, headers: all, body: sent }).catch(unreachable);
   if (response.ok) return response;
   const reply = await response.json().catch(() => null);
   throw new Failure(reply?.error ?? { message: t("serverFailed", { status: response.status }) }, response.status);

@@ -8,6 +8,7 @@ import { isNamed, language, named, t } from "./language/words.js";
 import { preference } from "./preferences.js";
 import { showView } from "./router.js";
 import { showSidebar } from "./sidebar.js";
+import { useTeam } from "./team.js";
 
 let lifetime;
 
@@ -25,6 +26,7 @@ async function start() {
 
 function enter(me, signal) {
   useTimeZone(me.user.timezone);
+  useTeam(me);
   showRemedies(me.roles);
   showSidebar(me, start, signal);
   showView(me, { first: true });

@@ -4,6 +4,7 @@ import * as api from "./api.js";
 import { Conversation } from "./chat/conversation.js";
 import { problem } from "./controls.js";
 import { fill, focus, h } from "./dom.js";
+import { operatorPage } from "./operator/section.js";
 import { approvalsPage } from "./pages/approvals.js";
 import { calendarPage } from "./pages/calendar.js";
 import { escalationsPage } from "./pages/escalations.js";
@@ -24,6 +25,7 @@ const VIEWS = new Map([
   ["calendar", calendarPage],
   ["escalations", escalationsPage],
   ["memory", memoryPage],
+  ["operator", operatorPage],
 ]);
 let lifetime;
 

@@ -48,6 +48,7 @@ function pages(me, counts) {
     me.office === "local" && [link("#/mail", "mail", t("mail")), link("#/calendar", "calendar", t("calendar"))],
     link("#/escalations", "flag", t("escalations"), counts.escalations),
     link("#/memory", "memory", t("memory")),
+    me.roles.includes("operator") && link("#/operator", "sliders", t("manage")),
   );
 }
 

@@ -9,6 +9,7 @@ import { dotted, seconds } from "../language/formats.js";
 import { named, t } from "../language/words.js";
 import { KIND_ICONS, openSource } from "../panels/source.js";
 import { openTrace } from "../panels/trace.js";
+import { team } from "../team.js";
 import { unescaped } from "./markdown.js";
 
 export function answerFooter(answer, helpful, comment) {
@@ -78,6 +79,7 @@ async function copy(answer, slot) {
 const commentQuestion = (answer, rated) => ({
   typed: rated.comment,
   label: t("whatWasWrong"),
+  hint: team.sharesGaps && t("ratedIsShared"),
   required: true,
   action: t("send"),
   async send(comment) {

@@ -4,13 +4,14 @@ import { field, form } from "../controls.js";
 import { h } from "../dom.js";
 import { wallClock } from "../language/formats.js";
 import { named, t } from "../language/words.js";
+import { team } from "../team.js";
 import { entries, peoplePicker, roomPicker } from "./picker.js";
 import { seriesInput } from "./series.js";
 
 const DAY = /^\d{4}-\d\d-\d\d$/;
 const MOMENT = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/;
 const LINE_LENGTH = 120;
-const PROSE = ["body", "note", "comment", "message"];
+const PROSE = ["body", "note", "comment", "message", "text"];
 const PEOPLE = ["to", "cc", "bcc", "attendees"];
 
 /** `save` is given only what was changed. */
@@ -50,6 +51,7 @@ function input(name, { tool, arguments: values }) {
   if (tool === "request_leave" && name === "half") return choice(["", "morning", "afternoon"], value ?? "");
   if (tool === "respond_event" && name === "response") return choice(["accept", "tentative", "decline"], value);
   if (tool === "create_event" && name === "recurrence") return seriesInput(value);
+  if (tool === "ask_person" && name === "group") return choice(team.groups, value, "group");
   if (PEOPLE.includes(name) && "names" in values) return peoplePicker(value);
   if (name === "room" && "names" in values) return roomPicker(value);
   if (typeof value === "boolean") return { control: box("checkbox", null, { checked: value }), read: same };
@@ -74,9 +76,9 @@ function text(name, value, zone) {
   return { control: box("text", value), read: same };
 }
 
-function choice(options, value) {
+function choice(options, value, kind = "choice") {
   const items = options.map((option) =>
-    h("option", { value: option, selected: option === value }, named("choice", option)),
+    h("option", { value: option, selected: option === value }, named(kind, option)),
   );
   return { control: h("select", items), read: orNull };
 }

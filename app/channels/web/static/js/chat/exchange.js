@@ -2,6 +2,7 @@
 
 import { answerBody } from "../answer/body.js";
 import { answerFooter } from "../answer/footer.js";
+import { personOffer } from "../answer/offer.js";
 import { button, notice, problem } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { Failure } from "../http.js";
@@ -21,7 +22,7 @@ export class Exchange {
   show({ answer, error, state, rating, comment }) {
     if (answer) {
       const footer = answerFooter(answer, rating ? rating > 0 : null, comment);
-      fill(this.reply, answer.messages.map(news), answerBody(answer, this.onContinued), footer);
+      fill(this.reply, answer.messages.map(news), answerBody(answer, this.onContinued), personOffer(answer), footer);
     } else if (state === "stopped" || error?.code === "stopped") {
       fill(this.reply, h("div.buttons", h("p.faint", t("stopped")), button(t("askAgain"), this.askAgain)));
     } else {

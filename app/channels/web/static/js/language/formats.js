@@ -16,6 +16,7 @@ export const moment = formatted({ dateStyle: "medium", timeStyle: "short" });
 export const weekday = formatted({ weekday: "long", day: "numeric", month: "long", year: "numeric" });
 /** A date without a time, which is the same day everywhere. */
 export const date = formatted({ dateStyle: "medium", timeZone: "UTC" });
+export const shortDate = formatted({ day: "numeric", month: "short", timeZone: "UTC" });
 
 export const number = (value, decimals = 0) => value.toLocaleString(locale(), { maximumFractionDigits: decimals });
 export const seconds = (value) => (value < 1 ? `${number(value * 1000)} ms` : `${number(value, 1)} s`);

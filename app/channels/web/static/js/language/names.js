@@ -7,6 +7,7 @@ export const NAMES = {
     data: ["Data", "Datos"],
     actions: ["Mail and calendar", "Correo y calendario"],
     leave: ["Leave", "Vacaciones"],
+    escalations: ["Tickets", "Incidencias"],
     employee: ["You", "Tú"],
     verifier: ["Verifier", "Verificador"],
     judge: ["Verifier", "Verificador"],
@@ -20,6 +21,7 @@ export const NAMES = {
     data: ["Show this year's spend by category", "Muéstrame el gasto de este año por categoría"],
     actions: ["Find 30 minutes with my manager next week", "Busca 30 minutos con mi responsable la semana que viene"],
     leave: ["How many days of leave do I have left?", "¿Cuántos días de vacaciones me quedan?"],
+    escalations: ["Open a ticket: my badge has stopped working", "Abre una incidencia: mi tarjeta de acceso no funciona"],
   },
   activity: {
     planning: ["Working out who can help", "Decidiendo quién puede ayudar"],
@@ -51,6 +53,7 @@ export const NAMES = {
     request_leave: ["Preparing the request", "Preparando la solicitud"],
     cancel_leave: ["Preparing the cancellation", "Preparando la cancelación"],
     decide_leave: ["Preparing your decision", "Preparando tu decisión"],
+    ask_person: ["Preparing your request", "Preparando tu petición"],
   },
   deed: {
     search: ["I searched the documents that you may read.", "He buscado en los documentos que puedes leer."],
@@ -99,6 +102,7 @@ export const NAMES = {
     request_leave: ["I went over the dates, to request them.", "He revisado las fechas para solicitarlas."],
     cancel_leave: ["I looked for the request to cancel.", "He buscado la solicitud que quieres cancelar."],
     decide_leave: ["I looked for the request to decide.", "He buscado la solicitud que quieres resolver."],
+    ask_person: ["I chose the team for your request.", "He elegido el equipo al que va tu petición."],
   },
   ending: {
     nothing: ["Nothing there answered it.", "No había nada que lo respondiera."],
@@ -123,10 +127,9 @@ export const NAMES = {
     ],
     unmet: ["Your condition was not met, so I did nothing.", "Tu condición no se cumplía, así que no he hecho nada."],
   },
+  // The team file names the rest.
   group: {
-    hr: ["HR", "Recursos Humanos"],
-    finance: ["Finance", "Finanzas"],
-    it: ["IT", "Informática"],
+    everyone: ["Everyone", "Todos"],
   },
   status: {
     verified: ["Verified", "Verificado"],
@@ -178,6 +181,8 @@ export const NAMES = {
     comment: ["Comment", "Comentario"],
     request: ["Request", "Solicitud"],
     decision: ["Decision", "Decisión"],
+    group: ["To", "Para"],
+    text: ["Message", "Mensaje"],
   },
   choice: {
     "": ["Whole days", "Días completos"],
@@ -223,6 +228,7 @@ export const NAMES = {
     closed: ["Closed", "Cerrada"],
     unverified: ["No answer could be verified", "No se pudo verificar una respuesta"],
     limit: ["Stopped at a limit", "Se alcanzó un límite"],
+    asked: ["Request for a person", "Petición a una persona"],
     disputed: ["Answer disputed", "Respuesta reclamada"],
     question: ["Question", "Pregunta"],
     answer: ["Answer", "Respuesta"],
@@ -248,5 +254,6 @@ export const NAMES = {
     request_leave: ["Leave requested", "Vacaciones solicitadas"],
     cancel_leave: ["Leave cancelled", "Vacaciones canceladas"],
     decide_leave: ["Leave request decided", "Solicitud de vacaciones resuelta"],
+    ask_person: ["Request sent to a person", "Petición enviada a una persona"],
   },
 };

@@ -10,7 +10,7 @@ import { named, t } from "../language/words.js";
 import { listing } from "./listing.js";
 
 /** `#/escalations`, `#/escalations/closed`, or `#/escalations/ID` for one. */
-export const escalationsPage = ({ me: { user } }, which) =>
+export const escalationsPage = ({ me }, which) =>
   listing(t("escalations"), t("aboutEscalations"), async () => {
     const wanted = ({ id, state }) => [id, state].includes(which || "open");
     const found = (await api.escalations(Boolean(which))).filter(wanted).reverse();
@@ -20,14 +20,15 @@ export const escalationsPage = ({ me: { user } }, which) =>
         ["#/escalations", t("openOnes"), !which],
         ["#/escalations/closed", t("closedOnes"), which === "closed"],
       ),
-      found.length ? found.map((escalation) => card(escalation, user)) : nothing("flag", t("noEscalations")),
+      found.length ? found.map((escalation) => card(escalation, me)) : nothing("flag", t("noEscalations")),
     ];
   });
 
-function card(escalation, user) {
+function card(escalation, me) {
+  const { user, roles } = me;
   const { employee, group, reason, shared, replies, state, names, created_at: when } = escalation;
   const replace = (updated) => {
-    const next = card(updated, user);
+    const next = card(updated, me);
     element.replaceWith(next);
     focus(next);
     changed();
@@ -47,6 +48,9 @@ function card(escalation, user) {
     h("small", dotted(`${names[employee]} (${employee}) → ${named("group", group)}`, moment(when))),
     sharedFields(shared),
     thread.map(message),
+    roles.includes("operator") &&
+      replies.some(({ by }) => by !== employee) &&
+      h("a.context", { href: `#/operator/answers/escalation/${escalation.id}` }, t("makeAnswer")),
     state === "open" ? replyForm(escalation, replace) : own && reopening(escalation, replace),
   );
   return element;

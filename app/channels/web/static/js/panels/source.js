@@ -39,7 +39,7 @@ function documentView(runId, citation, { source, url, passages, truncated }) {
     lines(passage, passage === cited ? citation.quote : ""),
   ]);
   return [
-    buttons,
+    !citation.approved && buttons,
     slot,
     !cited && notice("warn", "warning", h("p", t("quoteElsewhere")), h("p.written", h("mark", citation.quote))),
     h("div.document", text),

@@ -1,0 +1,1 @@
+"""What an operator uses to improve the answers: gaps, approved answers and usage."""

@@ -1,0 +1,1 @@
+ALTER TABLE documents.versions ADD warnings text[] NOT NULL DEFAULT '{}';
