@@ -76,6 +76,8 @@ var chosen = {
   CONSERJE_WRITES: readEnvironmentVariable('CONSERJE_WRITES', '')
   CONSERJE_PROPOSAL_DAYS: readEnvironmentVariable('CONSERJE_PROPOSAL_DAYS', '')
   CONSERJE_RETENTION_DAYS: readEnvironmentVariable('CONSERJE_RETENTION_DAYS', '')
+  CONSERJE_SHARE_GAPS: readEnvironmentVariable('CONSERJE_SHARE_GAPS', '')
+  CONSERJE_GAP_SIMILARITY: readEnvironmentVariable('CONSERJE_GAP_SIMILARITY', '')
   CONSERJE_TELEMETRY_CONTENT: readEnvironmentVariable('CONSERJE_TELEMETRY_CONTENT', '')
   CONSERJE_SEARCH_INDEX: readEnvironmentVariable('CONSERJE_SEARCH_INDEX', '')
   CONSERJE_DATA_URL: readEnvironmentVariable('CONSERJE_DATA_URL', '')

@@ -26,9 +26,7 @@ async def counts(hr):
 
 
 async def test_questions_are_grouped_by_meaning_and_name_nobody(site, hr):
-    await ask(
-        site.client, unanswered(site.model, f"{BICYCLES} For elena and Marta Ibáñez: employee@example.com")
-    )
+    await ask(site.client, unanswered(site.model, f"{BICYCLES} For elena and Marta Ibáñez: employee@example.com"))
     answers = await ask_about_dogs(site)
     assert [(each["status"], each["proposals"]) for each in answers] == [("not_found", [])] * 3
     assert "without your name" in answers[0]["answer"] and "sin tu nombre" in answers[1]["answer"]

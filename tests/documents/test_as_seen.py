@@ -291,7 +291,8 @@ def test_labels_and_their_values_have_no_header(rows):
         "a.pdf": files.pdf(printed(rows)),
         "open.pdf": files.pdf(printed(rows, ruled=False)),
     }
-    assert {name: lines(name, data) for name, data in made.items()} == dict.fromkeys(made, list(map(" | ".join, rows)))
+    for name, data in made.items():
+        assert lines(name, data) == list(map(" | ".join, rows)), name
 
 
 @pytest.mark.parametrize(

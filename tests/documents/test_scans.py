@@ -16,7 +16,7 @@ from tests.documents.conftest import EMPLOYEE, lines, passages
 from tests.support.document_intelligence import KEY, document_intelligence
 from tests.support.postgres import CACHE
 
-SPANISH = "La compañía abona 38 € al mes tras un año de antigüedad."
+SPANISH = "La compañía abona 38 € al mes tras un año de dedicación."
 ENGLISH = "Claims above $1,250.75 are due within 30 days."
 PAGE = files.pdf([(72, 100, 11, SPANISH), (72, 140, 11, ENGLISH)])
 SCAN = files.picture(PAGE, 1.5, "PDF")
@@ -46,7 +46,7 @@ async def found(library, text):
 async def test_a_skewed_scan_is_read_and_says_so(resources):
     library = await library_with(resources)
     assert (await library.upload("a.pdf", SCAN)).added == 1
-    assert await found(library, "antigüedad") == [(f"{SPANISH}\n{ENGLISH}", 1, True)]
+    assert await found(library, "dedicación") == [(f"{SPANISH}\n{ENGLISH}", 1, True)]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ async def test_document_intelligence_is_sent_only_scans_and_keeps_nothing(resour
         await library.upload("typed.pdf", files.pdf([(72, 100, 11, "Taxi rules.")]))
         await library.upload("a.pdf", SCAN)
     assert (service.pictures, service.results) == (1, {})
-    assert await found(library, "antigüedad") == [(f"{SPANISH}\n{ENGLISH}", 1, True)]
+    assert await found(library, "dedicación") == [(f"{SPANISH}\n{ENGLISH}", 1, True)]
 
 
 async def test_a_wrong_key_is_named(resources):
@@ -107,7 +107,7 @@ async def test_what_ocr_failed_on_is_warned_of_and_read_later(resources):
         library = await library_with(resources, ocr_endpoint=service.url, ocr_key=KEY)
         service.failing = True
         [warning] = (await library.upload("a.docx", files.word(word_with_a_scan))).warnings
-        assert "near “Anexo firmado.”" in warning.reason and await found(library, "antigüedad") == []
+        assert "near “Anexo firmado.”" in warning.reason and await found(library, "dedicación") == []
         service.failing = False
         assert [(await library.reread()).updated for _ in range(2)] == [1, 0]
-    assert await found(library, "antigüedad") == [(SPANISH, None, True)]
+    assert await found(library, "dedicación") == [(SPANISH, None, True)]

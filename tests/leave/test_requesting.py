@@ -11,7 +11,7 @@ from plugins.base import Asked, Foreign, Nothing, Question, Retry
 from plugins.base.errors import InvalidInput, Refused
 from plugins.leave.contract import CheckQuery, Span
 from plugins.leave.drafts import RequestDraft
-from plugins.leave.hr.server import OPERATIONS, Operation, Refused
+from plugins.leave.hr.server import OPERATIONS, Operation
 from plugins.leave.wishes import Wish, revise
 from tests.leave.conftest import FRIDAY
 from tests.support.jobs import job

@@ -101,7 +101,7 @@ async def test_a_home_that_held_the_sample_can_switch_its_figures_and_leave_off(
     await Harness(resources).caller()
     resources.settings = resources.settings.model_copy(update={"sample": False})
     team = Harness(resources)
-    assert set(team.assistant.roster.specialists) == {"documents", "actions"}
+    assert set(team.assistant.roster.specialists) == {"documents", "actions", "escalations"}
     assert await team.assistant.awaiting(await team.caller("manager@example.com")) == []
 
 

@@ -8,7 +8,7 @@ import pytest
 from app import operations
 from app.store.audit import AuditTrail
 from app.store.people import People
-from plugins.base.errors import Conflict, Forbidden, NotFound, Unavailable
+from plugins.base.errors import Conflict, NotFound, Unavailable
 from tests.support.team import call, plan, task
 from tests.team.scripts import MAIL, MAIL_TASK, METRIC, QUOTE_HOTEL, proposal
 

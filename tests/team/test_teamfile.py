@@ -48,14 +48,14 @@ def test_a_team_can_extend_the_shipped_one_key_by_key(tmp_path):
     text = '\ufeffextends = "default"\r\n[limits]\r\nsteps = 5\r\n[specialists.data]\r\nautonomy = "high"\r\n' + ONE
     (path := tmp_path / "team.toml").write_text(text, encoding="utf-8")
     roster = read_team(path, BUILT_IN)
-    assert list(roster.specialists) == ["documents", "data", "actions", "leave", "a"]
+    assert list(roster.specialists) == ["documents", "data", "actions", "leave", "escalations", "a"]
     assert (roster.limits.steps, roster.specialists["data"].autonomy) == (5, "high")
     assert roster.specialists["data"].reads == ("metric", "select")
 
 
 def test_outside_the_sample_a_specialist_with_no_system_is_off():
     roster = load_roster(Settings(sample=False))
-    assert (list(roster.specialists), roster.workflows) == (["documents", "actions"], {})
+    assert (list(roster.specialists), roster.workflows) == (["documents", "actions", "escalations"], {})
 
 
 async def test_the_known_toolsets_are_those_of_the_real_plugins(resources):

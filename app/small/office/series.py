@@ -25,7 +25,8 @@ _FIXED = re.compile(
     r"|(?:cada dia|(?:todos )?los dias) (?:laborables?|habil(?:es)?|de diario))"
     rf"|(?P<fortnight>every (?:other|second) (?:week|(?={_NAME}\b(?! of)))|every fortnight|cada (?:15|quince) dias"
     rf"|(?:un|una) (?:semana|{_NAME}) si y otr[oa] no)"
-    rf"|(?:every|each|cada|once an?|una vez (?:al|a la|por)|todos los|todas las) (?:(?P<n>{NUMBER}) )?(?P<unit>{UNIT})\b"
+    rf"|(?:every|each|cada|once an?|una vez (?:al|a la|por)|todos los|todas las) "
+    rf"(?:(?P<n>{NUMBER}) )?(?P<unit>{UNIT})\b"
     rf"|(?P<mornings>every(?= morning| afternoon)|(?:cada|todas las)(?= mananas?\b| tardes?\b)))"
 )
 _WEEKLY = re.compile(

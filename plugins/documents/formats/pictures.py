@@ -79,7 +79,7 @@ def _frame(file: Image.Image, at: int) -> Image.Image:
         grey.paste(255, mask=ImageOps.invert((file if file.mode == "RGBA" else file.convert("RGBA")).getchannel("A")))
     grey.getexif().update(file.getexif())
     ImageOps.exif_transpose(grey, in_place=True)
-    across, down = file.info.get("dpi", (1, 1))
+    across, down = map(float, file.info.get("dpi", (1, 1)))
     if across and down and 1.5 < across / down < 2.5:  # a fax has half as many rows
         grey = grey.resize((grey.width, round(grey.height * across / down)))
     return ImageOps.scale(grey, min(1, (MAX_PIXELS / (grey.width * grey.height)) ** 0.5))

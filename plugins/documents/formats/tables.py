@@ -25,8 +25,8 @@ _COLUMN_NAMES = frozenset(
     dia dias dieta direccion document documento donde duracion duration ejemplo email estado example fecha frecuencia
     frequency funcion horario hours how importe justificante limit limite link location lugar maximo maximum meaning
     name nombre nota note observacion observaciones office oficina owner pais phone plazo precio price puesto purpose
-    que quien rate requirement requisito responsable responsible respuesta rol role significado status tarifa telefono tipo
-    tope total type uso valor value what when where who why""".split()
+    que quien rate requirement requisito responsable responsible respuesta rol role significado status tarifa telefono
+    tipo tope total type uso valor value what when where who why""".split()
 )
 
 

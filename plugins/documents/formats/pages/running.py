@@ -18,7 +18,9 @@ def without_running_text(pages: list[list[Run]]) -> list[Run]:
     often = max(2, 0.4 * len(pages))
     kept: list[Run] = []
     for runs, edge in zip(pages, edges, strict=True):
-        running = [run for run in edge if _is_page_number(run) or any(counts[mark] >= often for mark in _marks(run))]
+        running = [run for run in edge if any(counts[mark] >= often for mark in _marks(run))]
+        others = [run for run in edge if run not in running]
+        running += [run for run in others if _is_page_number(run, others)]
         kept += [run for run in runs if run not in running] or (runs if len(edge) == len(runs) else [])
     return kept
 
@@ -46,6 +48,8 @@ def _marks(run: Run) -> Iterator[tuple[int, str]]:
         yield height, f"{run.text[: number.start()]}<{int(number[0]) - run.page}>{run.text[number.end() :]}"
 
 
-def _is_page_number(run: Run) -> bool:
+def _is_page_number(run: Run, others: list[Run]) -> bool:
+    """A bare number beside other text may be a table's cell."""
     found = _PAGE_NUMBER.fullmatch(run.text)
-    return found is not None and found[1] == str(run.page)
+    in_a_row = run.text.isdecimal() and any(other is not run and other.level_with(run) for other in others)
+    return found is not None and found[1] == str(run.page) and not in_a_row
