@@ -1,7 +1,7 @@
 """A chat model behind an OpenAI-compatible endpoint: embedded, on a URL, or in Foundry."""
 
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -51,6 +51,8 @@ class Completion:
     text: str
     calls: tuple[ToolCall, ...]
     usage: Usage
+    openings: Mapping[str, float] = field(default_factory=dict)
+    """The likeliest first tokens with their log-probabilities, if they were asked for and the endpoint gives them."""
 
 
 @dataclass(frozen=True)
@@ -151,7 +153,9 @@ class ChatModel:
         )
         if self.prices:
             usage = usage.model_copy(update={"cost": self.prices.of(usage)})
-        return Completion(text, calls, usage)
+        first, *_ = (choice.get("logprobs") or {}).get("content") or [{}]
+        openings = {each["token"]: each["logprob"] for each in first.get("top_logprobs", ())}
+        return Completion(text, calls, usage, openings)
 
 
 def estimate(body: dict[str, Any]) -> int:

@@ -29,6 +29,10 @@ from plugins.base import Schema, schema_of
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
+OPENINGS = 5
+PLAIN_ODDS = 4.0
+"""What a bare "true" is worth, from an endpoint that gives no probabilities."""
+
 
 @dataclass(frozen=True)
 class _Shaping:
@@ -100,12 +104,28 @@ class ChatService(ChatCompletionClientBase):
         name: str = "Reply",
     ) -> Any:
         """One short question after worked examples. A reply that does not fit the schema is None, with no retry."""
-        messages: list[Message] = [{"role": "system", "content": instructions}]
-        for asked, answered in examples:
-            messages += [{"role": "user", "content": asked}, {"role": "assistant", "content": _compact(answered)}]
-        body = self.model.request([*messages, {"role": "user", "content": request}], shape=Offer(name, "", schema))
+        body = self.model.request(_after_examples(instructions, examples, request), shape=Offer(name, "", schema))
         reply = _parsed((await self._metered(body, agent, parent, max_tokens)).text)
         return reply if Draft202012Validator(schema).is_valid(reply) else None
+
+    async def odds(
+        self,
+        instructions: str,
+        examples: Sequence[tuple[str, Any]],
+        request: str,
+        *,
+        agent: str,
+        parent: int | None = None,
+        name: str = "Reply",
+    ) -> float:
+        """The log-odds that the reply to a question is true. How sure a weak model is says more than what it replies."""
+        shape = Offer(name, "", {"type": "boolean"})
+        body = self.model.request(_after_examples(instructions, examples, request), shape=shape)
+        completion = await self._metered(body | {"logprobs": True, "top_logprobs": OPENINGS}, agent, parent, 1)
+        if not (openings := completion.openings):
+            return PLAIN_ODDS if _parsed(completion.text) is True else -PLAIN_ODDS
+        least = min(openings.values())
+        return openings.get("true", least) - openings.get("false", least)
 
     async def _inner_get_chat_message_contents(
         self, chat_history: ChatHistory, settings: PromptExecutionSettings
@@ -171,6 +191,13 @@ def invalid_reply(agent: str) -> InvalidReply:
 def flat_call(tool: str | None, arguments: Any) -> str:
     """A tool call as a small model writes it. The only tool on offer needs no name."""
     return _compact(({"tool": tool} if tool else {}) | (arguments if isinstance(arguments, dict) else {}))
+
+
+def _after_examples(instructions: str, examples: Sequence[tuple[str, Any]], request: str) -> list[Message]:
+    messages: list[Message] = [{"role": "system", "content": instructions}]
+    for asked, answered in examples:
+        messages += [{"role": "user", "content": asked}, {"role": "assistant", "content": _compact(answered)}]
+    return [*messages, {"role": "user", "content": request}]
 
 
 def _compact(value: Any) -> str:

@@ -13,7 +13,7 @@ def strict(schema: Schema) -> Schema:
     if "const" in schema:
         plain["enum"] = [schema["const"]]
     if options := schema.get("anyOf") or schema.get("oneOf"):
-        return plain | {"anyOf": [strict(option) for option in options]}
+        return plain | _either([strict(option) for option in options])
     if "type" not in plain:
         raise ValueError("a value of any type has no strict form")
     if "items" in schema:
@@ -32,9 +32,20 @@ def strict(schema: Schema) -> Schema:
 
 def _nullable(schema: Schema) -> Schema:
     options = schema.get("anyOf") or [{key: value for key, value in schema.items() if key != "description"}]
-    if any("null" in option.get("type", "") for option in options):
-        return schema
-    return {key: schema[key] for key in ("description",) if key in schema} | {"anyOf": [*options, {"type": "null"}]}
+    if not any("null" in option.get("type", "") for option in options):
+        options = [*options, {"type": "null"}]
+    return {key: schema[key] for key in ("description",) if key in schema} | _either(options)
+
+
+def _either(options: list[Schema]) -> Schema:
+    """One type or null has a form that takes half the tokens."""
+    others = [option for option in options if option != {"type": "null"}]
+    if len(options) == 1:
+        return options[0]
+    if len(others) != 1 or not isinstance(kind := others[0].get("type"), str) or kind == "object":
+        return {"anyOf": options}
+    choices = {"enum": [*others[0]["enum"], None]} if "enum" in others[0] else {}
+    return others[0] | {"type": [kind, "null"]} | choices
 
 
 def without_defaults(value: Any, schema: Schema) -> Any:

@@ -73,7 +73,9 @@ def _work(desk: Desk, toolbox: Toolbox, call: Call) -> Work[Any]:
         optional=task.optional and task.id != ENTITLEMENT,
         call=call,
         ask=partial(toolbox.service.ask, agent=desk.name, parent=desk.entry),
+        odds=partial(toolbox.service.odds, agent=desk.name, parent=desk.entry),
         examples=toolbox.post.examples,
+        handed_on=bool(task.tried),
     )
 
 

@@ -138,8 +138,9 @@ async def _filled(work: Work[LeavePlugin], tool: str) -> State | None:
         draft["request"] = draft.pop("number")
     if name != "days":
         return await _completed(work, tool, text, draft)
-    # Nobody asks for days and leaves the same ones out.
-    draft = {field: value for field, value in draft.items() if (field, value) != ("without", draft.get("when"))}
+    # Words that were said once cannot both ask for days and leave them out.
+    if (without := str(draft.get("without", ""))) and without in str(draft.get("when")) and text.count(without) < 2:
+        del draft["without"]
     # Naming one end again, beside the whole stretch, is how this model says which day the half is of.
     end, share = _HALVED_ENDS.get(str(draft.get("half")), ("", ""))
     if draft.get("when") and draft.get(end):

@@ -17,6 +17,11 @@ class Lesson:
     plain: tuple[Example, ...] = ()
     """Wordings with no name or date in them, each with its draft."""
 
+    @property
+    def replies(self) -> list[tuple[str, object]]:
+        """For a lesson whose examples each have one `reply`."""
+        return [(example.request, example.arguments["reply"]) for example in self.examples]
+
     def recognise(self, text: str, *, besides: Collection[str] = ()) -> State | None:
         """The emptiest draft whose plain wordings hold every word of the text, so that nothing in it goes unread."""
         drafts: list[State] = []

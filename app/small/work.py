@@ -16,6 +16,11 @@ class Ask(Protocol):
         """One metered question to the model. The reply is JSON that fits the schema, or None."""
 
 
+class Odds(Protocol):
+    async def __call__(self, instructions: str, examples: Sequence[tuple[str, Any]], request: str) -> float:
+        """One metered yes-or-no question. The reply is the log-odds of yes."""
+
+
 @dataclass(frozen=True)
 class Work(Generic[AnyPlugin]):
     job: Job
@@ -32,8 +37,11 @@ class Work(Generic[AnyPlugin]):
     """Nobody asked for this task, so it is not worth a model call."""
     call: Call
     ask: Ask
+    odds: Odds
     examples: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The team file's example requests, by tool."""
+    handed_on: bool = False
+    """Another specialist has tried first."""
 
     @property
     def restated(self) -> str | None:

@@ -95,9 +95,8 @@ class Desk:
             validate(reply := model(schema["properties"]), schema)
             return reply
 
-        work = Work(
-            self.task(goal, user, **fields), self.plugin, await self._tools(), (), goal, "", optional, self._call, ask
-        )
+        task, tools = self.task(goal, user, **fields), await self._tools()
+        work = Work(task, self.plugin, tools, (), goal, "", optional, self._call, ask, odds=None)
         return self._kept(await begin(work))
 
     async def _tools(self):

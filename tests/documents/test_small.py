@@ -37,18 +37,22 @@ class Ranker:
 
 @dataclass
 class Model:
-    """It restates a message as `questions`, and picks the first passage whose heading starts with one of `picks`."""
+    """It restates a message as `questions`, and believes the passages whose heading starts with one of `picks`."""
 
     picks: tuple = ()
     questions: tuple = ()
+    unanswered: str = "no question"
+    sureness: float = 2
     requests: list = field(default_factory=list)
 
-    async def __call__(self, instructions, examples, request, schema, max_tokens):
+    async def ask(self, instructions, examples, request, schema, max_tokens):
         self.requests.append(request)
-        if schema["type"] == "array":
-            return list(self.questions)
-        lines = [line.partition(". ") for line in request.partition("\n\n")[0].splitlines()]
-        return next((int(number) for number, _, text in lines if text.startswith(self.picks)), 0)
+        return list(self.questions)
+
+    async def odds(self, instructions, examples, request):
+        self.requests.append(request)
+        believed = request.removeprefix("Passage: ").startswith(self.picks) and self.unanswered not in request
+        return self.sureness if believed else -20
 
 
 async def answer(plugin, text, model=None, *, goal=None, after=None, earlier="", optional=False, **fields):
@@ -56,8 +60,11 @@ async def answer(plugin, text, model=None, *, goal=None, after=None, earlier="",
     fields |= {"follows": True, "state": after.state} if after else {}
     task, asked = job(goal or text, words=(text,), **fields), model or Model()
     [tool] = await plugin.tools()
-    work = Work(task, plugin, {}, (), text, earlier, optional, lambda _, draft: tool.run(draft, task), asked)
-    outcome = await small.begin(work)
+
+    def call(_, draft):
+        return tool.run(draft, task)
+
+    outcome = await small.begin(Work(task, plugin, {}, (), text, earlier, optional, call, asked.ask, asked.odds))
     assert model or not asked.requests
     return outcome
 
@@ -83,10 +90,15 @@ async def test_without_a_ranker_the_model_always_looks_and_may_say_none(canteen)
     assert isinstance(nothing, Nothing) and "noon" in nothing.closest[0].quote
 
 
-async def test_a_choice_that_the_ranker_does_not_believe_gets_no_tick(canteen):
-    canteen.library.ranker = Ranker({"noon": -30})
+async def test_a_passage_far_behind_in_the_rankers_order_needs_a_surer_model(canteen):
+    canteen.library.ranker = Ranker({"noon": -30, "monthly": -10})
+    assert isinstance(await answer(canteen, "canteen opens", Model(("Canteen",), sureness=1)), Nothing)
+    assert "noon" in quotes(await answer(canteen, "canteen opens", Model(("Canteen",), sureness=9)))[0]
+
+
+async def test_a_model_that_is_convinced_reads_no_further(canteen):
     model = Model(("Canteen", "Lockers"))
-    assert await answer(canteen, "canteen opens", model) == Nothing() and model.requests
+    assert "noon" in quotes(await answer(canteen, "canteen opens", model))[0] and len(model.requests) == 1
 
 
 async def test_background_is_got_past_by_searching_again_in_other_words(sample):
@@ -116,12 +128,7 @@ async def test_both_halves_are_answered_or_the_gap_is_told(canteen):
     text, halves = "when does the canteen open and are lockers emptied?", ("canteen opens?", "lockers emptied?")
     both = await answer(canteen, text, Model(("Canteen", "Lockers"), halves))
     assert [each.section for each in both.evidence] == ["Canteen", "Lockers"]
-
-    class Half(Model):
-        async def __call__(self, instructions, examples, request, *more):
-            return 0 if f"Question: {halves[1]}" in request else await super().__call__("", (), request, *more)
-
-    half = await answer(canteen, text, Half(("Canteen",), halves))
+    half = await answer(canteen, text, Model(("Canteen",), halves, unanswered=f"Question: {halves[1]}"))
     assert [finding.status for finding in half.findings] == ["verified", "unknown"]
 
 
@@ -183,11 +190,11 @@ async def test_follow_ups_stay_on_the_table_and_the_state_holds_no_text(sample):
         assert quotes(last) == [LISBON]
 
 
-async def test_a_follow_up_with_new_words_shows_the_model_the_last_quote_first(sample):
+async def test_a_follow_up_with_new_words_shows_the_model_the_last_quote(sample):
     earlier = "¿Hasta cuánto se reembolsan los taxis?"
     last, model = await answer(sample, earlier, Model(("Taxis",))), Model(("Taxis",))
     assert quotes(await answer(sample, "¿es por noche?", model, after=last, earlier=earlier)) == quotes(last)
-    assert model.requests[-1].startswith("1. Taxis:") and earlier in model.requests[-1]
+    assert model.requests[-1].startswith("Passage: Taxis:") and earlier in model.requests[-1]
 
 
 async def test_a_follow_up_cannot_reopen_what_may_no_longer_be_read(canteen, library):
@@ -239,7 +246,7 @@ async def test_support_rises_with_the_rankers_belief(canteen):
 
 async def test_a_whole_run_shows_the_salary_bands_to_their_readers_alone(resources):
     harness, text = Harness(resources, "small"), "¿Cuáles son las bandas por nivel?"
-    harness.model.always("documents", "1")
+    harness.model.always("documents", "true")
     installation = harness.installation
     box = Sandbox(installation.plugins.roster, installation.plugins, installation.models)
     plan = Plan(tasks=(Task(id="t1", specialist="documents", goal=text, reason=""),))

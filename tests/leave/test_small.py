@@ -30,7 +30,7 @@ def begin(talk):
             return reply
 
         fields = {"likely": (tool,), "text": text, "earlier": earlier, "optional": False, "call": call, "ask": ask}
-        outcome = await leave.begin(Work(job=task, plugin=plugin, tools=tools, **fields))
+        outcome = await leave.begin(Work(job=task, plugin=plugin, tools=tools, odds=None, **fields))
         return drafts[0], outcome, schemas
 
     return run

@@ -20,7 +20,7 @@ async def run(clerk, tool, text, *forms, earlier="", **fields):
         return await clerk.ask(name, draft.model_dump(exclude_unset=True), text, **fields)
 
     outcome = await begin(
-        Work(job(text, now=NOW, **fields), clerk.plugin, tools, (tool,), text, earlier, False, call, ask)
+        Work(job(text, now=NOW, **fields), clerk.plugin, tools, (tool,), text, earlier, False, call, ask, odds=None)
     )
     assert not replies
     return outcome

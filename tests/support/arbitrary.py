@@ -36,6 +36,8 @@ class Arbitrary:
         if "anyOf" in schema:
             absent = {"type": "null"} in schema["anyOf"] and chance.random() < self.sparse
             return None if absent else self.value(chance.choice(schema["anyOf"]))
+        if isinstance(kinds := schema.get("type"), list):
+            return self.value({"anyOf": [schema | {"type": kinds[0]}, *({"type": kind} for kind in kinds[1:])]})
         if "enum" in schema or "const" in schema:
             return chance.choice(schema.get("enum") or [schema.get("const")])
         match schema.get("type"):

@@ -17,10 +17,13 @@ from app.wiring.models import Models
 _ROLES = {
     "Planning": "supervisor",
     "Restatement": "supervisor",
+    "FollowUp": "supervisor",
     "Opening": "writer",
     "ConditionRuling": "writer",
     "GeneralHelp": "writer",
     "WriterChoice": "writer",
+    "Working": "writer",
+    "Fact": "writer",
     "Rulings": "judge",
     "Critique": "critic",
 }

@@ -92,7 +92,7 @@ async def test_a_question_that_nothing_answers_ends(team):
 )
 async def test_a_sensitive_matter_gets_a_person_and_the_entitlement(resources, text, referral, source):
     team = Harness(resources, "small")
-    team.model.always("documents", "1")
+    team.model.always("documents", "true")
     answer = await team.ask(text)
     assert referral in answer.answer.split("\n")[0] and answer.escalations == ()
     assert source in [citation.source for citation in answer.citations] if source else answer.specialists == ()

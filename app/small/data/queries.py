@@ -132,11 +132,14 @@ def _notes(message: Message, links: Links) -> Iterator[str]:
     """What code already knows about the question's words."""
     yield from outline.glossary(message.inquiry)
     shown = {table.name for table in links.tables}
+    dates = [name for table in links.tables[:1] for name, column in table.columns.items() if column.category == "D"]
+    dated = quote(dates[0]) if len(dates) == 1 else "date"
     for term in message.question:
         if period := term.period:
-            since = [f">= '{period.first}'"] if period.first else []
-            until = [f"< '{period.last + DAY}'"] if period.last else []
-            yield f"Dates: {term.text} is {' and '.join([*since, *until])}"
+            # Given the employee's words as the subject, it takes them for a column.
+            since = [f"{dated} >= '{period.first}'"] if period.first else []
+            until = [f"{dated} < '{period.last + DAY}'"] if period.last else []
+            yield f"Dates: {' AND '.join([*since, *until])}"
         for meaning in term.of("value"):
             dimension = message.inquiry.catalog.dimensions[meaning.name]
             if dimension.table in shown and not mentions(message.text, meaning.value):

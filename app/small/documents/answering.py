@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from app.small.documents.asking import pick, restate
+from app.small.documents.asking import answers, restate
 from app.small.documents.candidates import SURE, Candidate, distinct, is_sure, merged, ranked
 from app.small.documents.contradictions import rivals_of
 from app.small.documents.rows import named_rows
@@ -25,10 +25,19 @@ CLOSEST = 2
 
 # Confidences, which hold for the embedded encoders only.
 RIVAL = 3.5
-"""How far behind the best a candidate may be for the model's choice of it to count."""
+"""How far behind the best a candidate may be, and still be offered as close."""
 PLAUSIBLE = 0.0
 TABLE_RIVAL = 2.0
 APPROVED_LEAD = 2.0
+
+# The model's log-odds that a passage answers.
+RANKER_WEIGHT = 0.3
+"""What one point of the ranker's confidence is worth among them."""
+BELIEVED = 0.3
+HANDED_ON = 1.0
+"""What more it takes when the question was meant for another specialist."""
+CONVINCED = 1.5
+"""From here, the passages that the ranker put behind this one are not read."""
 
 _PARTS = re.compile(r"\? | (?:y|and) ", re.IGNORECASE)
 
@@ -37,6 +46,7 @@ _PARTS = re.compile(r"\? | (?:y|and) ", re.IGNORECASE)
 class Answering:
     work: Work[Documents]
     _searches: dict[str, Found | None] = field(default_factory=dict)
+    _odds: dict[tuple[str, str | None], float] = field(default_factory=dict)
 
     @property
     def library(self) -> Library:
@@ -72,14 +82,14 @@ class Answering:
             return await self._state(candidates[:1], candidates)
         if work.optional:
             return Nothing()
-        # Words that already find a strong passage are only spoilt by restating them.
-        weak = self.library.ranker is not None and own.confidence < SURE
-        questions = await restate(work, 1 if single else 2) if weak or not single else []
+        if single and (choice := await self._look(distinct([own, *candidates]))):
+            return await self._state([choice], candidates)
+        questions = [] if work.handed_on and single else await restate(work, 1 if single else 2)
         if len(questions) > 1:
             return await self._each(questions, candidates)
         for question in questions:
             candidates = merged([*candidates, *await self._ranked(question)])
-        return await (self._state(candidates[:1], candidates) if confirmed() else self._settle(candidates, own))
+        return await (self._state(candidates[:1], candidates) if confirmed() else self._settle(candidates))
 
     async def _follow_up(self, before: Sequence[Quote]) -> Outcome:
         """The two messages together find the old answer again, so they never make the ranker sure."""
@@ -99,7 +109,7 @@ class Answering:
         kept = [Candidate(quote, quote, candidates[0].confidence) for quote in before[:1]]
         if len(terms(work.text)) > 1:
             candidates = merged([*candidates, *await self._on_the_subject(await self._ranked(work.text), before)])
-        return await self._settle(distinct([*kept, *candidates]), candidates[0])
+        return await self._settle(distinct([*kept, *candidates]))
 
     async def _other_rows(self, best: Candidate, before: Sequence[Quote]) -> list[Shown]:
         """The restated question leads back to the table that was just quoted, and names other rows of it."""
@@ -125,27 +135,36 @@ class Answering:
             candidates = await self._ranked(question)
             seen += candidates
             agreed = self._is_sure(candidates) and any(candidates[0].same_as(other) for other in whole)
-            if choice := candidates[0] if agreed else await self._look(candidates[:SHOWN], question):
+            if choice := candidates[0] if agreed else await self._look(candidates, question):
                 chosen.append(choice)
         if not chosen:
             return self._nothing(merged(seen))
         return await self._state(distinct(chosen), [], partly=len(chosen) < len(questions))
 
-    async def _settle(self, candidates: Sequence[Candidate], own: Candidate) -> Outcome:
-        """`own` is the best for the employee's own words, which the model always sees."""
-        # Shown one passage alone, it tends to take it.
-        choice = await self._look(
-            distinct([*candidates[: SHOWN - 1], own, *candidates])[:SHOWN], self.work.restated, own
-        )
+    async def _settle(self, candidates: Sequence[Candidate]) -> Outcome:
+        choice = await self._look(candidates, self.work.restated)
         return await self._state([choice], candidates) if choice else self._nothing(candidates)
 
-    async def _look(
-        self, shown: Sequence[Candidate], question: str | None = None, own: Candidate | None = None
-    ) -> Candidate | None:
-        choice = await pick(self.work, shown, question) if shown else None
-        if choice is None or not self._is_plausible(choice):
-            return None
-        return choice if self._is_rival(choice, shown) or (own and own.same_as(choice)) else None
+    async def _look(self, candidates: Sequence[Candidate], question: str | None = None) -> Candidate | None:
+        """The passage that the model and the ranker together believe most, if they believe one."""
+        best, highest = None, BELIEVED + HANDED_ON * self.work.handed_on
+        for candidate in candidates[:SHOWN]:
+            key = (candidate.quote.text, question)
+            if key not in self._odds:
+                self._odds[key] = await answers(self.work, candidate, question)
+            belief = self._odds[key] + self._prior(candidate, candidates)
+            if belief > highest:
+                best, highest = candidate, belief
+            if best and highest >= CONVINCED:
+                break
+        return best
+
+    def _prior(self, candidate: Candidate, candidates: Sequence[Candidate]) -> float:
+        """The ranker orders passages well. A low score says little, though: slang gets one against any passage."""
+        if self.library.ranker is None:
+            return 0
+        behind = max(each.confidence for each in candidates) - candidate.confidence
+        return RANKER_WEIGHT * (max(candidate.confidence - SURE / 2, 0) - behind)
 
     def _is_sure(self, candidates: Sequence[Candidate]) -> bool:
         """A table just behind the best is no doubt, because it is shown too."""

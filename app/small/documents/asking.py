@@ -1,13 +1,11 @@
 """The two closed questions that the model is asked. It reads slowly, so it is shown little."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from app.small.documents.candidates import Candidate
 from app.small.lessons import lessons
 from app.small.work import Work
-from plugins.base import Schema, one_of
 from plugins.documents.tables import cells, rows_of
 
 MESSAGE_LENGTH = 400
@@ -22,25 +20,18 @@ async def restate(work: Work[Any], most: int) -> list[str]:
     """The message in a handbook's words, as one question or up to `most`."""
     question = {"type": "string", "minLength": 1, "maxLength": 120}
     schema = {"type": "array", "items": question, "minItems": 1, "maxItems": most}
-    reply = await _ask(work, "restate", _message(work), schema, most * QUESTION_TOKENS)
+    lesson = lessons("documents")["restate"]
+    reply = await work.ask(lesson.instructions, lesson.replies, _message(work), schema, most * QUESTION_TOKENS)
     # It sometimes writes two questions as one.
     parts = [part for text in reply or () for part in (_SECOND_QUESTION.split(text) if most > 1 else [text])]
     return [part for part in parts if part.strip()][:most]
 
 
-async def pick(work: Work[Any], candidates: Sequence[Candidate], question: str | None = None) -> Candidate | None:
-    """`question` is one of several that the message asks."""
-    # By number: given headings to choose from, it starts to write its own answer, and the grammar completes any.
-    listing = "\n".join(f"{number}. {_shown(each)}" for number, each in enumerate(candidates, 1))
-    request = f"{listing}\n\n" + (f"Question: {question}" if question else _message(work, "Question: "))
-    number = await _ask(work, "pick", request, one_of(range(len(candidates) + 1)), 4)
-    return candidates[int(number) - 1] if number else None
-
-
-async def _ask(work: Work[Any], name: str, request: str, schema: Schema, max_tokens: int) -> Any:
-    lesson = lessons("documents")[name]
-    examples = [(example.request, example.arguments["reply"]) for example in lesson.examples]
-    return await work.ask(lesson.instructions, examples, request, schema, max_tokens)
+async def answers(work: Work[Any], candidate: Candidate, question: str | None = None) -> float:
+    """The log-odds that a passage answers. Shown several at once, this model goes by their order."""
+    lesson = lessons("documents")["answers"]
+    asked = f"Question: {question}" if question else _message(work, "Question: ")
+    return await work.odds(lesson.instructions, lesson.replies, f"Passage: {_shown(candidate)}\n{asked}")
 
 
 def _message(work: Work[Any], label: str = "") -> str:

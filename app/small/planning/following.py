@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from app.results import Proposal
+from app.small.planning.parts import STANDS_ALONE
+from app.small.planning.restating import Restated
 from app.small.planning.router import Label, Scores
 from app.small.planning.tasks import REFERS_BACK, planned, task_for
 from app.small.planning.voting import PLAIN, Ballot
@@ -107,13 +109,12 @@ class Following:
         ballot, text = self.ballot, self.ballot.situation.text
         label, goal = self._label(card or subject), f"{subject.goal[-300:]} {text}"
         own = next(other for other in self._scores.requests if other[:2] == label[:2])
-        if not card and self._scores.of[own] > self._scores.of[label] + SAME_TOOL:
+        plainly = self._scores.of[own] >= STANDS_ALONE or not ballot.writes(own)
+        if not card and plainly and self._scores.of[own] > self._scores.of[label] + SAME_TOOL:
             label = own
-        if self._needs_restating(label, subject):
-            restated = await ballot.restate([ballot.message.whole], subject.goal, [label])
-            said = " ".join(ballot.situation.turn.words)
-            whole = [one for one in restated if one.borrows(text, besides=subject.goal) and not one.invents(said)]
-            goal = whole[0].text if whole else goal
+        if self._needs_restating(label, subject) and (whole := await self._completed(subject, label)):
+            joins = whole.borrows(text, besides=subject.goal) and whole.borrows(subject.goal, besides=text)
+            goal = whole.text if joins else goal
         reason = "It continues this specialist's previous task."
         return Plan(tasks=(task_for(ballot, label, goal=goal, reason=reason, follows=True, revises=card and card.id),))
 
@@ -136,10 +137,17 @@ class Following:
             return None
         if related and len(cores) == 1 and self._tie >= FAINT:
             return await self._continued(subject, card)
-        restated = await ballot.restate(cores, subject.goal, [last])
-        follows = any(one.borrows(subject.goal, besides=ballot.situation.text) for one in restated)
-        requests = await ballot.requests(restated)
-        again = restated and restated[0].label == last and self._strength < PLAIN
-        if follows and len(requests) == 1 and card and (requests[0].label == last or again or related):
+        if len(cores) > 1:
+            return planned(ballot, await ballot.requests(), follows=related and bool(tied))
+        whole = await self._completed(subject, last)
+        if whole is None or not whole.borrows(subject.goal, besides=ballot.situation.text):
+            return None
+        requests = await ballot.requests([whole])
+        if card and len(requests) == 1 and (requests[0].label == last or related or self._strength < STANDS_ALONE):
             return await self._continued(subject, card)
-        return planned(ballot, requests, follows)
+        return planned(ballot, requests, follows=True)
+
+    async def _completed(self, subject: Work, label: Label) -> Restated | None:
+        situation = self.ballot.situation
+        whole = await self.ballot.restater.completed(situation.text, subject.goal, label, situation.turn.language)
+        return None if whole and whole.invents(" ".join(situation.turn.words)) else whole

@@ -14,7 +14,7 @@ PART_COST = 0.2
 CONDITION_WORDS = 12
 
 _QUOTED = re.compile(r'"[^"]{0,600}"|“[^”]{0,600}”|«[^»]{0,600}»')
-_CUT = re.compile(r"(?<=[.?!;,\n])\s|\s(?=¿|(?:and|y|e|if|si)\s)", re.IGNORECASE)
+_CUT = re.compile(r"(?<=[.?!;,\n])\s|\s(?=¿|(?:if|si)\s)|(?<!\d)\s(?=(?:and|y|e)\s)|\s(?=(?:and|y|e)\s\D)", re.IGNORECASE)
 _JOINT = re.compile(r"(?:and|y|e)\s+|(?<=¿)y\s+", re.IGNORECASE)
 _IF = re.compile(r"(?:if|si)\s", re.IGNORECASE)
 
@@ -49,7 +49,7 @@ class Message:
 
     @classmethod
     async def read(cls, text: str, routing: Routing) -> "Message":
-        pieces = await _parted_at_conditions(_pieces(text), routing)
+        pieces = [part for n, piece in enumerate(_pieces(text)) for part in await _parted_at_condition(piece, n, routing)]
         spans = [(first, stop) for first in range(len(pieces)) for stop in range(first + 1, len(pieces) + 1)]
         texts = [_bare("".join(pieces[first:stop]), first) for first, stop in spans]
         read = zip(spans, texts, await routing.read(texts), strict=True)
@@ -118,12 +118,10 @@ def _has_words(piece: str) -> bool:
     return any(character.isalnum() for character in _JOINT.sub("", piece[:80], count=1))
 
 
-async def _parted_at_conditions(pieces: list[str], routing: Routing) -> list[str]:
+async def _parted_at_condition(piece: str, first: int, routing: Routing) -> list[str]:
     """People leave out the comma in "if so let Ana know". The examples say where it would have gone."""
-    at = next((n for n, piece in enumerate(pieces) if _IF.match(_bare(piece, n))), None)
-    if at is None or pieces[at].rstrip().endswith((",", "?")):
-        return pieces
-    piece = pieces[at]
+    if not _IF.match(_bare(piece, first)) or piece.rstrip().endswith((",", "?")):
+        return [piece]
     gaps = [gap.end() for gap in re.finditer(r"\S ", piece.rstrip())][1:CONDITION_WORDS]
     gaps = [gap for gap in gaps if routing.opens_an_order(piece[gap:])]
     scores = await routing.read([half for gap in gaps for half in (piece[:gap], piece[gap:])]) if gaps else []
@@ -132,9 +130,9 @@ async def _parted_at_conditions(pieces: list[str], routing: Routing) -> list[str
         gap: head.talk("condition") / 4 + rest.strength for gap, head, rest in halves if rest.strength >= PART_COST
     }
     if not worth:
-        return pieces
+        return [piece]
     gap = max(worth, key=lambda gap: worth[gap])
-    return [*pieces[:at], piece[:gap], piece[gap:], *pieces[at + 1 :]]
+    return [piece[:gap], piece[gap:]]
 
 
 def _bare(text: str, first: int) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from app.models.service import ChatService
+from app.small.lessons import lessons
 from app.small.planning.router import Label, Scores
 from app.small.planning.routing import Routing
 from plugins.base import one_of
@@ -17,6 +18,8 @@ from plugins.language.words import FUNCTION_WORDS, words
 MAX_REQUESTS = 4
 READ_CHARACTERS = 600
 REPLY_TOKENS = 200
+
+_REQUEST = {"type": "string", "minLength": 1, "maxLength": 300}
 
 
 @dataclass(frozen=True)
@@ -39,14 +42,13 @@ class Restater:
     routing: Routing
     service: ChatService
 
-    async def restate(self, text: str, earlier: str, among: Sequence[Label], language: Language) -> list[Restated]:
+    async def restate(self, text: str, among: Sequence[Label], language: Language) -> list[Restated]:
         names = {self._name(label): label for label in among}
-        request = {"type": "string", "minLength": 1, "maxLength": 300}
-        fields = {"request": request, "tool": one_of(list(names))}
+        fields = {"request": _REQUEST, "tool": one_of(list(names))}
         entry = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
         reply = await self.service.ask(
             *self._lesson(language),
-            (f"Earlier: {earlier[:READ_CHARACTERS]}\n" if earlier else "") + text[:READ_CHARACTERS],
+            text[:READ_CHARACTERS],
             {"type": "array", "items": entry, "minItems": 1, "maxItems": MAX_REQUESTS},
             REPLY_TOKENS,
             agent="supervisor",
@@ -57,6 +59,18 @@ class Restater:
         return [
             Restated(entry["request"], names[entry["tool"]], its) for entry, its in zip(entries, scores, strict=True)
         ]
+
+    async def completed(self, text: str, earlier: str, label: Label, language: Language) -> Restated | None:
+        """A follow-up with what it takes from the earlier request. The model's vote goes to that request's label."""
+        lesson = lessons("following")[language]
+        request = f"Earlier: {earlier[-READ_CHARACTERS // 2 :]}\nNew: {text[:READ_CHARACTERS]}"
+        reply = await self.service.ask(
+            lesson.instructions, lesson.replies, request, _REQUEST, REPLY_TOKENS // 2, agent="supervisor", name="FollowUp"
+        )
+        if not reply or not words(reply):
+            return None
+        [scores] = await self.routing.read([reply])
+        return Restated(reply, label, scores)
 
     def purpose(self, label: Label, language: Language) -> str:
         roster = self.routing.roster

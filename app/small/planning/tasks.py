@@ -7,10 +7,10 @@ from app.small.planning.parts import Stretch
 from app.small.planning.router import Label
 from app.small.planning.routing import examples_of
 from app.small.planning.voting import Ballot, Request
+from app.small.writer.amounts import in_text
 from app.team.contracts import PREVIOUS, Plan, Reading, Task
 from app.team.handles import without_people
 from plugins.language.phrases import Phrase
-from plugins.language.quantities import quantities
 
 REFERS = 0.15
 REFERS_BACK = 0.3
@@ -150,7 +150,7 @@ def _condition(ballot: Ballot, request: Request) -> Stretch | None:
 
 def _checks_itself(write: Label, condition: Stretch) -> bool:
     """A request for leave stops anyway if there are not enough days, or not enough colleagues at work."""
-    return write.tool in SELF_CHECKING and condition.label.name == write.name and not quantities(condition.text)
+    return write.tool in SELF_CHECKING and condition.label.name == write.name and not in_text(condition.text)
 
 
 def _finds_out(ballot: Ballot, condition: Stretch, answered: bool) -> Label | None:

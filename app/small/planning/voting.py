@@ -47,7 +47,7 @@ class Ballot:
     async def requests(self, restated: Sequence[Restated] | None = None) -> list[Request]:
         cores = self._cores()
         if restated is None and not await self._sure(cores):
-            restated = await self.restate(cores, "")
+            restated = await self._restate(cores)
         if restated is not None:
             cores = self._confirmed(cores, restated)
             if len(cores) == 1 and (both := self._unfolded(cores[0], restated)):
@@ -59,13 +59,13 @@ class Ballot:
             requests.append(await self._decided(Request(core.label, core, stretch, own)))
         return requests
 
-    async def restate(self, cores: Sequence[Stretch], earlier: str, also: Sequence[Label] = ()) -> list[Restated]:
+    async def _restate(self, cores: Sequence[Stretch]) -> list[Restated]:
         ranked = [_ranked(_votes(*pair)) for pair in zip(cores, self.message.around(list(cores)), strict=True)]
         each = CANDIDATES if len(cores) == 1 else 2
-        among = {*also, *(label for labels in ranked for label in labels[:each])}
+        among = {label for labels in ranked for label in labels[:each]}
         among |= {Label("specialist", self.situation.roster.fallback or "")}
         listed = [label for label in self.restater.routing.requests if label in among]
-        return await self.restater.restate(self.situation.text, earlier, listed, self.situation.turn.language)
+        return await self.restater.restate(self.situation.text, listed, self.situation.turn.language)
 
     def _cores(self) -> list[Stretch]:
         """The clause before "and book it" may be a request too. The model must then confirm it."""

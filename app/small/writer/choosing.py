@@ -9,6 +9,7 @@ from app.models.service import ChatService
 from app.small.lessons import lessons
 from app.small.writer.amounts import MAX_AMOUNTS, Amount, figures, in_text, rules
 from app.small.writer.sums import ROWS, Sum, Sums
+from app.small.writer.working import NONE, worked_out
 from app.team import wording
 from app.team.answering.arithmetic import MIXED, BadSum
 from app.team.answering.sources import derived, lacks_rows, record, usable
@@ -18,11 +19,12 @@ from app.team.verifier import Verifier
 from plugins.base import Finding, one_of
 from plugins.language.phrases import Phrase
 
-NONE = "none"
 TEXT_LENGTH = 500
 PASSAGE_LENGTH = 1200
 LABEL_LENGTH = 70
 REPLY_TOKENS = 72
+DECISIVE = 0.7
+"""The log-odds, either way, below which the model has not made up its mind."""
 
 _TESTS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}
 _MET = Phrase("I read this as meeting your condition.", "Entiendo que con esto se cumple tu condición.")
@@ -40,7 +42,7 @@ class ChoosingWriter:
         if turn.proposals or not (new or earlier):
             return []
         if (new or in_text(turn.text)) and (worked := await self._sum(turn, [*new, *earlier], asked=asked)):
-            return _stated(turn, worked)
+            return worked
         return [] if findings else await self._again(turn, earlier)
 
     async def holds(self, turn: Turn, condition: str, findings: Sequence[Finding]) -> Condition:
@@ -50,30 +52,49 @@ class ChoosingWriter:
         unsettled = Condition(None, reason=wording.UNSETTLED(turn.language))
         if not premises or any(each.value not in said for each in own):
             return unsettled
-        if own or measured:
-            measured = _deciding(measured, own)
-            return await self._compare(turn, condition, premises, own, measured) or unsettled
+        if not (own or measured):
+            return await self._read(turn, condition, premises) or unsettled
+        compared = await self._compare(turn, condition, premises, own, _deciding(measured, own))
+        if measured or (compared and compared.met is None):
+            return compared or unsettled
+        # A rule may hold below its number or above it, and the model can word that test the wrong way round.
+        read = await self._read(turn, condition, premises)
+        if compared and read and compared.met != read.met:
+            return unsettled
+        return compared or read or unsettled
+
+    async def _read(self, turn: Turn, condition: str, premises: Sequence[Finding]) -> Condition | None:
         rows = (", ".join(filter(None, row)) for finding in premises if finding.table for row in finding.table.rows)
         facts = " ".join([*(finding.statement for finding in premises), *rows])
         if len(facts) > PASSAGE_LENGTH:
-            return unsettled
-        choice = await self._choose("fact", f"Facts: {facts}\nCondition: {condition}", ["yes", "no", "unknown"])
-        if choice not in ("yes", "no"):
-            return unsettled
+            return None
+        lesson, request = lessons("writer")["fact"], f"Facts: {facts}\nCondition: {condition}"
+        odds = await self.service.odds(lesson.instructions, lesson.replies, request, agent="writer", name="Fact")
+        if abs(odds) < DECISIVE:
+            return None
         # Nothing but the weak model's reading stands behind it.
-        statement = (_MET if choice == "yes" else _NOT_MET)(turn.language)
-        finding = derived(turn, statement, premises, author="code", status="inferred")
-        return Condition(choice == "yes", record(turn, finding))
+        statement = (_MET if odds > 0 else _NOT_MET)(turn.language)
+        return Condition(odds > 0, record(turn, derived(turn, statement, premises, author="code", status="inferred")))
 
     async def general(self, turn: Turn, request: str) -> str | None:
         return None
 
-    async def _sum(self, turn: Turn, premises: Sequence[Finding], *, asked: bool) -> Sum | None:
+    async def _sum(self, turn: Turn, premises: Sequence[Finding], *, asked: bool) -> list[Finding]:
         tables = [(f, lacks_rows(turn.board.evidence(f.evidence[0]), f.table)) for f in premises if f.table]
         own = in_text(turn.text)
+        if len(own) > MAX_AMOUNTS:
+            return []
         sums = Sums(turn.language, own, figures(premises, turn.language), rules(premises, turn.board), tables, asked)
+        if chosen := await self._chosen(turn, sums):
+            return _stated(turn, chosen)
+        if not sums.may_combine:
+            return []
+        finding = await worked_out(self.service, turn, [*own, *sums.figures, *sums.rules], premises)
+        return [record(turn, finding)] if finding else []
+
+    async def _chosen(self, turn: Turn, sums: Sums) -> Sum | None:
         try:
-            possible = sums.possible() if len(own) <= MAX_AMOUNTS else {}
+            possible = sums.possible()
         except BadSum:
             return None
         if not possible:
@@ -82,7 +103,7 @@ class ChoosingWriter:
         quoted = dict.fromkeys(rule.context[:TEXT_LENGTH] for rule in sums.rules if rule.text in offered)
         lines = [f"Rule: {sentence}" for sentence in quoted]
         lines += [f"Figure: {figure.context}: {figure.text}" for figure in sums.figures]
-        lines += [f"Table: {finding.statement[:TEXT_LENGTH]}" for finding, _ in tables if ROWS in offered]
+        lines += [f"Table: {finding.statement[:TEXT_LENGTH]}" for finding, _ in sums.tables if ROWS in offered]
         lines.append(f"Question: {turn.text[-TEXT_LENGTH:]}")
         return possible.get(await self._choose("sum", "\n".join(lines), [NONE, *sums.sayable()]) or NONE)
 

@@ -55,6 +55,12 @@ class Sums:
     asked: bool = False
     """The plan says that the findings must be put together. A figure beside a limit is no sign of it."""
 
+    @property
+    def may_combine(self) -> bool:
+        """A rule about money meets an amount of the employee's, or a figure that was fetched for it."""
+        priced = any(rule.money or rule.unit == "%" for rule in self.rules)
+        return (priced and bool(self.own)) or (self.asked and bool(self.figures))
+
     def possible(self) -> dict[str, Sum]:
         found: dict[str, Sum] = {}
         for name, worked in (*self._limits(), *self._products(), *self._shares(), *self._differences(), *self._rows()):
@@ -126,7 +132,7 @@ class Sums:
             name, step = f"{count.text} x {rule.text}", f"{count.text} × {self._said(rule.value, rule, 4)} = {total}"
             for spelling in (name, f"{rule.text} x {count.text}", f"{rule.text} of {count.text}"):
                 yield spelling, Sum(statement, (step,), _premises(rule))
-            if len(extras) == 1 and same_unit(extras[0].unit, rule.unit):
+            if len(extras) == 1 and same_unit(extras[0].unit, rule.unit) and extras[0].value < product:
                 extra, both = self.named(extras[0]), self._said(product + extras[0].value, rule)
                 statement += " " + _WITH(self.language, extra=extra, total=both)
                 steps = (step, f"{total} + {extra} = {both}")
