@@ -118,7 +118,7 @@ class ChatService(ChatCompletionClientBase):
         parent: int | None = None,
         name: str = "Reply",
     ) -> float:
-        """The log-odds that the reply to a question is true. How sure a weak model is says more than what it replies."""
+        """The log-odds that the reply to a question is true. How sure a weak model is says more than its reply."""
         shape = Offer(name, "", {"type": "boolean"})
         body = self.model.request(_after_examples(instructions, examples, request), shape=shape)
         completion = await self._metered(body | {"logprobs": True, "top_logprobs": OPENINGS}, agent, parent, 1)

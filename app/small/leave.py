@@ -136,8 +136,10 @@ async def _filled(work: Work[LeavePlugin], tool: str) -> State | None:
         return None
     if "number" in draft:
         draft["request"] = draft.pop("number")
-    if name != "days":
-        return await _completed(work, tool, text, draft)
+    return _mended_days(draft, text, job, tool) if name == "days" else await _completed(work, tool, text, draft)
+
+
+def _mended_days(draft: State, text: str, job: Job, tool: str) -> State:
     # Words that were said once cannot both ask for days and leave them out.
     if (without := str(draft.get("without", ""))) and without in str(draft.get("when")) and text.count(without) < 2:
         del draft["without"]

@@ -189,5 +189,8 @@ def _prepared(meant: Meant, response: Response, comment: str, desk: Desk) -> Pre
         for card in desk.job.pending
         if card.tool == RespondEvent.name and Rsvp.model_validate(card.arguments).target == answer.target
     )
-    origins = by_code(Rsvp) | {"response": "employee"}
-    return Prepared(answer, {**origins, "comment": "model"} if comment else origins, next(same, None), event.end)
+    origins = by_code(Rsvp)
+    origins["response"] = "employee"
+    if comment:
+        origins["comment"] = "model"
+    return Prepared(answer, origins, next(same, None), event.end)

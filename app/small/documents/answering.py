@@ -82,7 +82,9 @@ class Answering:
             return await self._state(candidates[:1], candidates)
         if work.optional:
             return Nothing()
-        if single and (choice := await self._look(distinct([own, *candidates]))):
+        # Slang finds only weak passages, and the model may believe one of them, so it is put in other words first.
+        strong = self.library.ranker is None or own.confidence >= SURE / 2 or work.handed_on
+        if single and strong and (choice := await self._look(distinct([own, *candidates]))):
             return await self._state([choice], candidates)
         questions = [] if work.handed_on and single else await restate(work, 1 if single else 2)
         if len(questions) > 1:

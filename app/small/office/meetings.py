@@ -99,8 +99,8 @@ async def move(work: OfficeWork) -> Fields | None:
     fields |= {"earlier": phrase, "first_free": FLAG, "position": POSITION, "next": FLAG}
     if (form := await forms.fill(work, "change", fields, ["about", "who", "when", "to"])) is None:
         return None
-    shifts = {f"{way}_by": _shift(form[way]) for way in ("later", "earlier") if form.get(way)}
-    text = blank(text, [span for way in ("later", "earlier") for span in forms.locate(text, form.get(way, ""))])
+    shifts = {f"{way}_by": by for way in ("later", "earlier") if (by := _shift(form.get(way, "")))}
+    text = blank(text, [span for by in shifts.values() for span in forms.locate(text, by)])
     # Read apart, or "from Tuesday to Thursday" would be one stretch of days.
     target = forms.locate(text, form["to"])
     source = forms.locate(blank(text, target), form["when"])
@@ -203,10 +203,10 @@ def _unread(text: str, work: OfficeWork) -> set[str]:
 
 
 def _shift(phrase: str) -> str:
-    """The model copies "later" with "an hour later"."""
+    """The model copies "later" with "an hour later", and sometimes words that are no length at all."""
     said = phrase.split()
     starts = (" ".join(said[:size]) for size in range(len(said), 0, -1))
-    return next((start for start in starts if read_minutes(start) or read_length(start)), phrase)
+    return next((start for start in starts if read_minutes(start) or read_length(start)), "")
 
 
 def _only_a_time(work: OfficeWork, day_field: str) -> Fields | None:

@@ -12,9 +12,12 @@ STANDS_ALONE = 0.42
 """A stretch that resembles no request this much is background."""
 PART_COST = 0.2
 CONDITION_WORDS = 12
+LEAD_IN_WORDS = 2
 
 _QUOTED = re.compile(r'"[^"]{0,600}"|“[^”]{0,600}”|«[^»]{0,600}»')
-_CUT = re.compile(r"(?<=[.?!;,\n])\s|\s(?=¿|(?:if|si)\s)|(?<!\d)\s(?=(?:and|y|e)\s)|\s(?=(?:and|y|e)\s\D)", re.IGNORECASE)
+_CUT = re.compile(
+    r"(?<=[.?!;,\n])\s|\s(?=¿|(?:if|si)\s)|(?<!\d)\s(?=(?:and|y|e)\s)|\s(?=(?:and|y|e)\s\D)", re.IGNORECASE
+)
 _JOINT = re.compile(r"(?:and|y|e)\s+|(?<=¿)y\s+", re.IGNORECASE)
 _IF = re.compile(r"(?:if|si)\s", re.IGNORECASE)
 
@@ -49,7 +52,9 @@ class Message:
 
     @classmethod
     async def read(cls, text: str, routing: Routing) -> "Message":
-        pieces = [part for n, piece in enumerate(_pieces(text)) for part in await _parted_at_condition(piece, n, routing)]
+        pieces = [
+            part for n, piece in enumerate(_pieces(text)) for part in await _parted_at_condition(piece, n, routing)
+        ]
         spans = [(first, stop) for first in range(len(pieces)) for stop in range(first + 1, len(pieces) + 1)]
         texts = [_bare("".join(pieces[first:stop]), first) for first, stop in spans]
         read = zip(spans, texts, await routing.read(texts), strict=True)
@@ -107,11 +112,19 @@ def _pieces(text: str) -> list[str]:
     masked = _QUOTED.sub(lambda quote: "_" * len(quote[0]), text)
     pieces: list[str] = []
     for start, end in pairwise([0, *(cut.end() for cut in _CUT.finditer(masked)), len(text)]):
-        if pieces and (len(pieces) == MAX_PIECES or not _has_words(pieces[-1]) or not text[start:end].strip()):
-            pieces[-1] += text[start:end]
+        piece = text[start:end]
+        if pieces and (len(pieces) == MAX_PIECES or _goes_on(pieces[-1], piece)):
+            pieces[-1] += piece
         else:
-            pieces.append(text[start:end])
+            pieces.append(piece)
     return pieces
+
+
+def _goes_on(before: str, piece: str) -> bool:
+    """After "check" or "tell me", an "if" means "whether"."""
+    if not _has_words(before) or not piece.strip():
+        return True
+    return bool(_IF.match(piece)) and len(before.split()) <= LEAD_IN_WORDS and before.rstrip()[-1].isalpha()
 
 
 def _has_words(piece: str) -> bool:
@@ -120,14 +133,17 @@ def _has_words(piece: str) -> bool:
 
 async def _parted_at_condition(piece: str, first: int, routing: Routing) -> list[str]:
     """People leave out the comma in "if so let Ana know". The examples say where it would have gone."""
-    if not _IF.match(_bare(piece, first)) or piece.rstrip().endswith((",", "?")):
+    if not _IF.match(_bare(piece, first)) or piece.rstrip().endswith("?"):
         return [piece]
     gaps = [gap.end() for gap in re.finditer(r"\S ", piece.rstrip())][1:CONDITION_WORDS]
     gaps = [gap for gap in gaps if routing.opens_an_order(piece[gap:])]
     scores = await routing.read([half for gap in gaps for half in (piece[:gap], piece[gap:])]) if gaps else []
     halves = zip(gaps, scores[::2], scores[1::2], strict=True)
+    least = STANDS_ALONE if piece.rstrip().endswith(",") else PART_COST
     worth = {
-        gap: head.talk("condition") / 4 + rest.strength for gap, head, rest in halves if rest.strength >= PART_COST
+        gap: head.talk("condition") / 4 + rest.strength
+        for gap, head, rest in halves
+        if rest.strength >= least and rest.requests[0].tool in routing.writes
     }
     if not worth:
         return [piece]

@@ -65,7 +65,13 @@ class Restater:
         lesson = lessons("following")[language]
         request = f"Earlier: {earlier[-READ_CHARACTERS // 2 :]}\nNew: {text[:READ_CHARACTERS]}"
         reply = await self.service.ask(
-            lesson.instructions, lesson.replies, request, _REQUEST, REPLY_TOKENS // 2, agent="supervisor", name="FollowUp"
+            lesson.instructions,
+            lesson.replies,
+            request,
+            _REQUEST,
+            REPLY_TOKENS // 2,
+            agent="supervisor",
+            name="FollowUp",
         )
         if not reply or not words(reply):
             return None

@@ -22,6 +22,7 @@ class Routing:
     roster: Roster
     vectors: ExampleVectors
     requests: list[Label] = field(init=False)
+    writes: frozenset[str] = field(init=False)
     _openers: frozenset[str] = field(init=False)
     _examples: list[tuple[Label, str]] = field(init=False)
     _router: Router | None = None
@@ -30,8 +31,8 @@ class Routing:
     def __post_init__(self) -> None:
         self._examples = list(_examples(self.roster))
         self.requests = list(dict.fromkeys(label for label, _ in self._examples if label.requests))
-        writes = {tool for post in self.roster.specialists.values() for tool in post.writes}
-        first = (word for label, text in self._examples if label.tool in writes for word in words(text)[:1])
+        self.writes = frozenset(tool for post in self.roster.specialists.values() for tool in post.writes)
+        first = (word for label, text in self._examples if label.tool in self.writes for word in words(text)[:1])
         self._openers = frozenset(word[:STEM] for word in first if word not in FUNCTION_WORDS)
 
     def opens_an_order(self, text: str) -> bool:

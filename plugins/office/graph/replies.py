@@ -1,5 +1,6 @@
 """Automatic replies on Graph. A mailbox has one setting, so writing it twice changes nothing."""
 
+import lxml.etree
 import lxml.html
 from msgraph.generated.models.automatic_replies_setting import AutomaticRepliesSetting
 from msgraph.generated.models.automatic_replies_status import AutomaticRepliesStatus as Status
@@ -50,8 +51,9 @@ class GraphReplies(GraphPart):
 
 def _text(markup: str | None) -> str:
     page = lxml.html.document_fromstring(f"<p></p>{markup or ''}")
-    for hidden in page.xpath("//head | //style | //script"):
-        hidden.drop_tree()
+    lxml.etree.strip_elements(page, "head", "style", "script", with_tail=False)
     for ending in page.iter("br", "p", "div"):
         ending.tail = f"\N{LINE SEPARATOR}{ending.tail or ''}"
-    return "\n".join(" ".join(line.split()) for line in page.text_content().split("\N{LINE SEPARATOR}")).strip()
+    return "\n".join(
+        " ".join(line.split()) for line in "".join(map(str, page.itertext())).split("\N{LINE SEPARATOR}")
+    ).strip()
