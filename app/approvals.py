@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
 
-from app.failures import explain
-from app.results import Answer, Proposal
+from app.core.failures import explain
+from app.core.results import Answer, Proposal
 from app.store.proposals import Claim, Proposals, WritesOff, too_late
-from app.tracing import proposal_span
-from plugins.base import Action, Attempt, Caller, Job, Nothing, Origin, Pending, Prepared, Receipt, State, new_id
+from app.telemetry.tracing import proposal_span
+from plugins.base import Action, Attempt, Caller, Job, Origin, Pending, Prepared, Receipt, State, new_id, outcomes
 from plugins.base.errors import (
     Conflict,
     ConserjeError,
@@ -30,11 +30,11 @@ from plugins.base.errors import (
     Refused,
     Unavailable,
 )
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
 
 if TYPE_CHECKING:
-    from app.team.specialist import Specialist
-    from app.team.supervisor import Team
+    from app.kernel.specialist import Specialist
+    from app.team.running.team import Team
 
 EXECUTION_SECONDS = 120
 CLAIMS_AT_ONCE = 4
@@ -136,7 +136,7 @@ class Approvals:
 
         A refusal is worded in `language`, or else in the proposal's.
         """
-        from app.team.drafting import revealed
+        from app.kernel.proposing import revealed
 
         old = await self.proposals.get(caller.id, proposal_id)
         successor = derived_id(old.id, json.dumps(changes, sort_keys=True))
@@ -180,7 +180,7 @@ class Approvals:
         )
         prepared = await action.prepare(action.arguments.model_validate(draft), job)
         if not isinstance(prepared, Prepared):
-            reason = prepared.reason if isinstance(prepared, Nothing) else ""
+            reason = prepared.reason if isinstance(prepared, outcomes.Denied | outcomes.NotFound) else ""
             raise Conflict(reason or _OUTDATED(job.language)).plainly()
         arguments = _edited(action, prepared.arguments.model_dump(mode="json"), typed)
         chosen: dict[str, Origin] = dict.fromkeys([*draft, *typed], "employee")
@@ -234,7 +234,7 @@ class Approvals:
         return specialist, action
 
     async def _execute(self, claim: Claim) -> None:
-        from app.filters.gate import Approval
+        from app.kernel.task import ApprovedWrite
 
         if claim.proposal.state != "pending":
             raise too_late(claim.proposal)
@@ -249,7 +249,7 @@ class Approvals:
         started = time.monotonic()
         try:
             async with asyncio.timeout(EXECUTION_SECONDS):
-                receipt = await specialist.carry_out(Approval(claim.proposal, self._attempt(claim)))
+                receipt = await specialist.carry_out(ApprovedWrite(claim.proposal, self._attempt(claim)))
         except NoEffect as error:
             await claim.move("pending", problem=error)
             raise
@@ -313,7 +313,7 @@ def _edited(action: Action[Any, Any], old: State, changes: State) -> BaseModel:
 
 def _invalid(error: ValidationError) -> InvalidInput:
     """A validator that raises `Invalid` has its own words for the employee."""
-    from app.team.desk import complaint
+    from app.kernel.task import complaint
 
     context = error.errors()[0].get("ctx", {})
     if isinstance(cause := context.get("error"), Invalid):

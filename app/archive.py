@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from app.results import Answer, Entry, Exchange, Proposal
+from app.core.results import Answer, Entry, Exchange, Proposal
 from app.store.proposals import Proposals
 from app.store.runs import Run, Runs
-from app.team.wording import WITHHELD
+from app.team.answering.wording import WITHHELD
 from plugins.base import Caller, Evidence
 from plugins.base.errors import NotFound
 

@@ -10,26 +10,26 @@ from typing import TYPE_CHECKING
 
 from app.approvals import Approvals, derived_id
 from app.archive import Archive
-from app.failures import explain, for_employee
-from app.results import Answer, Decision, Exchange, Proposal, TeamRequest
+from app.core.budget import Budget, LimitReached
+from app.core.contracts import Conversation, Plan, Task
+from app.core.failures import explain, for_employee
+from app.core.results import Answer, Decision, Exchange, Proposal, TeamRequest
+from app.core.roster import Roster
+from app.core.turn import Turn, Watcher
 from app.store.escalations import Escalation, Escalations, Referral
 from app.store.memory import RECALLED_EPISODES, Memories
 from app.store.messages import Messages
 from app.store.runs import Runs
-from app.team.budget import Budget, LimitReached
-from app.team.contracts import Conversation, Plan, Task
-from app.team.conversation import with_receipts
-from app.team.roster import Roster
-from app.team.turn import Turn, Watcher
-from app.team.wording import REST_FAILED
+from app.team.answering.wording import REST_FAILED
+from app.team.running.conversation import with_receipts
 from plugins.base import Caller, Finding, State, new_id
 from plugins.base.errors import Conflict, InvalidInput, NotFound, TooLarge, Unavailable
+from plugins.base.phrases import Phrase
 from plugins.base.postgres import storable
 from plugins.language.detection import detect
-from plugins.language.phrases import Phrase
 
 if TYPE_CHECKING:
-    from app.team.run import Runner
+    from app.team.running.runner import Runner
 
 MAX_CHARACTERS = 8000
 CONTINUATIONS_AT_ONCE = 2

@@ -15,13 +15,13 @@ from pathlib import Path
 import asyncpg
 import psutil
 
-from app.evals.sql_public import loaded
+from app.evals.sql.public import loaded
 from app.settings import load_settings
 from app.wiring.installation import open_installation
 from plugins.base import Caller
-from plugins.data.database import Database, Limits
 from plugins.data.errors import TooSlow
-from plugins.data.export import Export
+from plugins.data.sql.database import Database, Limits
+from plugins.data.sql.export import Export
 
 ROWS = 10_000_000
 CALLER = Caller(id="benchmark", email="benchmark@example.com", name="Benchmark", groups=frozenset())

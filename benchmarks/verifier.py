@@ -11,9 +11,9 @@ from collections import Counter
 from pathlib import Path
 
 from app.evals.planted import FAULTS, SOUND, cases, stopped_by
-from app.models.service import ChatService
+from app.kernel.chat_service import ChatService
 from app.settings import load_settings
-from app.team.judge import ModelJudge
+from app.team.checking.judge import ModelJudge
 from app.wiring.installation import open_installation
 
 

@@ -7,10 +7,10 @@ import pytest
 from typer.main import get_command
 
 from app.channels.cli import app
+from app.core.roster import Limits
+from app.core.teamfile import read_team
 from app.evals.cases import Case
 from app.settings import Settings
-from app.team.roster import Limits
-from app.team.teamfile import read_team
 from app.wiring.plugins import BUILT_IN
 
 ROOT = Path(__file__).parents[1]

@@ -1,6 +1,6 @@
 import re
 
-from app.failures import explain, for_employee
+from app.core.failures import explain, for_employee
 from app.jobs import Failure
 from plugins.base.errors import ConserjeError, Misconfigured
 

@@ -9,20 +9,21 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
+from app.core.records import Event
 from app.curation.gaps import BATCH, Gaps
-from app.store.audit import Event, audited, operation
+from app.store.audit import audited, operation
 from app.store.messages import post
 from app.store.people import People, UnknownUser
 from plugins.base import Caller, Notice, Record, new_id
 from plugins.base.errors import InvalidInput, NotFound
+from plugins.base.phrases import Phrase
 from plugins.base.postgres import Connection, Pool
+from plugins.base.words import mentions
 from plugins.documents.approved import shelve
 from plugins.documents.catalog import ANSWER_KEY
 from plugins.documents.library import Library
 from plugins.documents.passages import MAX_CHARACTERS
 from plugins.documents.readers import EVERYONE, identities, readers_of
-from plugins.language.phrases import Phrase
-from plugins.language.words import mentions
 
 REVIEW_AFTER = timedelta(days=180)
 MAX_QUESTION = 500

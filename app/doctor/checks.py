@@ -10,7 +10,7 @@ from typing import Literal
 
 import httpx
 
-from app.failures import explain
+from app.core.failures import explain
 from app.settings import Settings
 from app.wiring.azure import AzureIdentity
 from app.wiring.runtime import Runtime

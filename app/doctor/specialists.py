@@ -109,7 +109,7 @@ def _search_problem(settings: Settings, status: int | None, role: str) -> Proble
 
 
 async def _data(resources: Resources) -> str:
-    from plugins.data.compiler import check_catalog
+    from plugins.data.metrics.compiler import check_catalog
 
     company = await data.database(resources)
     # Only names and plans are asked for, so this caller reads no row.

@@ -12,12 +12,12 @@ from urllib.parse import urlsplit
 
 import asyncpg
 
-from app.results import Answer, Proposal
+from app.core.results import Answer, Proposal
 from app.wiring.installation import Installation
 from app.wiring.resources import open_store
 from plugins.base import Record
 from plugins.base.errors import ConserjeError, InvalidInput, Misconfigured
-from plugins.language.words import mentions
+from plugins.base.words import mentions
 
 CASES = Path(__file__).parent / "sets" / "actions.toml"
 NOW = datetime(2027, 3, 24, 8, tzinfo=UTC)

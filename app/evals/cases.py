@@ -4,12 +4,12 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from app.results import RunStatus
+from app.core.results import RunStatus
 from app.store.runs import Run
 from plugins.base import Record, State
 from plugins.base.errors import InvalidInput
+from plugins.base.phrases import Language
 from plugins.files.encoding import decode
-from plugins.language.phrases import Language
 
 SHIPPED = Path(__file__).parent / "sets" / "team.jsonl"
 

@@ -9,14 +9,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
+from app.core.blackboard import Retrieved
+from app.core.budget import Budget
+from app.core.roster import Limits
+from app.core.turn import TURN, Turn, bound
 from app.local.sample.staff import employee
 from app.models.chat import InvalidReply
-from app.team.blackboard import Retrieved
-from app.team.budget import Budget
-from app.team.judge import ModelJudge
-from app.team.roster import Limits
-from app.team.turn import TURN, Turn, bound
-from app.team.verifier import Verifier
+from app.team.checking.judge import ModelJudge
+from app.team.checking.verifier import Verifier
 from plugins.base import Evidence, Finding
 
 CALLER = "planted"

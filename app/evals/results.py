@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from statistics import mean, median
 from typing import Literal
 
+from app.core.results import Usage
 from app.evals.cases import Case
 from app.evals.scoring import CHECKS, Blame
-from app.results import Usage
 from plugins.base import Record
 
 TOKEN_SLACK = 1.2

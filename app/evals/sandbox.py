@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from app.failures import explain
-from app.results import Answer, Entry, Proposal, Usage
+from app.core.budget import Budget
+from app.core.contracts import Conversation, Plan, Task
+from app.core.failures import explain
+from app.core.results import Answer, Entry, Proposal, Usage
+from app.core.roster import Roster
+from app.core.turn import Turn
 from app.store.memory import Memories
 from app.store.proposals import Proposals
 from app.store.runs import Runs
-from app.team.budget import Budget
-from app.team.contracts import Conversation, Plan, Task
-from app.team.recall import Recall
-from app.team.roster import Roster
-from app.team.run import Runner
-from app.team.turn import Turn
+from app.team.running.recall import Recall
+from app.team.running.runner import Runner
 from app.wiring import team
 from app.wiring.models import Models
 from app.wiring.plugins import Plugins

@@ -7,12 +7,12 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, Literal
 
+from app.core.results import Answer, Entry
 from app.evals.cases import Case, Write
 from app.evals.sandbox import Trajectory
-from app.results import Answer, Entry
 from plugins.base import Evidence, Finding, Table
+from plugins.base.words import mentions
 from plugins.language.quantities import quantities
-from plugins.language.words import mentions
 
 Blame = Literal["routing", "execution", "consolidation"]
 CHECKS = ("routing", "status", "figures", "citations", "wording", "abstention", "proposals")

@@ -10,12 +10,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from app.core.roster import Roster, SpecialistConfig
 from app.evals.sandbox import Sandbox
-from app.team.desk import AnyTool
-from app.team.roster import Post, Roster
+from app.kernel.task import AnyTool
 from app.wiring.models import Models
 from app.wiring.plugins import Plugins
-from plugins.base import Briefing, Call, Foreign, Job, Nothing, Outcome, Plugin, Seen, Stated, Tool, schema_of
+from plugins.base import Briefing, Call, Denied, Foreign, Job, NotFound, Outcome, Plugin, Seen, Stated, Tool, schema_of
 
 NAME = "agent"
 _OPENING = "You are an employee's assistant. Use your tools for every part of the request, then call report."
@@ -35,8 +35,8 @@ class _Everything(Plugin):
         return Briefing(background=background, request="\n".join(filter(None, [*job.words[:-1], request or job.goal])))
 
 
-async def _no_call(tool: str, arguments: BaseModel) -> None:
-    return None
+async def _no_call(tool: str, arguments: BaseModel) -> Outcome:
+    return NotFound()
 
 
 def _open_ended(tool: Tool[Any]) -> Tool[Any]:
@@ -46,9 +46,9 @@ def _open_ended(tool: Tool[Any]) -> Tool[Any]:
         match outcome := await tool.run(arguments, job):
             case Stated():
                 return outcome.model_copy(update={"final": False})
-            case Nothing(reason=reason) if reason:
+            case NotFound(reason=reason) | Denied(reason=reason) if reason:
                 return Seen(evidence=(), note=reason)
-            case Nothing() | Foreign():
+            case NotFound() | Foreign():
                 return Seen(evidence=(), note="Nothing found.")
             case _:
                 return outcome
@@ -61,7 +61,7 @@ async def single_agent(plugins: Plugins, models: Models) -> Sandbox:
     built = {name: plugin for name in posts if (plugin := await plugins.of(name))}
     tools = {t.name: t for name, plugin in built.items() for t in await plugin.tools() if t.name in posts[name].tools}
     prompt = "\n\n".join([_OPENING, *(post.instructions for post in posts.values())])
-    post = Post(
+    post = SpecialistConfig(
         purpose="Everything.",
         instructions=prompt,
         small_instructions="\n".join(

@@ -9,14 +9,15 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from app.core.records import Event
+from app.core.turn import TURN, bound
 from app.evals.cases import Case
 from app.evals.results import Attempt, Effort
 from app.evals.sandbox import Sandbox, Trajectory
 from app.evals.scoring import Expectation
 from app.evals.single import single_agent
-from app.store.audit import AuditTrail, Event
-from app.team.judge import criticise
-from app.team.turn import TURN, bound
+from app.store.audit import AuditTrail
+from app.team.checking.judge import criticise
 from app.wiring.data import database
 from app.wiring.installation import Installation
 from plugins.base import Caller

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from app.core.roster import Roster
 from app.evals.sandbox import Sandbox, Trajectory
-from app.team.roster import Roster
 from app.wiring.installation import Installation
 from plugins.base import Caller, Employee
 from plugins.base.errors import Misconfigured

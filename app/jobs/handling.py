@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from app.approvals import NotRecorded
-from app.failures import explain
+from app.core.failures import explain
+from app.core.turn import Step, Watcher
 from app.jobs.queue import Jobs
 from app.jobs.records import Ask, Channel, Choose, Decide, Failure, Job
 from app.jobs.signals import STOP, pause
 from app.store import conversations
-from app.team.turn import Step, Watcher
 from plugins.base import Caller
 from plugins.base.errors import ConserjeError, Unavailable
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from app.core.turn import Step
 from app.jobs.records import Ask, Job, Ticket, Work
 from app.jobs.signals import STOP, TOPIC
 from app.jobs.tables import LOG, QUEUE
 from app.store.conversations import hold
 from app.store.runs import TITLE_LENGTH
-from app.team.turn import Step
 from plugins.base import State
 from plugins.base.errors import SignInRequired
 from plugins.base.postgres import Pool

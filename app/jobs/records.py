@@ -7,12 +7,12 @@ from typing import Annotated, Literal, Protocol, Self
 
 from pydantic import Field
 
-from app.failures import for_employee, usual_sentence
-from app.results import Answer, Decision, Message
-from app.team.turn import Step
+from app.core.failures import for_employee, usual_sentence
+from app.core.results import Answer, Decision, Message
+from app.core.turn import Step
 from plugins.base import Caller, Record, State, new_id
 from plugins.base.errors import ConserjeError
-from plugins.language.phrases import Language
+from plugins.base.phrases import Language
 
 JobState = Literal["queued", "running", "done", "failed", "stopped"]
 

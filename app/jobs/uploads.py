@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
-from app.failures import explain
+from app.core.failures import explain
 from app.jobs.allowance import Overloaded
 from app.jobs.ledger import KEPT_FOR
 from app.jobs.records import Failure, JobState
@@ -18,7 +18,7 @@ from app.store.audit import audited, operation
 from plugins.base import Caller, Record, new_id
 from plugins.base.errors import InvalidInput, Unavailable
 from plugins.base.postgres import Pool, alone
-from plugins.documents.ingestion import Summary
+from plugins.documents.ingest.run import Summary
 from plugins.documents.library import Library, upload_name
 from plugins.documents.readers import readers_of
 

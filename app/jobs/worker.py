@@ -18,7 +18,7 @@ from pgqueuer.domain.errors import RetryRequested
 from pgqueuer.domain.models import Job as Picked
 from pgqueuer.ports.driver import Driver
 
-from app.failures import explain
+from app.core.failures import explain
 from app.jobs.handling import Again, Handling
 from app.jobs.queue import Jobs
 from app.jobs.signals import TOPIC, pause

@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from app.local.model_files.weights import Weights
 from app.local.models import CHAT, QWEN3, SMOLLM2, SMOLLM3, LocalModel
-from app.local.weights import Weights
 from app.models.endpoint import Endpoint
 from app.settings.runtime import RuntimeSettings
 from plugins.base import Progress

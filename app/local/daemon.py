@@ -17,7 +17,7 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from app.failures import explain
+from app.core.failures import explain
 from app.local.cluster import Cluster
 from app.local.lease import FAREWELL, LOCK_FILE
 from app.local.servers import Servers

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from pathlib import Path
 
-from app.failures import explain
+from app.core.failures import explain
 from app.local.lease import LOCK_FILE, Lease, borrow
 from app.local.processes import require
 from app.local.programs import postgres_programs

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from app.failures import DiskFull
+from app.core.failures import DiskFull
 from app.local.account import OWN_FOLDER, database_account
 from app.local.files import make_folder, open_log, private, write_secret
 from app.local.processes import environment, python

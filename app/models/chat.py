@@ -7,8 +7,8 @@ from typing import Any
 
 import openai
 
+from app.core.results import Usage
 from app.models.strict import strict
-from app.results import Usage
 from app.settings.team import Profile
 from plugins.base import Schema
 from plugins.base.errors import ConserjeError, Misconfigured, TooLarge, Unavailable

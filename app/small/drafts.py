@@ -54,13 +54,13 @@ def form(work: Work[Any], tool: str, without: Collection[str] = ()) -> Schema:
     return schema | {"properties": fields, "required": [name for name in schema.get("required", ()) if name in fields]}
 
 
-def said(texts: Iterable[str]) -> Schema:
+def said(texts: Iterable[str], most: int = PHRASE_WORDS) -> Schema:
     """A phrase made of these texts' words."""
     found = (word for text in texts for whole in _WORD.findall(text) for word in (whole, *_PIECE.findall(whole)))
     known = list(dict.fromkeys(word for word in found if len(word) <= 80))[:VOCABULARY] or ["-"]
     spellings = dict.fromkeys(form for word in known for form in (word, word.lower(), word.capitalize()))
     word = "(" + "|".join(re.sub(r"[.+]", r"[\g<0>]", spelling) for spelling in spellings) + ")"
-    return {"type": "string", "pattern": f"^{word}( {word}){{0,{PHRASE_WORDS - 1}}}$"}
+    return {"type": "string", "pattern": f"^{word}( {word}){{0,{most - 1}}}$"}
 
 
 def _closed(schema: Schema, phrase: Schema) -> Schema:

@@ -8,7 +8,7 @@ READ_CHARACTERS = 600
 REPLY_TOKENS = 24
 
 
-async def begin(work: Work[Escalating]) -> Outcome | None:
+async def begin(work: Work[Escalating]) -> Outcome:
     job, groups = work.job, work.plugin.groups
     if ASK_PERSON not in work.tools:
         return Foreign()

@@ -8,16 +8,16 @@ from typing import Any
 from app.small.lessons import Lesson, lessons
 from app.small.work import Work
 from plugins.base import DECLINE, Briefing, Job, Outcome, Retry, Schema, State, one_of, schema_of
+from plugins.base.words import FUNCTION_WORDS, words
 from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, find_days, find_length, read_list
 from plugins.language.lengths import NUMBERS, blank, find_minutes, plain
-from plugins.language.mentions import MONTHS
+from plugins.language.lexicon import MONTHS
 from plugins.language.times import Clock, find_times
-from plugins.language.words import FUNCTION_WORDS, words
 from plugins.leave import lookup
 from plugins.leave.checking import remembered
 from plugins.leave.contract import MAX_WORDS, People, PeopleQuery
 from plugins.leave.plugin import LeavePlugin
-from plugins.leave.system import Denied, Stop
+from plugins.leave.system import HrRefusal, Stop
 from plugins.leave.wishes import read_length
 
 MESSAGE_LENGTH = 600
@@ -40,7 +40,7 @@ _HALVED_ENDS = {"morning": ("last", "ends_midday"), "afternoon": ("first", "star
 _TOKEN = re.compile(r"([ ,./:'’–-]{0,3})([^\W_]{1,40})|([;!?()\n])")
 
 
-async def begin(work: Work[LeavePlugin]) -> Briefing | Outcome | None:
+async def begin(work: Work[LeavePlugin]) -> Briefing | Outcome:
     tool = await _tool(work)
     if work.restated and FORMS[tool][0] == "days" and _dates(work.restated, work.job):
         work = replace(work, text=work.restated, earlier="")
@@ -176,7 +176,7 @@ async def _completed(work: Work[LeavePlugin], tool: str, text: str, draft: State
         typed = [word for word in re.findall(r"\w+", rest)[1:] if tool == "decide_leave" or word[0].isupper()]
         said = [word for word in words(" ".join(typed)) if word not in MONTHS][:MAX_WORDS]
         named = None
-        with suppress(Denied):
+        with suppress(HrRefusal):
             named = await work.plugin.system.read("find_people", PeopleQuery(words=tuple(said)), People, job)
         if said and named and named.people and not draft.get("team"):
             draft["person"] = " ".join(word for word in words(named.people[0].name) if word in said)
@@ -188,7 +188,7 @@ async def _completed(work: Work[LeavePlugin], tool: str, text: str, draft: State
 
 
 async def _is_colleague(work: Work[LeavePlugin], name: str) -> bool:
-    with suppress(Stop, Denied):
+    with suppress(Stop, HrRefusal):
         return bool(await lookup.people(work.plugin.system, work.job, name))
     return False
 

@@ -11,12 +11,12 @@ from typing import Any
 from app.small import drafts
 from app.small.lessons import lessons
 from app.small.work import Work
-from plugins.base import Foreign, Job, Nothing, Outcome, Schema, Seen, State, Stated, one_of
+from plugins.base import Denied, Foreign, Job, NotFound, Outcome, Proposed, Schema, Seen, State, Stated, one_of
+from plugins.base.words import FUNCTION_WORDS, mentions, words
 from plugins.language.dates import ImpossibleDate, find_days
 from plugins.language.lengths import blank, scan_minutes
 from plugins.language.quantities import written
 from plugins.language.times import time_spans
-from plugins.language.words import FUNCTION_WORDS, mentions, words
 from plugins.mcp import rendering
 from plugins.mcp.drafts import MAX_COMPARED, VERSUS
 from plugins.mcp.form import Filled, Form
@@ -83,15 +83,15 @@ class Spans:
         self.rest = blank(self.rest, places)
 
 
-async def begin(work: Work[McpPlugin]) -> Outcome | None:
+async def begin(work: Work[McpPlugin]) -> Outcome:
     if (form := await _form(work)) is None:
-        return Nothing() if work.optional else Foreign()
+        return NotFound() if work.optional else Foreign()
     spans = Spans.of(work.text, work.job, dated=any("day" in _SORTS.get(p.kind, ()) for p in form.parameters))
     choices = _choices(form, spans, work)
     draft = _cases(form, choices)
     if (rest := _plain(form, choices, draft, spans, work)) is None:
         if work.optional:
-            return Nothing()
+            return NotFound()
         rest = await _filled(form, {name: one for name, one in choices.items() if name not in draft}, work)
     draft |= rest
     if unsupported := [*_unplaced(form, spans), *rest.get("unsupported", ())]:
@@ -256,7 +256,7 @@ def _object(fields: dict[str, Schema], required: Sequence[str]) -> Schema:
     return {"type": "object", "properties": fields, "required": list(required), "additionalProperties": False}
 
 
-async def _propose(form: Form, draft: State, work: Work[McpPlugin]) -> Outcome | None:
+async def _propose(form: Form, draft: State, work: Work[McpPlugin]) -> Outcome:
     """A read that takes the same arguments, such as a quote before a booking, is shown with the card."""
     job, seen = work.job, None
     whole = (job.asked.draft if job.asked else {}) | draft
@@ -264,9 +264,10 @@ async def _propose(form: Form, draft: State, work: Work[McpPlugin]) -> Outcome |
         given = {name: whole[name] for p in companion.parameters for name in p.fields if name in whole}
         if isinstance(companion.fill(given, job), Filled):
             seen = await work.call(companion.name, companion.draft.model_validate(given))
-            if isinstance(seen, Nothing):
+            if isinstance(seen, NotFound | Denied):
                 return seen
-    return await work.call(form.name, form.draft.model_validate(draft)) or _stated(seen, job)
+    outcome = await work.call(form.name, form.draft.model_validate(draft))
+    return _stated(seen, job) if seen and isinstance(outcome, Proposed) else outcome
 
 
 def _companion(values: State, work: Work[McpPlugin]) -> Form | None:
@@ -274,7 +275,7 @@ def _companion(values: State, work: Work[McpPlugin]) -> Form | None:
     return next((form for form in reads if all(p.name in values for p in form.parameters if p.required)), None)
 
 
-def _stated(outcome: Outcome | None, job: Job) -> Outcome | None:
+def _stated(outcome: Outcome, job: Job) -> Outcome:
     if not isinstance(outcome, Seen):
         return outcome
     return Stated(findings=tuple(rendering.finding(one, job.language) for one in outcome.evidence))

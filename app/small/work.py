@@ -42,6 +42,8 @@ class Work(Generic[AnyPlugin]):
     """The team file's example requests, by tool."""
     handed_on: bool = False
     """Another specialist has tried first."""
+    checks: bool = False
+    """The text is a condition, and the task finds out whether it holds."""
 
     @property
     def restated(self) -> str | None:

@@ -7,40 +7,14 @@ import secrets
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
-from pydantic import Field, JsonValue
+from pydantic import JsonValue
 
-from app.tracing import trace_id
+from app.core.records import Event
+from app.telemetry import AUDIT
 from plugins.base import Caller, Record, State
 from plugins.base.postgres import Connection, Pool
-
-EVENTS = logging.getLogger("conserje.audit")
-"""Gets each committed event without its details, for telemetry to export."""
-
-
-class Event(Record):
-    event: str
-    """`tool_call`, `proposal`, `run`, `switch`, `operation`, `evaluation` or `erasure`."""
-    user: str
-    """The id of whoever the event is about."""
-    actor: str | None = None
-    """The id of the person who decided, if one did."""
-    agent: str | None = None
-    tool: str | None = None
-    decision: str | None = None
-    """The gate's word: `allowed`, `held` or `refused`."""
-    outcome: str | None = None
-    limit: str | None = None
-    run: str | None = None
-    proposal: str | None = None
-    seconds: float | None = None
-    tokens: int | None = None
-    cost: float | None = None
-    trace: str | None = Field(default_factory=trace_id)
-    at: datetime = Field(default_factory=lambda: datetime.now(UTC))
-    details: State = Field(default={}, exclude=True)
-    """Whatever is personal: addresses, arguments, what the approver was shown."""
 
 
 def operation(operator: Caller, action: str, **details: JsonValue) -> Event:
@@ -66,9 +40,9 @@ async def audited(connection: Connection) -> AsyncIterator[list[Event]]:
         if events:
             await _append(connection, events)
     for event in events:
-        if EVENTS.isEnabledFor(logging.INFO):
+        if AUDIT.isEnabledFor(logging.INFO):
             fields = event.model_dump(mode="json", exclude_none=True)
-            EVENTS.info(event.event, extra={"microsoft.custom_event.name": f"conserje.{event.event}", **fields})
+            AUDIT.info(event.event, extra={"microsoft.custom_event.name": f"conserje.{event.event}", **fields})
 
 
 async def _append(connection: Connection, events: Sequence[Event]) -> None:

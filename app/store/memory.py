@@ -1,14 +1,13 @@
 """What is remembered of an employee between conversations: their stated preferences, and receipts' references."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Literal
 
-from app.results import Proposal
-from plugins.base import Receipt, Record, new_id
+from app.core.records import Memory
+from app.core.results import Proposal
+from plugins.base import Receipt, new_id
 from plugins.base.errors import NotFound, TooLarge
+from plugins.base.phrases import Phrase
 from plugins.base.postgres import Connection, Pool
-from plugins.language.phrases import Phrase
 
 MAX_PREFERENCES = 20
 MAX_PREFERENCE_LENGTH = 300
@@ -20,16 +19,6 @@ _LONG = Phrase(
 _MANY = Phrase(
     "You have {limit} preferences already. Erase one first.", "Ya tienes {limit} preferencias. Borra antes alguna."
 )
-
-
-class Memory(Record):
-    id: str
-    kind: Literal["preference", "episode"]
-    specialist: str | None
-    tool: str | None
-    text: str
-    """The employee's words, or the reference to look up. Never a state, which only the source knows."""
-    created_at: datetime
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from app.results import Message
+from app.core.results import Message
 from app.store.messages import FIELDS
+from plugins.base.phrases import Language
 from plugins.base.postgres import Pool
-from plugins.language.phrases import Language
 
 LISTED = 50
 

@@ -5,15 +5,16 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
-from app.failures import for_employee
-from app.results import Proposal, ProposalState
-from app.store.audit import Event, audited
+from app.core.failures import for_employee
+from app.core.records import Event
+from app.core.results import Proposal, ProposalState
+from app.store.audit import audited
 from app.store.memory import add_episode
 from app.store.messages import post
 from plugins.base import Caller, Receipt, State
 from plugins.base.errors import Conflict, ConserjeError, NoEffect, NotFound
+from plugins.base.phrases import Phrase
 from plugins.base.postgres import Connection, Pool
-from plugins.language.phrases import Phrase
 
 _COLUMNS = ", ".join(Proposal.model_fields)
 _SELECT = f"SELECT {_COLUMNS} FROM conserje.proposals"

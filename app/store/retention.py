@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from app.store.audit import Event, audited
+from app.core.records import Event
+from app.store.audit import audited
 from plugins.base import Caller
 from plugins.base.errors import Conflict
 from plugins.base.postgres import Connection, Pool

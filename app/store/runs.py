@@ -5,15 +5,16 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
-from app.results import Answer, Entry
-from app.store.audit import Event, audited
+from app.core.contracts import Conversation, Rest
+from app.core.records import Event
+from app.core.results import Answer, Entry
+from app.store.audit import audited
 from app.store.escalations import Referral, refer
 from app.store.questions import DocumentQuestion, note
-from app.team.contracts import Conversation, Rest
 from plugins.base import Caller, Record
 from plugins.base.errors import NotFound
 from plugins.base.postgres import Pool, folded
-from plugins.language.words import words
+from plugins.base.words import words
 
 TITLE_LENGTH = 80
 

@@ -1,1 +1,1 @@
-"""The supervisor, its specialists, and the checks between them."""
+"""One request from its plan to its answer, and the shipped team file with its prompts and examples."""

@@ -15,11 +15,11 @@ from app.store.memory import Memories
 from app.store.messages import Messages
 from app.store.proposals import Proposals
 from app.store.runs import Runs
-from app.team.recall import Recall
+from app.team.running.recall import Recall
 from app.wiring.plugins import Plugins
 
 if TYPE_CHECKING:
-    from app.team.run import Runner
+    from app.team.running.runner import Runner
     from app.wiring.models import Models
 
 
@@ -34,7 +34,7 @@ def build(plugins: Plugins, models: Callable[[], Models]) -> Assistant:
 
     @cache
     def runner() -> Runner:
-        from app.team.run import Runner
+        from app.team.running.runner import Runner
         from app.wiring import team
 
         built = team.build(plugins.roster, plugins, models(), proposals)

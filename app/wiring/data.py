@@ -12,11 +12,11 @@ from app.wiring.resources import Resources
 from plugins.base import Plugin
 from plugins.base.errors import Misconfigured
 from plugins.data.catalog import Catalog, load_catalog
-from plugins.data.connections import Connections, Login
-from plugins.data.database import Database, Limits
-from plugins.data.identity import secret
 from plugins.data.names import literal
-from plugins.data.views import install_sql
+from plugins.data.sql.connections import Connections, Login
+from plugins.data.sql.database import Database, Limits
+from plugins.data.sql.identity import secret
+from plugins.data.sql.views import install_sql
 
 _databases: dict[int, Database] = {}
 

@@ -13,12 +13,11 @@ from app.wiring.resources import Resources
 from plugins.base import Plugin
 from plugins.base.errors import Misconfigured
 from plugins.documents.catalog import Catalog
-from plugins.documents.folders import files_in, printable
 from plugins.documents.index import Index
 from plugins.documents.index.postgres import PostgresIndex
-from plugins.documents.ingestion import Ingestion, Summary
+from plugins.documents.ingest.folders import files_in, printable
+from plugins.documents.ingest.run import Ingestion, Summary
 from plugins.documents.library import Library
-from plugins.documents.plugin import Documents
 from plugins.documents.readers import PUBLIC
 from plugins.documents.shelf import Pace, Shelf
 
@@ -28,6 +27,8 @@ SAMPLE_KEY = "sample:"
 
 
 async def build(resources: Resources) -> Plugin:
+    from plugins.documents.plugin import Documents
+
     documents = await library(resources)
     if documents.sample:
         await documents.sample.put_in()
@@ -58,6 +59,12 @@ async def leave_out_sample(resources: Resources) -> None:
 
 
 async def build_from(resources: Resources, folder: Path) -> Plugin:
+    from plugins.documents.plugin import Documents
+
+    return Documents(await folder_library(resources, folder))
+
+
+async def folder_library(resources: Resources, folder: Path) -> Library:
     """A specialist's own folder, apart from the company's documents and open to everyone."""
     if not folder.is_dir():
         raise Misconfigured(f"The documents folder {folder} does not exist. Correct it in the team file.")
@@ -65,7 +72,7 @@ async def build_from(resources: Resources, folder: Path) -> Plugin:
     shelf = await _shelf(resources, collection)
     documents = Library(shelf, sources.access(resources), resources.ranker, PUBLIC, progress=resources.progress)
     _require(await documents.ingest([folder]))
-    return Documents(documents)
+    return documents
 
 
 async def library_apart(resources: Resources, collection: str) -> Library:

@@ -80,7 +80,7 @@ async def open_installation(settings: Settings, progress: Progress = silent) -> 
     async with AsyncExitStack() as stack:
         identity = azure.identity(settings)
         if settings.insights_connection:
-            from app import insights
+            from app.telemetry import insights
 
             exporters = insights.start(settings.insights_connection, identity.blocking if identity else None)
             stack.callback(exporters.flush)

@@ -1,7 +1,7 @@
 """Doing before a release what its replicas would otherwise do when they start."""
 
-from app.database_roles import Administrator
 from app.settings import Settings
+from app.store.roles import Administrator
 from app.wiring import azure, leave
 from app.wiring.installation import Installation
 from plugins.base.errors import Misconfigured

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
 
@@ -94,7 +94,7 @@ class _Clients:
 
 def _options(*, trust_env: bool) -> dict[str, Any]:
     http = openai.DefaultAsyncHttpxClient(trust_env=trust_env, event_hooks={"response": [_note_throttling]})
-    # `app.models.outages` bounds a call.
+    # `app.kernel.outages` bounds a call.
     return {"http_client": http, "timeout": openai.Timeout(None, connect=CONNECT_SECONDS)}
 
 
@@ -107,5 +107,5 @@ async def _note_throttling(response: Any) -> None:
 class _RecordedModel(ChatModel):
     async def complete(self, body: dict[str, Any], max_tokens: int) -> Completion:
         completion = await super().complete(body, max_tokens)
-        telemetry.record_content(body["messages"], completion)
+        telemetry.record_content(body["messages"], completion.text, [asdict(call) for call in completion.calls])
         return completion

@@ -8,11 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from importlib import import_module
+from typing import Protocol
 
-from app.results import TeamRequest
+from app.core.results import TeamRequest
+from app.core.roster import Roster, SpecialistConfig
+from app.core.teamfile import DEFAULT_TEAM, Toolset, read_team
 from app.settings import Settings
-from app.team.roster import Post, Roster
-from app.team.teamfile import DEFAULT_TEAM, Toolset, read_team
 from app.wiring import leave
 from app.wiring.resources import Resources
 from plugins.base import Caller, DayOff, Employee, Evidence, Job, Plugin
@@ -51,12 +52,17 @@ def load_roster(settings: Settings) -> Roster:
     return roster
 
 
+class Guarded(Protocol):
+    async def may_read(self, caller: Caller, evidence: Evidence) -> bool | None: ...
+
+
 @dataclass
 class Plugins:
     resources: Resources
     roster: Roster
     built: dict[str, Plugin | None] = field(default_factory=dict)
     """By the specialist's full name."""
+    _sources: dict[str, Guarded] = field(default_factory=dict)
     _locks: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
     _employees: dict[str, tuple[float, Employee]] = field(default_factory=dict)
 
@@ -64,18 +70,49 @@ class Plugins:
         async with self._locks[specialist]:
             if specialist not in self.built:
                 post = self.roster.posts().get(specialist)
-                self.built[specialist] = await self._build(post) if post else None
+                self.built[specialist] = await self._build(specialist, post) if post else None
         return self.built[specialist]
+
+    def load_own(self) -> None:
+        """A company's plugins, now: a mistake in one must stop the start, and not an employee's request."""
+        for name, post in self.roster.posts().items():
+            if post.has_own_plugin and name not in self.built:
+                from app.kernel.loader import load
+
+                self.built[name] = load(name, post)
 
     async def may_read(self, specialist: str, caller: Caller, evidence: Evidence) -> bool | None:
         # A record was the caller's own to read, and asking about it would mean starting its system.
         if evidence.kind == "record":
             return None
         try:
-            plugin = await self.of(specialist)
-            return await plugin.may_read(caller, evidence) if plugin else False
+            source = self.built.get(specialist) or await self._source(specialist)
+            return await source.may_read(caller, evidence) if source else False
         except ConserjeError:
             return False
+
+    async def _source(self, specialist: str) -> Guarded | None:
+        """What a plugin reads from. The plugin itself would load Semantic Kernel, which `history` must not wait for."""
+        post = self.roster.posts().get(specialist)
+        if post is None or post.plugin not in ("documents", "data"):
+            return await self.of(specialist)
+        async with self._locks[specialist]:
+            if specialist not in self._sources:
+                self._sources[specialist] = await self._open(post)
+        return self._sources[specialist]
+
+    async def _open(self, post: SpecialistConfig) -> Guarded:
+        if post.plugin == "data":
+            from app.wiring import data
+
+            return await data.database(self.resources)
+        from app.wiring import documents
+
+        return await (
+            documents.folder_library(self.resources, post.documents)
+            if post.documents
+            else documents.library(self.resources)
+        )
 
     async def employee(self, caller: Caller) -> Employee:
         """From the directory, at most every few minutes. A request is worth answering without it."""
@@ -117,12 +154,15 @@ class Plugins:
             if post.plugin in ("office", "leave") and (plugin := await self.of(name)):
                 await plugin.forget(caller)
 
-    async def _build(self, post: Post) -> Plugin | None:
+    async def _build(self, name: str, post: SpecialistConfig) -> Plugin | None:
         plugin: Plugin | None = None
         if post.mcp:
             from app.wiring import mcp
 
             plugin = await mcp.build(self.resources, post.mcp, folder=post.folder, tools=post.tools, reads=post.reads)
+        elif post.has_own_plugin:
+            self.load_own()
+            plugin = self.built[name]
         elif post.documents:
             from app.wiring import documents
 

@@ -9,8 +9,8 @@ from typing import Self
 from app.local.chat import ChatModel
 from app.local.database import LocalDatabase
 from app.local.machine import usable_cores
+from app.local.model_files.weights import Weights
 from app.local.models import EMBEDDER, RANKER
-from app.local.weights import Weights
 from app.models.embeddings import LocalEmbedder, RemoteEmbedder
 from app.models.encoder import Encoder
 from app.models.endpoint import NO_KEY, Endpoint

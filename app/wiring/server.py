@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from importlib import import_module
 
-from app import operations, telemetry
+from app import telemetry
 from app.assistant import Assistant
+from app.core.failures import explain
 from app.curation.answers import ApprovedAnswers
 from app.curation.gaps import Gaps
 from app.curation.screening import Subjects
-from app.failures import explain
 from app.identity.access import Access
 from app.identity.credentials import AnyCredentials
 from app.identity.identities import Identities
@@ -27,15 +27,14 @@ from app.jobs.worker import Duty, Worker
 from app.settings import Settings
 from app.store.links import Links, install
 from app.store.vectors import ExampleVectors
-from app.wiring import documents, footprint, office, sign_in, sources
+from app.wiring import documents, footprint, office, operations, sign_in, sources
 from app.wiring.installation import Installation
 from app.wiring.resources import Resources
 from plugins.base import silent
 from plugins.base.errors import ConserjeError
 from plugins.base.postgres import Pool, open_pool
 from plugins.documents.library import Library
-from plugins.documents.plugin import Documents
-from plugins.documents.sources.manager import Sources
+from plugins.documents.sync.manager import Sources
 from plugins.office.office import Office
 
 log = logging.getLogger("conserje")
@@ -126,6 +125,8 @@ class Server:
 
     async def libraries(self) -> AsyncIterator[Library]:
         """The company's, and then those of specialists that have a folder of their own."""
+        from plugins.documents.plugin import Documents
+
         yield await self.library()
         plugins = self.installation.plugins
         for name, post in plugins.roster.posts().items():
@@ -191,6 +192,7 @@ class Server:
 
 async def build(installation: Installation) -> Server:
     resources = installation.resources
+    installation.plugins.load_own()
     await install(resources.pool)
     await tables.install(resources.pool)
     identities = Identities(await installation.people(), Links(resources.pool), _access(resources.settings))

@@ -14,8 +14,8 @@ from plugins.base.errors import Misconfigured
 from plugins.documents.library import Library
 from plugins.documents.sources import PERMISSION
 from plugins.documents.sources.access import Access
-from plugins.documents.sources.manager import Sources
 from plugins.documents.sources.store import Store
+from plugins.documents.sync.manager import Sources
 
 if TYPE_CHECKING:
     from app.identity.application import Application

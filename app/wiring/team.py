@@ -4,16 +4,18 @@ import logging
 from datetime import timedelta
 from functools import partial
 
-from app.models.service import ChatService
+from app.core.roster import Roster
+from app.kernel.chat_service import ChatService
+from app.kernel.group_chat import Member
+from app.kernel.proposing import Drafting
+from app.kernel.specialist import Specialist
+from app.kernel.toolbox import Toolbox
 from app.store.proposals import Proposals
 from app.store.vectors import ExampleVectors
 from app.team.answering.writer import ModelWriter
-from app.team.drafting import Drafting
 from app.team.planning.by_model import ModelReader
 from app.team.planning.planner import Planner
-from app.team.roster import Roster
-from app.team.specialist import Member, Specialist, Toolbox
-from app.team.supervisor import Team
+from app.team.running.team import Team
 from app.wiring.models import Models
 from app.wiring.plugins import Plugins
 
@@ -23,6 +25,7 @@ logging.getLogger("semantic_kernel").setLevel(logging.CRITICAL)
 
 def build(roster: Roster, plugins: Plugins, models: Models, proposals: Proposals, prefix: str = "") -> Team:
     resources = plugins.resources
+    plugins.load_own()
     drafting = Drafting(proposals, timedelta(days=resources.settings.proposal_days))
     service = ChatService.over(models.specialist)
     members: dict[str, Member] = {}

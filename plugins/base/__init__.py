@@ -2,7 +2,19 @@
 
 from plugins.base.drafts import Draft, Said
 from plugins.base.job import Asked, Autonomy, Job, Origin, Pending
-from plugins.base.outcomes import Foreign, Nothing, Option, Outcome, Question, Retry, Seen, Split, Stated
+from plugins.base.outcomes import (
+    Denied,
+    Foreign,
+    NotFound,
+    Option,
+    Outcome,
+    Proposed,
+    Question,
+    Retry,
+    Seen,
+    Split,
+    Stated,
+)
 from plugins.base.records import (
     Awaiting,
     Caller,
@@ -55,6 +67,7 @@ __all__ = [
     "Contradiction",
     "Credentials",
     "DayOff",
+    "Denied",
     "Draft",
     "Embedder",
     "Employee",
@@ -65,7 +78,7 @@ __all__ = [
     "Foreign",
     "Handle",
     "Job",
-    "Nothing",
+    "NotFound",
     "Notice",
     "Option",
     "Origin",
@@ -75,6 +88,7 @@ __all__ = [
     "Prepared",
     "Preview",
     "Progress",
+    "Proposed",
     "Question",
     "Ranker",
     "Receipt",

@@ -53,17 +53,23 @@ class Retry(Record):
     """What the employee is asked if one correction does not mend it."""
 
 
-class Nothing(Record):
+class NotFound(Record):
     """The task is in this specialist's field, and nothing there answers it."""
 
     reason: str = ""
     """For the employee, in their language; empty for the team's usual sentence."""
-    final: bool = False
-    """The reason settles it, as a lack of access does, so no other specialist is tried."""
-    withdrawn: bool = False
-    """Nothing is wanted any more: the employee took the request back."""
     closest: tuple[Evidence, ...] = ()
     """Near misses, which are offered with no tick."""
+
+
+class Denied(Record):
+    """A rule or a lack of access settles it, so no other specialist is tried."""
+
+    reason: str
+
+
+class Proposed(Record):
+    """The write is now a card, and awaits the employee."""
 
 
 class Foreign(Record):
@@ -78,4 +84,4 @@ class Split(Record):
     parts: tuple[str, ...]
 
 
-Outcome = Seen | Stated | Question | Retry | Nothing | Foreign | Split
+Outcome = Seen | Stated | Question | Retry | NotFound | Denied | Proposed | Foreign | Split

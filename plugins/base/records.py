@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from plugins.language.phrases import Language
+from plugins.base.phrases import Language
 
 Status = Literal["verified", "inferred", "unknown"]
 State = dict[str, JsonValue]

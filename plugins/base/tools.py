@@ -4,15 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
+from plugins.base.functions import functions_of
 from plugins.base.job import Job, Origin
 from plugins.base.outcomes import Outcome, Stated
+from plugins.base.phrases import Language
 from plugins.base.records import Awaiting, Caller, DayOff, Employee, Evidence, Receipt, Record, State
 from plugins.base.schemas import Schema
-from plugins.language.phrases import Language
 
 Drafted = TypeVar("Drafted", bound=BaseModel)
 Exact = TypeVar("Exact", bound=BaseModel)
@@ -148,20 +150,30 @@ class Briefing:
     """A cap on a small model's reply."""
 
 
-Call = Callable[[str, BaseModel], Awaitable[Outcome | None]]
-"""Call a tool through the filters, as a model would. None means that a write is now a proposal."""
+Call = Callable[[str, BaseModel], Awaitable[Outcome]]
+"""Call a tool through the filters, as a model would."""
 
 
-class Plugin(ABC):
-    @abstractmethod
+class Plugin:
+    """Each read is a `@kernel_function` method that takes its draft and the job. Each write is an `Action`."""
+
+    actions: Sequence[Action[Any, Any]] = ()
+
     async def tools(self) -> Sequence[Tool[Any] | Action[Any, Any]]:
-        """Return the same objects for as long as the tools stay the same."""
+        """The same objects, for as long as the tools stay the same."""
+        return [*self._functions, *self.actions]
 
-    async def begin(self, job: Job, call: Call) -> Briefing | Outcome | None:
+    @cached_property
+    def _functions(self) -> list[Tool[Any]]:
+        return [
+            Tool(function.name, function.description, next(iter(function.annotations.values())), function.method)
+            for function in functions_of(self)
+        ]
+
+    async def begin(self, job: Job, call: Call) -> Briefing | Outcome:
         """Do what needs no decision. The team keeps whatever `call` finds.
 
-        Return a briefing to hand over to the model, or else end the task: with an outcome, or with None after
-        proposing a write.
+        Return a briefing to hand over to the model, or else end the task with an outcome.
         """
         return Briefing()
 

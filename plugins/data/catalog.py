@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import sqlglot
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 from sqlglot import exp
 
 from plugins.base import Record
 from plugins.base.errors import Misconfigured
+from plugins.base.phrases import Label
 from plugins.data.functions import AGGREGATES
 from plugins.language.periods import Calendar
-from plugins.language.phrases import Language
 
 
 def expression(sql: str) -> exp.Expr:
@@ -44,15 +44,6 @@ def _aggregates(sql: str) -> bool:
     )
 
 
-class Text(Record):
-    en: str
-    es: str
-
-    def __call__(self, language: Language) -> str:
-        return self.es if language == "es" else self.en
-
-
-Label = Annotated[Text, BeforeValidator(lambda value: {"en": value, "es": value} if isinstance(value, str) else value)]
 Sql = Annotated[str, AfterValidator(_parsable)]
 Name = Annotated[str, Field(pattern=r"^[^\W\d]\w{0,62}$")]
 Place = Annotated[str, Field(pattern=r"^[^.]+\.[^.]+$")]

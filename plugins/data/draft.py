@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from plugins.base import Caller
-from plugins.data import joins
 from plugins.data.catalog import Catalog
-from plugins.data.database import Database
 from plugins.data.names import quote
-from plugins.data.schema import Column, Key, Relation, Tables, permitted
 from plugins.data.spelling import name_words
-from plugins.data.views import VIEWS
+from plugins.data.sql import joins
+from plugins.data.sql.database import Database
+from plugins.data.sql.schema import Column, Key, Relation, Tables, permitted
+from plugins.data.sql.views import VIEWS
 
 LISTED_COLUMNS = 6
 _NOBODY = Caller(id="", email="", name="", groups=frozenset())

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from plugins.base.errors import Unavailable
-from plugins.data import joins
-from plugins.data.inquiry import Inquiry
 from plugins.data.likeness import Likeness
+from plugins.data.metrics.inquiry import Inquiry
 from plugins.data.names import literal, quote
-from plugins.data.schema import Relation
 from plugins.data.spelling import key, name_words
+from plugins.data.sql import joins
+from plugins.data.sql.schema import Relation
 
 LISTED_METRICS = 25
 LISTED_VALUES = 25

@@ -1,21 +1,21 @@
 """The data specialist's tools, and what its model is shown."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 from weakref import finalize
 
-from plugins.base import DECLINE, Briefing, Call, Caller, Embedder, Evidence, Job, Outcome, Plugin, Schema, Tool
+from semantic_kernel.functions import kernel_function
+
+from plugins.base import DECLINE, Briefing, Call, Caller, Embedder, Evidence, Job, Outcome, Plugin, Schema
 from plugins.base.errors import Misconfigured
 from plugins.data import outline
 from plugins.data.arguments import MetricArguments, SelectArguments
-from plugins.data.database import Database
-from plugins.data.figures import Figures
-from plugins.data.inquiry import Inquiry
 from plugins.data.likeness import Likeness
-from plugins.data.metric import measure
+from plugins.data.metrics.figures import Figures
+from plugins.data.metrics.inquiry import Inquiry
+from plugins.data.metrics.metric import measure
 from plugins.data.selection import Selection
-from plugins.data.values import Values
+from plugins.data.sql.database import Database
+from plugins.data.sql.values import Values
 
 
 class DataPlugin(Plugin):
@@ -23,13 +23,6 @@ class DataPlugin(Plugin):
         self.likeness = Likeness(embedder)
         self._database, self._values = database, Values(database)
         self._selections: dict[int, Selection] = {}
-        self._tools: list[Tool[Any]] = [
-            Tool("metric", "Get listed metrics, and compare them.", MetricArguments, self._metric),
-            Tool("select", "Run one SELECT, for what no metric measures.", SelectArguments, self._select),
-        ]
-
-    async def tools(self) -> Sequence[Tool[Any]]:
-        return self._tools
 
     async def inquiry(self, job: Job) -> Inquiry:
         inquiry = await Inquiry.open(job, self._values)
@@ -49,10 +42,14 @@ class DataPlugin(Plugin):
         request = "\n".join([job.goal, *outline.glossary(inquiry), *_previous(inquiry)])
         return Briefing(background="\n".join(background), request=request, offers=offers)
 
-    async def _metric(self, draft: MetricArguments, job: Job) -> Outcome:
+    @kernel_function
+    async def metric(self, draft: MetricArguments, job: Job) -> Outcome:
+        """Get listed metrics, and compare them."""
         return await measure(draft, await self.inquiry(job))
 
-    async def _select(self, draft: SelectArguments, job: Job) -> Outcome:
+    @kernel_function
+    async def select(self, draft: SelectArguments, job: Job) -> Outcome:
+        """Run one SELECT, for what no metric measures."""
         if id(job) not in self._selections:
             # A copy, because holding the job itself would keep it alive.
             self._selections[id(job)] = Selection(await self.inquiry(replace(job)))
@@ -60,9 +57,7 @@ class DataPlugin(Plugin):
         return await self._selections[id(job)].run(draft)
 
     async def may_read(self, caller: Caller, evidence: Evidence) -> bool | None:
-        """A table that is no longer on offer takes its old results with it."""
-        tables = await self._database.tables(caller)
-        return None if all(name in tables for name in evidence.source.split(", ")) else False
+        return await self._database.may_read(caller, evidence)
 
 
 def _previous(inquiry: Inquiry) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from plugins.base import Caller, Evidence, Figure
 from plugins.data.cells import Formats
-from plugins.data.database import Database, Result
+from plugins.data.sql.database import Database, Result
 from plugins.data.wording import row_count
 
 SHOWN_ROWS = 20

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from plugins.base import Finding, Handle, Nothing, Outcome, Retry, Stated, Table
+from plugins.base import Finding, Handle, NotFound, Outcome, Retry, Stated, Table
 from plugins.data import wording
 from plugins.data.arguments import SelectArguments
 from plugins.data.cells import Formats
-from plugins.data.database import Result
 from plugins.data.errors import BadQuery, UnknownName
-from plugins.data.inquiry import Inquiry
+from plugins.data.metrics.inquiry import Inquiry
 from plugins.data.request import Memory
 from plugins.data.results import SHOWN_ROWS, cite, counted, figure
 from plugins.data.spelling import name_words
+from plugins.data.sql.database import Result
+from plugins.language.lexicon import listed
 
 REPAIRS = 2
 NAME_REPAIRS = 1
@@ -33,7 +34,7 @@ class Selection:
         job, sql = self.inquiry.job, draft.sql.strip()
         if sql in self.failed:
             # The model is going round in circles, and asking again would only cost the employee another wait.
-            return Nothing(reason=wording.FAILED(job.language))
+            return NotFound(reason=wording.FAILED(job.language))
         try:
             result = await self.inquiry.source.database.query(job.caller, sql)
         except BadQuery as error:
@@ -45,16 +46,16 @@ class Selection:
                 self.found_nothing = True
                 return Retry(reason=_EMPTY)
             if result.partial:
-                return Nothing(reason=wording.NONE_VISIBLE(job.language, scope=""))
+                return NotFound(reason=wording.NONE_VISIBLE(job.language, scope=""))
             if draft.once or result.rows:
-                return Nothing(reason=wording.NO_MATCH(job.language))
+                return NotFound(reason=wording.NO_MATCH(job.language))
         return await self._state(sql, result)
 
     def _failed(self, sql: str, error: BadQuery) -> Outcome:
         self.failed.append(sql)
         self.inventions += isinstance(error, UnknownName)
         if len(self.failed) > REPAIRS or self.inventions > NAME_REPAIRS:
-            return Nothing(reason=wording.FAILED(self.inquiry.job.language))
+            return NotFound(reason=wording.FAILED(self.inquiry.job.language))
         return Retry(reason=str(error))
 
     async def _state(self, sql: str, result: Result) -> Outcome:
@@ -67,7 +68,7 @@ class Selection:
         )
         single = len(result.rows) == 1 and len(result.columns) == 1 and not result.truncated
         body = rows[0][0] if single else await counted(self.inquiry.source.database, caller, sql, result, formats)
-        source = wording.FROM_QUERY(language, tables=wording.listed([t.name for t in result.relations], language))
+        source = wording.FROM_QUERY(language, tables=listed([t.name for t in result.relations], language))
         statement, others = f"{source}: {body}.", None
         if result.partial:
             others = f"{statement} {wording.PARTIAL_FOR_OTHERS(language, scope='')}"

@@ -6,13 +6,13 @@ from datetime import date
 from typing import Any
 
 from babel.dates import format_date
-from babel.lists import format_list
 
+from plugins.base.phrases import Language, Phrase
 from plugins.data.catalog import Catalog
 from plugins.data.cells import Formats
 from plugins.data.request import Bound, Filter, Reading, Shape
+from plugins.language.lexicon import listed
 from plugins.language.periods import months_from
-from plugins.language.phrases import Language, Phrase
 
 PARTIAL = Phrase("This covers only what you may see{scope}.", "Solo incluye lo que tú puedes ver{scope}.")
 PARTIAL_FOR_OTHERS = Phrase("This covers only what I may see{scope}.", "Solo incluye lo que yo puedo ver{scope}.")
@@ -152,10 +152,6 @@ _BOUNDS = {
     ">=": Phrase("each at least {amount}", "de al menos {amount}"),
     "<=": Phrase("each at most {amount}", "de {amount} como máximo"),
 }
-
-
-def listed(items: Sequence[str], language: Language, *, choice: bool = False) -> str:
-    return format_list(list(items), "or" if choice else "standard", locale=language)
 
 
 def some(items: Sequence[str], most: int, language: Language) -> str:

@@ -4,22 +4,14 @@ import re
 from contextlib import suppress
 from datetime import date
 
+from plugins.base.words import fold
 from plugins.documents.content import Content
-from plugins.language.words import fold
+from plugins.language.lexicon import MONTHS
 
 OPENING_BLOCKS = 12
 CLOSING_BLOCKS = 3
 
-_MONTHS = {
-    name: number
-    for names in (
-        "january february march april may june july august september october november december",
-        "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
-    )
-    for number, month in enumerate(names.split(), start=1)
-    for name in (month, month[:3])
-}
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\b\.?"
+_MONTH = rf"(?P<month>{'|'.join(MONTHS)})\b\.?"
 _FORMS = [
     re.compile(form)
     for form in (
@@ -47,5 +39,5 @@ def first_date(text: str) -> date | None:
     found = (match for form in _FORMS for match in form.finditer(fold(text)))
     for match in sorted(found, key=lambda match: match.start()):
         with suppress(ValueError):
-            return date(int(match["year"]), _MONTHS.get(match["month"]) or int(match["month"]), int(match["day"]))
+            return date(int(match["year"]), MONTHS.get(match["month"]) or int(match["month"]), int(match["day"]))
     return None

@@ -9,10 +9,10 @@ from plugins.documents.approved import approved_first
 from plugins.documents.catalog import ALL, Stored
 from plugins.documents.index import Place, Query
 from plugins.documents.readers import Readers, identities
-from plugins.documents.scoring import Hit, Question, question_from, rarity, score
+from plugins.documents.search.scoring import Hit, Question, question_from, rarity, score
+from plugins.documents.search.synonyms import synonyms
 from plugins.documents.shelf import Shelf
 from plugins.documents.sources.access import Access, is_local
-from plugins.documents.synonyms import synonyms
 from plugins.documents.terms import terms
 
 MAX_QUESTION = 8_000

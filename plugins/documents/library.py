@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
-from plugins.base import Caller, Progress, Ranker, Record, silent
+from plugins.base import Caller, Evidence, Progress, Ranker, Record, silent
 from plugins.base.errors import Conflict, InvalidInput, Misconfigured, NotFound
 from plugins.documents.catalog import Document, Stored
 from plugins.documents.content import tidy
 from plugins.documents.finder import Finder, Found, varied
-from plugins.documents.folders import located, printable, root_of
 from plugins.documents.formats import EDITION
 from plugins.documents.index import Place
-from plugins.documents.ingestion import Ingestion, Summary
+from plugins.documents.ingest.folders import located, printable, root_of
+from plugins.documents.ingest.run import Ingestion, Summary
 from plugins.documents.readers import Readers, identities, readers_of
-from plugins.documents.scoring import Hit
+from plugins.documents.search.scoring import Hit
 from plugins.documents.shelf import Shelf
 from plugins.documents.sources.access import Access, is_local
 
@@ -168,6 +168,12 @@ class Library:
         if (data := await self.shelf.catalog.original(document)) is None:
             raise NotFound("The document has just been replaced. Try again.")
         return Original(PurePosixPath(document.source).name, data)
+
+    async def may_read(self, caller: Caller, evidence: Evidence) -> bool:
+        """Whether a stored citation may still be shown."""
+        if caller.groups is None:
+            return False
+        return await self.readable(caller, evidence.ref or "", any_version=True) is not None
 
     async def readable(self, caller: Caller, id: str, *, any_version: bool = False) -> Document | None:
         readers = identities(caller)

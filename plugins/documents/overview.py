@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from plugins.documents.catalog import Catalog, Document, Stored
 from plugins.documents.finder import Found
-from plugins.documents.quotes import Quote, joined
-from plugins.documents.scoring import Hit
+from plugins.documents.search.quotes import Quote, joined
+from plugins.documents.search.scoring import Hit
 from plugins.documents.terms import terms
 from plugins.documents.vectors import SENTENCES, TITLE, unit
 

@@ -1,10 +1,8 @@
 """The `documents` specialist's one tool, and the search that code makes before the model is asked."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
+from semantic_kernel.functions import kernel_function
 
 from plugins.base import (
     DECLINE,
@@ -15,17 +13,16 @@ from plugins.base import (
     Draft,
     Evidence,
     Job,
-    Nothing,
+    NotFound,
     Outcome,
     Plugin,
     Retry,
     Seen,
     Split,
-    Tool,
 )
 from plugins.documents.finder import MAX_QUESTION
 from plugins.documents.library import Library
-from plugins.documents.reading import Reading
+from plugins.documents.reading import PassageReader
 
 SEARCH = "search"
 APPROVED_FIRST = "An approved answer to this very question comes before the documents: report it, and not them."
@@ -42,27 +39,23 @@ class Search(Draft):
 class Documents(Plugin):
     def __init__(self, library: Library) -> None:
         self.library = library
-        self._tools = (Tool(SEARCH, "Search the documents that the employee may read.", Search, self._search),)
 
-    async def tools(self) -> Sequence[Tool[Any]]:
-        return self._tools
-
-    async def begin(self, job: Job, call: Call) -> Briefing | Outcome | None:
+    async def begin(self, job: Job, call: Call) -> Briefing | Outcome:
         message = job.words[-1] if job.words else ""
         outcome = await call(SEARCH, Search(query=job.goal[:MAX_QUESTION], message=message[:MAX_QUESTION]))
         if isinstance(outcome, Seen) and outcome.evidence:
             return Briefing(background=outcome.note, offers=dict.fromkeys((SEARCH, REPORT, DECLINE)))
-        return Nothing() if isinstance(outcome, Seen | Retry) else outcome
+        return NotFound() if isinstance(outcome, Seen | Retry) else outcome
 
     async def may_read(self, caller: Caller, evidence: Evidence) -> bool:
-        if caller.groups is None:
-            return False
-        return await self.library.readable(caller, evidence.ref or "", any_version=True) is not None
+        return await self.library.may_read(caller, evidence)
 
-    async def _search(self, search: Search, job: Job) -> Outcome:
+    @kernel_function
+    async def search(self, search: Search, job: Job) -> Outcome:
+        """Search the documents that the employee may read."""
         if not search.query.strip():
             return Retry(reason="The query is empty.")
-        reading = Reading(self.library, job.caller, job.focus)
+        reading = PassageReader(self.library, job.caller, job.focus)
         if job.each and job.focus is None and len(parts := await reading.sources(search.query)) > 1:
             return Split(parts=tuple(parts))
         if search.table and (table := await reading.table(search.query)):

@@ -7,9 +7,9 @@ from plugins.base import Caller
 from plugins.documents.finder import Found, varied
 from plugins.documents.library import Library
 from plugins.documents.overview import named_document, overview
-from plugins.documents.quotes import Quote, best_sentence
-from plugins.documents.scoring import sentence_scores
-from plugins.documents.tables import DocumentTable, rows_of, table_around
+from plugins.documents.search.quotes import Quote, best_sentence
+from plugins.documents.search.scoring import sentence_scores
+from plugins.documents.search.tables import DocumentTable, rows_of, table_around
 
 ROOM = 3_000
 """The characters of passages for one search: about 900 tokens with their sources."""
@@ -22,7 +22,7 @@ SOURCE_SHARE = 0.75
 
 
 @dataclass(frozen=True)
-class Reading:
+class PassageReader:
     library: Library
     caller: Caller
     source: str | None = None

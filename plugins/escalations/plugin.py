@@ -1,8 +1,8 @@
 """The one tool, `ask_person`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from pydantic import Field
 
@@ -27,9 +27,9 @@ from plugins.base import (
     narrow,
 )
 from plugins.base.errors import InvalidInput, Refused
+from plugins.base.phrases import Language, Phrase
+from plugins.base.words import words
 from plugins.escalations.groups import Group
-from plugins.language.phrases import Language, Phrase
-from plugins.language.words import words
 
 ASK_PERSON = "ask_person"
 MAX_TEXT = 8000
@@ -97,7 +97,7 @@ class AskPerson(Action[RequestDraft, Request]):
     async def prepare(self, draft: RequestDraft, job: Job) -> Prepared[Request] | Outcome:
         old = Request.model_validate(job.revises.arguments) if job.revises else None
         if (group := self._named(draft.group or (old.group if old else ""))) is None:
-            options = (Option(label=one.called(job.language), changes={"group": k}) for k, one in self.groups.items())
+            options = (Option(label=one.name(job.language), changes={"group": k}) for k, one in self.groups.items())
             question = Question(text=WHICH(job.language), options=tuple(options))
             return Retry(reason=f"The group is one of: {', '.join(self.groups)}.", otherwise=question)
         text, origin = _text(draft, job)
@@ -107,7 +107,7 @@ class AskPerson(Action[RequestDraft, Request]):
 
     async def review(self, arguments: Request, job: Job) -> Prepared[Request]:
         if (group := self._named(arguments.group)) is None:
-            known = ", ".join(one.called(job.language) for one in self.groups.values())
+            known = ", ".join(one.name(job.language) for one in self.groups.values())
             raise InvalidInput(NO_SUCH(job.language, groups=known))
         if not arguments.text.strip():
             raise InvalidInput(EMPTY(job.language))
@@ -138,7 +138,7 @@ class AskPerson(Action[RequestDraft, Request]):
         return next((key for key, names in spellings if words(name) in map(words, names)), None)
 
     def _called(self, request: Request, language: Language) -> str:
-        return self.groups[request.group].called(language) if request.group in self.groups else request.group
+        return self.groups[request.group].name(language) if request.group in self.groups else request.group
 
     async def _request(self, group: str, text: str) -> Request:
         mail = self.groups[group].mail
@@ -165,10 +165,7 @@ def _text(draft: RequestDraft, job: Job) -> tuple[str, Origin]:
 class Escalating(Plugin):
     def __init__(self, groups: Mapping[str, Group], delivery: Delivery) -> None:
         self.groups = groups
-        self._tools = (AskPerson(groups, delivery),)
-
-    async def tools(self) -> Sequence[Action[Any, Any]]:
-        return self._tools
+        self.actions = (AskPerson(groups, delivery),)
 
     @property
     def listing(self) -> str:

@@ -1,1 +1,1 @@
-"""Spanish and English: wording, numbers and dates, shared by every plugin."""
+"""Reading Spanish and English: numbers, days, times and periods, for every plugin."""

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from plugins.language.lengths import NUMBER, NUMBERS, UNIT
-from plugins.language.mentions import MONTHS, WEEKDAYS, Mention
+from plugins.language.lexicon import MONTHS, WEEKDAYS
+from plugins.language.mentions import Mention
 
 Span = tuple[int, int]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from plugins.language.lengths import NUMBER, UNIT, UNITS, number
+from plugins.language.lexicon import MONTHS, WEEKDAYS
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
 
@@ -15,17 +16,6 @@ def _numbered(names: str, first: int) -> dict[str, int]:
     return {name: value for value, line in enumerate(names.split(), first) for name in line.split("|")}
 
 
-MONTHS = _numbered(
-    """enero|january|ene|jan febrero|february|feb marzo|march|mar abril|april|abr|apr mayo|may junio|june|jun
-    julio|july|jul agosto|august|ago|aug septiembre|setiembre|september|sept|sep octubre|october|oct
-    noviembre|november|nov diciembre|december|dic|dec""",
-    1,
-)
-WEEKDAYS = _numbered(
-    """lunes|monday|mon martes|tuesday|tues|tue miercoles|wednesday|wed jueves|thursday|thurs|thu viernes|friday|fri
-    sabado|saturday domingo|sunday""",
-    0,
-)
 _ORDINALS = _numbered("primera|first segunda|second tercera|third cuarta|fourth ultima|last", 0)
 _NEAR = _numbered("anteayer|antier ayer|yesterday hoy|today|tonight manana|tomorrow|tmrw", -2)
 # A season ("Navidad") has no agreed dates, and `doubts` asks about it.

@@ -2,16 +2,13 @@
 
 import re
 
+from plugins.language.lexicon import FULL_MONTHS, MONTHS
+
 
 def _numbered(*names: str, start: int = 1) -> dict[str, int]:
     return {word: number for number, words in enumerate(names, start) for word in words.split()}
 
 
-MONTHS = _numbered(
-    *("january enero", "february febrero", "march marzo", "april abril", "may mayo", "june junio", "july julio"),
-    *("august agosto", "september septiembre setiembre", "october octubre", "november noviembre", "december diciembre"),
-)
-SHORT = _numbered("jan ene", "feb", "mar", "apr abr", "", "jun", "jul", "aug ago", "sep sept", "oct", "nov", "dec dic")
 NUMBERS = _numbered(
     *("one un uno una", "two dos", "three tres", "four cuatro", "five cinco", "six seis", "seven siete", "eight ocho"),
     *("nine nueve", "ten diez", "eleven once", "twelve doce", "thirteen trece", "fourteen catorce", "fifteen quince"),
@@ -38,8 +35,8 @@ STEPS = {
 
 _UNIT, _STEP = "|".join(UNITS.values()), "|".join(STEPS)
 _COUNT = rf"\d{{1,4}}|{'|'.join(NUMBERS)}"
-_MONTH = "|".join(MONTHS)
-_ANY_MONTH = rf"(?:{'|'.join([*MONTHS, *SHORT])})\b\.?"
+_MONTH = "|".join(FULL_MONTHS)
+_ANY_MONTH = rf"(?:{'|'.join(MONTHS)})\b\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _FOUR_DIGITS = r"(?:19|20)\d\d(?![.,]?\d| ?(?:[€$%]|eur|usd|dol|peso))"
 YEARLY = f"(?:{UNITS['fiscal']}|{UNITS['year']})"
@@ -70,7 +67,7 @@ RULES = [
         rf"(?:(?P<step>{_STEP}) )?(?:(?:mes de|month of) )?(?P<month>{_MONTH})(?!(?<=may) (?:i|we|be|have"
         rf"|not|see)\b)(?:{_YEAR}| (?P<after>pasado))?",
     ),
-    ("month", rf"(?P<month>{'|'.join(SHORT.keys() - {'ago'})})\.?{_YEAR}?"),
+    ("month", rf"(?P<month>{'|'.join(sorted(MONTHS.keys() - FULL_MONTHS.keys() - {'ago'}))})\.?{_YEAR}?"),
     ("part", rf"(?P<part>[qths])(?P<n>[1-4]){_YEAR}?"),
     ("part", rf"(?P<n>[1-4])(?P<part>[qt]){_YEAR}?"),
     ("part", rf"(?P<part>quarter|trimestre|semestre) (?P<n>[1-4]){_YEAR}?"),

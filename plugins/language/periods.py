@@ -8,22 +8,21 @@ from datetime import date, timedelta
 
 from babel.dates import format_date
 
+from plugins.base.phrases import Language, Phrase
+from plugins.base.words import FUNCTION_WORDS, fold, words
+from plugins.language.lexicon import MONTHS
 from plugins.language.period_words import (
     AMOUNT_BEFORE,
     AND,
     AROUND,
-    MONTHS,
     NUMBERS,
     ORDINALS,
     RULES,
-    SHORT,
     STEPS,
     TO,
     UNITS,
     YEARLY,
 )
-from plugins.language.phrases import Language, Phrase
-from plugins.language.words import FUNCTION_WORDS, fold, words
 
 DAY = timedelta(1)
 LEAD = 30
@@ -161,7 +160,7 @@ class Calendar:
         return self.around(date(year, month, int(match["d"])), "day")
 
     def _days(self, match: Match, year: str | None) -> Period:
-        month = (MONTHS | SHORT)[match["month"].rstrip(".")]
+        month = MONTHS[match["month"].rstrip(".")]
         first = self._within(year, month, int(match["day"]))
         last = first.replace(day=int(match.groupdict().get("until") or first.day))
         if last < first:
@@ -169,7 +168,7 @@ class Calendar:
         return Period(first, last)
 
     def _month(self, match: Match, year: str | None) -> Period:
-        first = self._within(year, (MONTHS | SHORT)[match["month"].rstrip(".")])
+        first = self._within(year, MONTHS[match["month"].rstrip(".")])
         step = match.groupdict().get("step") or match.groupdict().get("after")
         if step and not year:
             back, current = _lookup(STEPS, step), first == self.today.replace(day=1)

@@ -4,14 +4,9 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from plugins.language.words import fold, words
+from plugins.base.words import fold, words
+from plugins.language.lexicon import MONTHS
 
-_MONTHS = (
-    "january jan enero ene|february feb febrero|march mar marzo|april apr abril abr|may mayo|june jun junio|"
-    "july jul julio|august aug agosto|september sep sept septiembre setiembre|october oct octubre|"
-    "november nov noviembre|december dec diciembre dic"
-)
-_MONTH = {name: number for number, names in enumerate(_MONTHS.split("|"), 1) for name in names.split()}
 # "One", "un" and "once" are left out: far more often they are not numbers.
 _SPELT = (
     "2 two dos|3 three tres|4 four cuatro|5 five cinco|6 six seis|7 seven siete|8 eight ocho|9 nine nueve|10 ten diez|"
@@ -55,7 +50,7 @@ _NUMBER = re.compile(
     rf"(?P<value>\d{{1,3}}(?: \d{{3}})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*|\b(?:{'|'.join(_WORDS)})\b)"
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?(?:\s?(?:de )?(?P<after>{_UNIT}))?"
 )
-_NAMES = "|".join(_MONTH)
+_NAMES = "|".join(MONTHS)
 _ISO_DATE = re.compile(r"\b(\d{4})-(\d\d)-(\d\d)(?!\d)")
 _DAY_FIRST = re.compile(rf"\b(\d\d?)(?:st|nd|rd|th)? (?:de |of )?({_NAMES})\b")
 _MONTH_FIRST = re.compile(rf"\b({_NAMES})\.? (\d\d?)(?:st|nd|rd|th)?\b")
@@ -145,12 +140,12 @@ def calendar_days(text: str) -> set[tuple[int, int]]:
     """The month and day of each date: both ends of "3 to 14 May", and both readings of 03/04/2026."""
     text = fold(text)
     days = {(int(month), int(day)) for _, month, day in _ISO_DATE.findall(text)}
-    days |= {(_MONTH[month], int(day)) for day, month in _DAY_FIRST.findall(text)}
-    days |= {(_MONTH[month], int(day)) for month, day in _MONTH_FIRST.findall(text)}
+    days |= {(MONTHS[month], int(day)) for day, month in _DAY_FIRST.findall(text)}
+    days |= {(MONTHS[month], int(day)) for month, day in _MONTH_FIRST.findall(text)}
     for own, first, last, month in _MONTH_LAST.findall(text):
-        days |= {(_MONTH[month], int(first))} if not own and int(first) < int(last) else set()
+        days |= {(MONTHS[month], int(first))} if not own and int(first) < int(last) else set()
     for month, first, last in _MONTH_LEADS.findall(text):
-        days |= {(_MONTH[month], int(last))} if int(first) < int(last) else set()
+        days |= {(MONTHS[month], int(last))} if int(first) < int(last) else set()
     for first, second, _ in _SLASHED.findall(text):
         days |= {(int(first), int(second)), (int(second), int(first))}
     return {(month, day) for month, day in days if 1 <= month <= 12 and 1 <= day <= 31}

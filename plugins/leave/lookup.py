@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from plugins.base import Job, Nothing, Option, Question, Retry
+from plugins.base import Denied, Job, Option, Question, Retry
+from plugins.base.phrases import Phrase
+from plugins.base.words import FUNCTION_WORDS, words
 from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, read_list
-from plugins.language.phrases import Phrase
-from plugins.language.words import FUNCTION_WORDS, words
 from plugins.leave import wording
 from plugins.leave.contract import MAX_NUMBER, Match, People, PeopleQuery, Person, Request, StatusQuery
 from plugins.leave.drafts import Selection
@@ -101,7 +101,7 @@ async def select(system: System, job: Job, draft: Selection, *, to_decide: bool 
 def one_of(requests: Sequence[Request], draft: Selection, job: Job, nothing: str) -> Request:
     """Raises `Stop` unless exactly one of them is meant."""
     if not requests:
-        raise Stop(Nothing(reason=nothing, final=True))
+        raise Stop(Denied(reason=nothing))
     picked = [one for one in requests if str(one.id) == draft.chosen]
     # A position that names nothing shown must not fall on the only request there is.
     lost = bool(draft.position) and not number(draft, job)

@@ -1,11 +1,10 @@
 """The `leave` specialist's tools."""
 
-import inspect
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from pydantic import BaseModel
+from semantic_kernel.functions import kernel_function
 
 from plugins.base import DECLINE, Action, Awaiting, Briefing, Call, DayOff, Job, Outcome, Plugin, Tool
 from plugins.leave.contract import MAX_SPAN_DAYS, YEARS, Check, CheckQuery, StatusQuery
@@ -13,16 +12,11 @@ from plugins.leave.drafts import BalanceDraft, CalendarDraft, CheckDraft, Status
 from plugins.leave.reads import Reads
 from plugins.leave.requesting import RequestLeave
 from plugins.leave.settling import CancelLeave, DecideLeave, awaiting
-from plugins.leave.system import Denied, System, ending
+from plugins.leave.system import HrRefusal, System, ending
 from plugins.leave.wishes import weekdays
 from plugins.mcp.client import Client
 
-READS: dict[str, type[BaseModel]] = {
-    "leave_balance": BalanceDraft,
-    "leave_status": StatusDraft,
-    "team_calendar": CalendarDraft,
-    "check_leave": CheckDraft,
-}
+READS = ("leave_balance", "leave_status", "team_calendar", "check_leave")
 WRITES = (RequestLeave, CancelLeave, DecideLeave)
 SERVER_TOOLS = (*READS, *(write.name for write in WRITES), "find_people")
 
@@ -30,15 +24,33 @@ SERVER_TOOLS = (*READS, *(write.name for write in WRITES), "find_people")
 class LeavePlugin(Plugin):
     def __init__(self, client: Client) -> None:
         self.system = System(client)
-        reads = Reads(self.system)
-        self._reads = [_tool(name, draft, getattr(reads, name)) for name, draft in READS.items()]
-        self._writes: list[Action[Any, Any]] = []
+        self.reads = Reads(self.system)
+
+    @kernel_function
+    async def leave_balance(self, draft: BalanceDraft, job: Job) -> Outcome:
+        """Holiday days left, taken, pending and carried over."""
+        return await ending(self.reads.leave_balance(draft, job))
+
+    @kernel_function
+    async def leave_status(self, draft: StatusDraft, job: Job) -> Outcome:
+        """The dates and state of leave requests, and those awaiting a manager's decision."""
+        return await ending(self.reads.leave_status(draft, job))
+
+    @kernel_function
+    async def team_calendar(self, draft: CalendarDraft, job: Job) -> Outcome:
+        """Who is away, or when one colleague is."""
+        return await ending(self.reads.team_calendar(draft, job))
+
+    @kernel_function
+    async def check_leave(self, draft: CheckDraft, job: Job) -> Outcome:
+        """Whether some dates would work and what they would cost, without requesting them."""
+        return await ending(self.reads.check_leave(draft, job))
 
     async def tools(self) -> Sequence[Tool[Any] | Action[Any, Any]]:
         remote = {tool.name: tool.version for tool in await self.system.client.tools(SERVER_TOOLS)}
-        if [write.version for write in self._writes] != [remote[write.name] for write in WRITES]:
-            self._writes = [write(self.system, remote[write.name]) for write in WRITES]
-        return [*self._reads, *self._writes]
+        if [write.version for write in self.actions] != [remote[write.name] for write in WRITES]:
+            self.actions = [write(self.system, remote[write.name]) for write in WRITES]
+        return await super().tools()
 
     async def begin(self, job: Job, call: Call) -> Briefing:
         """A write looks up and checks all that it needs, so its task is not offered the reads."""
@@ -49,7 +61,7 @@ class LeavePlugin(Plugin):
         """The soonest first. Nothing awaits someone whom the HR system does not know."""
         try:
             found = await self.system.requests(StatusQuery(to_decide=True), job)
-        except Denied:
+        except HrRefusal:
             return ()
         pending = sorted((one for one in found if one.state == "pending"), key=lambda one: (one.first_day, one.id))
         return [awaiting(one, job.language) for one in pending]
@@ -67,10 +79,3 @@ class LeavePlugin(Plugin):
             if day not in holidays
         ]
         return sorted([*holidays.values(), *leave], key=lambda one: one.day)
-
-
-def _tool(name: str, draft: type[BaseModel], read: Callable[[Any, Job], Awaitable[Outcome]]) -> Tool[Any]:
-    async def run(arguments: BaseModel, job: Job) -> Outcome:
-        return await ending(read(arguments, job))
-
-    return Tool(name, inspect.getdoc(read) or name, draft, run)

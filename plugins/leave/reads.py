@@ -6,9 +6,10 @@ from datetime import timedelta
 
 from pydantic import ValidationError
 
-from plugins.base import Foreign, Job, Nothing, Outcome, Question
-from plugins.language.phrases import Phrase
-from plugins.leave import lookup, statements, wording
+from plugins.base import Denied, Foreign, Job, Outcome, Question
+from plugins.base.phrases import Phrase
+from plugins.language.lexicon import listed
+from plugins.leave import lookup, statements
 from plugins.leave.checking import TOO_FAR, Checker, Offer, remember, remembered
 from plugins.leave.contract import (
     Balance,
@@ -24,7 +25,7 @@ from plugins.leave.contract import (
 )
 from plugins.leave.drafts import BalanceDraft, CalendarDraft, CheckDraft, ReadDraft, Selection, StatusDraft
 from plugins.leave.statements import Fact, fact, stated
-from plugins.leave.system import Denied, Stop, System
+from plugins.leave.system import HrRefusal, Stop, System
 from plugins.leave.wishes import Wish
 
 TEAM_DAYS = 14
@@ -54,7 +55,6 @@ class Reads:
     system: System
 
     async def leave_balance(self, draft: BalanceDraft, job: Job) -> Outcome:
-        """Holiday days left, taken, pending and carried over."""
         if draft.kind == "other":
             return Foreign()
         periods = lookup.periods(draft.year, job) if draft.year else []
@@ -65,7 +65,6 @@ class Reads:
         return stated(await self.balances(other, years, job), final=_ends(draft, job))
 
     async def leave_status(self, draft: StatusDraft, job: Job) -> Outcome:
-        """The dates and state of leave requests, and those awaiting a manager's decision."""
         language, me = job.language, job.caller.email
         found = await lookup.select(self.system, job, draft, to_decide=draft.to_decide)
         single = lookup.number(draft, job)
@@ -91,7 +90,6 @@ class Reads:
         return stated(facts or [fact(NO_REQUESTS(language), language)], final=_ends(draft, job))
 
     async def team_calendar(self, draft: CalendarDraft, job: Job) -> Outcome:
-        """Who is away, or when one colleague is."""
         other = await lookup.person(self.system, job, draft.person, draft.chosen)
         if draft.person and not other:
             other = Person(name=job.caller.name, email=job.caller.email)
@@ -107,7 +105,6 @@ class Reads:
         return stated(facts, final=_ends(draft, job), state=None if same else state)
 
     async def check_leave(self, draft: CheckDraft, job: Job) -> Outcome:
-        """Whether some dates would work and what they would cost, without requesting them."""
         language = job.language
         found = await Checker(self.system, job).check(draft, remembered(job) if job.follows or job.asked else Wish())
         if found.suggested:
@@ -145,20 +142,20 @@ class Reads:
     async def _team(self, years: list[int], job: Job) -> list[Fact]:
         """A server that does not list a manager's reports finds nobody by no words, or refuses."""
         team: dict[Person, dict[int, Balance]] = {}
-        with suppress(Denied):
-            listed = await self.system.read("find_people", PeopleQuery(words=()), People, job)
-            team = {one: {} for one in listed.people if one.close and one.email != job.caller.email}
+        with suppress(HrRefusal):
+            found = await self.system.read("find_people", PeopleQuery(words=()), People, job)
+            team = {one: {} for one in found.people if one.close and one.email != job.caller.email}
         for member in team:
-            with suppress(Denied):
+            with suppress(HrRefusal):
                 team[member] = await self._years(member, job)
         if not any(team.values()):
-            raise Stop(Nothing(reason=NO_TEAM(job.language), final=True))
+            raise Stop(Denied(reason=NO_TEAM(job.language)))
         facts = []
         for year in years:
             if known := [(member, found[year]) for member, found in team.items() if year in found]:
                 facts.append(statements.ranking(known, job.language))
             if missing := [member.name for member, found in team.items() if year not in found]:
-                names = wording.listed(missing, job.language)
+                names = listed(missing, job.language)
                 facts.append(fact(LEFT_OUT(job.language, year=year, names=names), job.language))
         return facts
 

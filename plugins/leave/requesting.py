@@ -2,9 +2,21 @@
 
 from datetime import datetime, time, timedelta
 
-from plugins.base import Attempt, Caller, Job, Nothing, Notice, Origin, Outcome, Prepared, Preview, Question, Receipt
+from plugins.base import (
+    Attempt,
+    Caller,
+    Denied,
+    Job,
+    Notice,
+    Origin,
+    Outcome,
+    Prepared,
+    Preview,
+    Question,
+    Receipt,
+)
 from plugins.base.errors import InvalidInput, NoEffect, Refused, Unavailable
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
 from plugins.leave import lookup, statements, wording
 from plugins.leave.checking import Checked, Checker, Offer, ask, remember, remembered
 from plugins.leave.contract import Charge, Check, CheckQuery, NewRequest, Request, Span
@@ -85,7 +97,7 @@ class RequestLeave(Write[RequestDraft, Wanted]):
     async def resolve(self, draft: RequestDraft, job: Job) -> Prepared[Wanted] | Outcome:
         language = job.language
         if other := await lookup.person(self.system, job, draft.person, draft.chosen):
-            return Nothing(reason=ONLY_OWN(language, name=other.name), final=True)
+            return Denied(reason=ONLY_OWN(language, name=other.name))
         card = Wanted.model_validate(job.revises.arguments) if job.revises and job.revises.tool == self.name else None
         found = await Checker(self.system, job).check(draft, _base(draft, card, job))
         check = found.checks[0]

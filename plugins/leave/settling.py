@@ -5,8 +5,8 @@ from plugins.base import (
     Awaiting,
     Caller,
     Choice,
+    Denied,
     Job,
-    Nothing,
     Option,
     Origin,
     Outcome,
@@ -16,11 +16,11 @@ from plugins.base import (
     Receipt,
     State,
 )
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
 from plugins.leave import lookup, statements, wording
 from plugins.leave.contract import Cancellation, Days, Failure, Number, Request, RequestState, Ruling, Span, StatusQuery
 from plugins.leave.drafts import DecideDraft, Selection
-from plugins.leave.system import Denied, Stop, System
+from plugins.leave.system import HrRefusal, Stop, System
 from plugins.leave.wishes import weekdays
 from plugins.leave.writes import DATES, DAYS, Write, tell
 
@@ -95,7 +95,7 @@ class CancelLeave(Write[Selection, Shown]):
     async def resolve(self, draft: Selection, job: Job) -> Prepared[Shown] | Outcome:
         language = job.language
         if not (_names_one(draft) or job.shown("leave")) and any(card.tool == "request_leave" for card in job.pending):
-            return Nothing(reason=UNSENT(language), final=True)
+            return Denied(reason=UNSENT(language))
         found = await _candidates(self.system, draft, job, self.name, "pending", "approved")
         live = [one for one in found if one.state == "pending" or one.last_day >= job.now.date() or draft.request]
         nothing = NOTHING_TO_CANCEL(language)
@@ -106,7 +106,7 @@ class CancelLeave(Write[Selection, Shown]):
             nothing += ELSEWHERE(language, dates="; ".join(booked)) if booked else ""
         request = _meant(live, draft, job, nothing)
         if request.employee.email == job.caller.email and request.state == "approved" and _begun(request, job):
-            raise Denied(wording.failure(Failure(code="started", message=""), language))
+            raise HrRefusal(wording.failure(Failure(code="started", message=""), language))
         return Prepared(Shown.model_validate(_shown(request)), _FROM_RECORD, _replaced(request, job, self.name))
 
     def preview(self, arguments: Shown, caller: Caller, language: Language) -> Preview:
@@ -131,7 +131,7 @@ class DecideLeave(Write[DecideDraft, Decided]):
         found = await _candidates(self.system, draft, job, self.name, "pending")
         request = _meant(found, draft, job, NOTHING_TO_DECIDE(language))
         if request.employee.email == job.caller.email:
-            raise Denied(wording.failure(Failure(code="own_request", message=""), language))
+            raise HrRefusal(wording.failure(Failure(code="own_request", message=""), language))
         card = job.revises.arguments if job.revises and job.revises.tool == self.name else {}
         # An earlier release kept the decision in the state while it asked which request.
         decision = draft.decision or card.get("decision") or (job.state.get("decision") if job.asked else None)
@@ -188,7 +188,7 @@ async def _candidates(system: System, draft: Selection, job: Job, tool: str, *st
         found = await lookup.select(system, job, draft, to_decide=tool == DecideLeave.name)
         single = lookup.number(draft, job) is not None
     if single and found and found[0].state not in states:
-        raise Denied(wording.failure(Failure(code="settled", message="", state=found[0].state), job.language))
+        raise HrRefusal(wording.failure(Failure(code="settled", message="", state=found[0].state), job.language))
     found = [one for one in found if one.state in states]
     if draft.when or not in_view:
         return found

@@ -5,7 +5,8 @@ from decimal import Decimal
 from typing import Any
 
 from plugins.base import Evidence, Figure, Finding, Handle, State, Stated, Table
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
+from plugins.language.lexicon import listed
 from plugins.leave import wording
 from plugins.leave.contract import Balance, Calendar, Check, Period, Person, Request, Span
 
@@ -113,9 +114,9 @@ def ranking(found: Sequence[tuple[Person, Balance]], language: Language) -> Fact
     title = _RANKED(
         language,
         year=ranked[0][1].year,
-        most=wording.listed(most, language),
+        most=listed(most, language),
         high=wording.days(high, language),
-        fewest=wording.listed(fewest, language),
+        fewest=listed(fewest, language),
         low=wording.days(low, language),
     )
     rows = [
@@ -199,9 +200,9 @@ def cost(check: Check, language: Language) -> Fact:
         )
         for c in check.charges
     ]
-    text = _COST(language, dates=wording.dates(check, language), charges=wording.listed(charges, language))
+    text = _COST(language, dates=wording.dates(check, language), charges=listed(charges, language))
     if free := [f"{wording.day(one.day, language, year=False)} ({one.name})" for one in check.holidays]:
-        text += _HOLIDAYS(language, days=wording.listed(free, language))
+        text += _HOLIDAYS(language, days=listed(free, language))
     left = (_days(_LEFT_AFTER(language, year=c.year), c.available - c.days) for c in check.charges)
     plan = _MY_DATES(language, dates=wording.dates(check, language), days=wording.days(check.days, language))
     figures = (_days(_WORKING(language), check.days), *left)

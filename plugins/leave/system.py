@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from plugins.base import Attempt, Job, Nothing, Outcome
+from plugins.base import Attempt, Denied, Job, Outcome
 from plugins.base.errors import Forbidden, Refused, Unavailable
 from plugins.leave import wording
 from plugins.leave.contract import Failure, Message, Request, Requests, StatusQuery
@@ -19,7 +19,7 @@ Done = TypeVar("Done")
 _ON_THE_MERITS = ("rules", "settled", "started", "own_request")
 
 
-class Denied(Forbidden):
+class HrRefusal(Forbidden):
     """The HR system would not answer. The message is for the employee, in their language."""
 
 
@@ -36,8 +36,8 @@ async def ending(work: Awaitable[Done]) -> Done | Outcome:
         return await work
     except Stop as stop:
         return stop.outcome
-    except Denied as denied:
-        return Nothing(reason=str(denied), final=True)
+    except HrRefusal as denied:
+        return Denied(reason=str(denied))
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class System:
         if result.error.get("code") == UNCERTAIN:
             raise Unavailable(f"{self.client.name} failed to answer. Try again later.")
         if result.failed:
-            raise Denied(wording.failure(_failure(result), job.language)).plainly()
+            raise HrRefusal(wording.failure(_failure(result), job.language)).plainly()
         return self._parsed(tool, result, reply)
 
     async def takes_midday(self) -> bool:

@@ -10,11 +10,11 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict
 
 from plugins.base import Job, Record
+from plugins.base.words import FUNCTION_WORDS, words
 from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, read_list
 from plugins.language.lengths import find_length, find_minutes, plain
 from plugins.language.mentions import DAY, WEEK, monday
 from plugins.language.ranges import BACKWARDS
-from plugins.language.words import FUNCTION_WORDS, words
 from plugins.leave.contract import MAX_SPAN_DAYS, Half, Span
 from plugins.leave.drafts import DaysDraft, Share
 

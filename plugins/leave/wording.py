@@ -4,10 +4,9 @@ from datetime import date
 from decimal import Decimal
 
 from babel.dates import format_date
-from babel.lists import format_list
 from babel.numbers import format_decimal
 
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
 from plugins.leave.contract import Failure, Half, Obstacle, Period, Person, Span
 
 HR = Phrase("HR", "Recursos Humanos")
@@ -109,10 +108,6 @@ def half(period: Period, language: Language) -> str:
         return ""
     halves = [HALVES[period.half]] if period.half else [_STARTS] * period.starts_midday + [_ENDS] * period.ends_midday
     return f" ({'; '.join(one(language) for one in halves)})" if halves else ""
-
-
-def listed(items: list[str], language: Language) -> str:
-    return format_list(items, locale=language)
 
 
 def approver(person: Person | None, language: Language) -> str:

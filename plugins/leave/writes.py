@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from plugins.base import Action, Attempt, Job, Notice, Outcome, Prepared, Receipt
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
 from plugins.leave import statements
 from plugins.leave.contract import Message, Request
 from plugins.leave.system import System, ending

@@ -7,7 +7,7 @@ import logging
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import httpx
 from mcp import McpError, types
@@ -15,11 +15,12 @@ from pydantic import ValidationError
 
 from plugins.base import Attempt, Caller, Schema, State
 from plugins.base.errors import Misconfigured, NoEffect, Refused, TooLarge, Unavailable
-from plugins.language.phrases import Language
+from plugins.base.phrases import Language
 from plugins.mcp import identity
 from plugins.mcp.config import DISCOVERY_SECONDS, TIMEOUT_SECONDS
 from plugins.mcp.link import Link, Reply
 from plugins.mcp.transports import Transport
+from plugins.sdk import Citation
 
 log = logging.getLogger("conserje.mcp")
 
@@ -53,6 +54,7 @@ class Result:
     text: str
     data: dict[str, Any] | None = None
     failed: bool = False
+    citations: tuple[Citation, ...] = ()
 
     @property
     def error(self) -> dict[str, Any]:
@@ -62,6 +64,21 @@ class Result:
     @property
     def message(self) -> str:
         return " ".join(self.text.split())[:MAX_MESSAGE_CHARACTERS]
+
+
+class ToolHost(Protocol):
+    """Where tools that are known by their JSON Schema run: on a server, or in a company's own class."""
+
+    source: str
+    name: str
+
+    async def tools(self, names: Sequence[str]) -> tuple[Remote, ...]: ...
+
+    async def read(self, tool: str, arguments: State, caller: Caller, language: Language) -> Result: ...
+
+    async def write(self, tool: str, version: str, arguments: State, attempt: Attempt) -> Result: ...
+
+    async def repeat(self, tool: str, arguments: State, attempt: Attempt) -> Result: ...
 
 
 class Client:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from plugins.base import Job, Option, Origin, Pending, Question, Retry, State
-from plugins.language.phrases import Phrase
+from plugins.base.phrases import Phrase
 from plugins.mcp.client import Remote
 from plugins.mcp.drafts import draft_model
 from plugins.mcp.parameters import Parameter, exact_model, label, parameters

@@ -12,7 +12,7 @@ from referencing.exceptions import Unresolvable
 
 from plugins.base import Schema
 from plugins.base.errors import Misconfigured
-from plugins.language.words import words
+from plugins.base.words import words
 
 Kind = Literal[
     "choice", "date", "time", "moment", "hours", "minutes", "days", "number", "address", "name", "reference", "text"

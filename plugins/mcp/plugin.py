@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from plugins.base import Action, Plugin, Tool
-from plugins.mcp.client import Client
+from plugins.mcp.client import ToolHost
 from plugins.mcp.form import Form
 from plugins.mcp.tools import Reader, Writer
 
 
 class McpPlugin(Plugin):
-    def __init__(self, client: Client, tools: Sequence[str], reads: Sequence[str], *, idempotent: bool) -> None:
+    def __init__(self, client: ToolHost, tools: Sequence[str], reads: Sequence[str], *, idempotent: bool) -> None:
         self._client, self._names, self._reads, self._idempotent = client, tools, reads, idempotent
         self.forms: dict[str, Form] = {}
         self._tools: dict[str, Tool[Any] | Action[Any, Any]] = {}

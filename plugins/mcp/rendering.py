@@ -10,7 +10,7 @@ from typing import Any
 from babel.dates import format_date
 
 from plugins.base import Evidence, Finding, Table
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
 from plugins.mcp.client import Result
 from plugins.mcp.parameters import Parameter, label
 
@@ -38,6 +38,13 @@ def evidence(result: Result, title: str, source: str, language: Language) -> Evi
         rows=tuple(tuple(_inline(record.get(key))[:MAX_TEXT] for key in columns) for record in records[:MAX_ROWS]),
         truncated=len(text) > MAX_TEXT or len(records) > MAX_ROWS,
     )
+
+
+def cited(result: Result) -> list[Evidence]:
+    return [
+        Evidence(kind="record", source=one.source, text=one.quote[:MAX_TEXT], truncated=len(one.quote) > MAX_TEXT)
+        for one in result.citations[:MAX_ROWS]
+    ]
 
 
 def readable(result: Result) -> str:

@@ -11,7 +11,7 @@ from plugins.base import (
     Caller,
     Evidence,
     Job,
-    Nothing,
+    NotFound,
     Outcome,
     Prepared,
     Preview,
@@ -22,9 +22,9 @@ from plugins.base import (
     Tool,
 )
 from plugins.base.errors import Refused, Unavailable
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
 from plugins.mcp import rendering
-from plugins.mcp.client import UNCERTAIN, Client, Result
+from plugins.mcp.client import UNCERTAIN, Result, ToolHost
 from plugins.mcp.drafts import MAX_COMPARED, VERSUS
 from plugins.mcp.form import Filled, Form
 
@@ -38,7 +38,7 @@ FAILED = Phrase("{title} failed.", "{title}: no ha sido posible.")
 @dataclass(frozen=True)
 class Reader:
     form: Form
-    client: Client
+    client: ToolHost
 
     def tool(self) -> Tool[Any]:
         return Tool(self.form.name, _description(self.form), self.form.draft, self.run)
@@ -51,13 +51,17 @@ class Reader:
             if filled.values not in calls:
                 calls.append(filled.values)
         found: list[Evidence] = []
+        cited: list[Evidence] = []
         for values in calls:
             result = await self.client.read(self.form.name, values, job.caller, job.language)
             if result.error.get("code") == UNCERTAIN:
                 raise Unavailable(f"{self.client.name} failed to answer. Try again later.")
             if result.failed:
-                return Nothing(reason=_reason(result, self.form, job.language))
+                return NotFound(reason=_reason(result, self.form, job.language))
             found.append(rendering.evidence(result, self.form.title, self.client.source, job.language))
+            cited += rendering.cited(result)
+        if cited:
+            return Seen(evidence=tuple(cited), essential=tuple(one.id for one in cited))
         if len(found) > 1:
             compared = rendering.comparison(found, _headings(calls), job.language)
             return Stated(findings=(compared,), evidence=tuple(found))
@@ -83,7 +87,7 @@ def _headings(calls: list[State]) -> list[str]:
 
 
 class Writer(Action[BaseModel, BaseModel]):
-    def __init__(self, form: Form, client: Client, *, idempotent: bool) -> None:
+    def __init__(self, form: Form, client: ToolHost, *, idempotent: bool) -> None:
         self._form, self._client, self._idempotent = form, client, idempotent
         self.name, self.description, self.version = form.name, _description(form), form.remote.version
         self.arguments, self.exact = form.draft, form.exact

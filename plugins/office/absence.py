@@ -6,9 +6,9 @@ from pydantic import ConfigDict
 
 from plugins.base import Record
 from plugins.base.errors import InvalidInput
+from plugins.base.phrases import Phrase
 from plugins.language.dates import Part
-from plugins.language.phrases import Phrase
-from plugins.office.desk import Desk
+from plugins.office.context import OfficeContext
 from plugins.office.timing import DAY, PARTS, at
 
 AWAY = Phrase("Out of office", "Fuera de la oficina")
@@ -25,18 +25,18 @@ class Absence(Record):
     ends_midday: bool = False
 
     @classmethod
-    def of(cls, desk: Desk) -> "Absence":
-        for finding in desk.job.inputs:
+    def of(cls, context: OfficeContext) -> "Absence":
+        for finding in context.job.inputs:
             if {"first_day", "last_day"} <= finding.settled.keys():
                 return cls.model_validate(finding.settled)
-        raise InvalidInput(NO_DATES(desk.language))
+        raise InvalidInput(NO_DATES(context.language))
 
     @property
     def whole_days(self) -> bool:
         return not (self.half or self.starts_midday or self.ends_midday)
 
-    def period(self, desk: Desk) -> tuple[datetime, datetime]:
-        zone, noon = desk.caller.zone, PARTS["morning"][1]
+    def period(self, context: OfficeContext) -> tuple[datetime, datetime]:
+        zone, noon = context.caller.zone, PARTS["morning"][1]
         start = at(self.first_day, noon if self.starts_midday or self.half == "afternoon" else time(0), zone)
         early = self.ends_midday or self.half == "morning"
         return start, at(self.last_day, noon, zone) if early else at(self.last_day + DAY, time(0), zone)

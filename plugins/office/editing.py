@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from plugins.base.errors import InvalidInput
-from plugins.language.phrases import Phrase
-from plugins.language.words import words
+from plugins.base.phrases import Phrase
+from plugins.base.words import words
+from plugins.language.lexicon import listed
 from plugins.office import wording
-from plugins.office.desk import Desk
+from plugins.office.context import OfficeContext
 from plugins.office.people import People, describe
 from plugins.office.records import Person
 from plugins.office.rules import CROWD, MALFORMED, MAX_RECIPIENTS, is_address
@@ -33,48 +34,48 @@ NO_BODY = Phrase(
 _BRACKETED = re.compile(r"[^<>@]*<([^<>]+)>")
 
 
-async def typed_people(entries: Sequence[str], desk: Desk) -> list[Person]:
+async def typed_people(entries: Sequence[str], context: OfficeContext) -> list[Person]:
     """Each entry is an address, "Name <address>" or a name. Nobody comes twice."""
     if len(entries) > MAX_RECIPIENTS:
-        raise InvalidInput(CROWD(desk.language, limit=MAX_RECIPIENTS))
-    found = [person for entry in entries if entry.strip() for person in await _meant(entry, desk)]
+        raise InvalidInput(CROWD(context.language, limit=MAX_RECIPIENTS))
+    found = [person for entry in entries if entry.strip() for person in await _meant(entry, context)]
     return list({person.email: person for person in found}.values())
 
 
-async def typed_room(entry: str, desk: Desk) -> Person:
-    rooms, address = await desk.office.rooms(desk.caller), _address(entry, desk)
+async def typed_room(entry: str, context: OfficeContext) -> Person:
+    rooms, address = await context.office.rooms(context.caller), _address(entry, context)
     if address:  # A room that nobody has listed can still be invited.
         return next((room for room in rooms if room.email == address), Person(email=address))
     fitting = [room for room in rooms if set(words(entry)) - {"room"} <= set(words(room.name))]
     if len(fitting) != 1:
-        names = wording.listed((room.name for room in rooms), desk.language) or "—"
-        raise InvalidInput(NO_SUCH_ROOM(desk.language, said=wording.one_line(entry, 80), rooms=names))
+        names = listed((room.name for room in rooms), context.language) or "—"
+        raise InvalidInput(NO_SUCH_ROOM(context.language, said=wording.one_line(entry, 80), rooms=names))
     return fitting[0]
 
 
-def require(text: str, missing: Phrase, desk: Desk) -> None:
+def require(text: str, missing: Phrase, context: OfficeContext) -> None:
     if not text.strip():
-        raise InvalidInput(missing(desk.language))
+        raise InvalidInput(missing(context.language))
 
 
-async def _meant(entry: str, desk: Desk) -> Sequence[Person]:
-    people, said = People(desk), wording.one_line(entry, 80)
-    if address := _address(entry, desk):
+async def _meant(entry: str, context: OfficeContext) -> Sequence[Person]:
+    people, said = People(context), wording.one_line(entry, 80)
+    if address := _address(entry, context):
         return [await people.at(address)]
     match = await people.match(said)
     if not match.people or match.doubtful:
-        raise InvalidInput(UNKNOWN(desk.language, said=said))
+        raise InvalidInput(UNKNOWN(context.language, said=said))
     if len(match.people) > 1 and not match.group:
-        listed = [describe(one) for one in match.people[:NAMED_CHOICES]] + ["…"] * (len(match.people) > NAMED_CHOICES)
-        raise InvalidInput(WHICH(desk.language, said=said, people="; ".join(listed)))
+        choices = [describe(one) for one in match.people[:NAMED_CHOICES]] + ["…"] * (len(match.people) > NAMED_CHOICES)
+        raise InvalidInput(WHICH(context.language, said=said, people="; ".join(choices)))
     return match.people
 
 
-def _address(entry: str, desk: Desk) -> str | None:
+def _address(entry: str, context: OfficeContext) -> str | None:
     if "@" not in entry:
         return None
     bracketed = _BRACKETED.fullmatch(entry.strip())
     address = (bracketed[1] if bracketed else entry).strip().lower().removeprefix("mailto:")
     if not is_address(address):
-        raise InvalidInput(MALFORMED(desk.language, address=wording.one_line(entry, 80)))
+        raise InvalidInput(MALFORMED(context.language, address=wording.one_line(entry, 80)))
     return address

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime, time
 from typing import TypeVar
 
-from plugins.base import Handle, Nothing
+from plugins.base import Denied, Handle
+from plugins.base.phrases import Phrase
+from plugins.base.words import FUNCTION_WORDS, words
 from plugins.language.dates import DayRange
 from plugins.language.lengths import plain
-from plugins.language.phrases import Phrase
-from plugins.language.words import FUNCTION_WORDS, words
 from plugins.office import wording
-from plugins.office.desk import Desk, Interrupted
+from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.drafts import CancelDraft, WhichEvent, WhichMail
 from plugins.office.people import SELF, People, addresses, bare
 from plugins.office.records import Event, MailQuery, Message
@@ -57,15 +57,15 @@ def names_a_mail(which: WhichMail) -> bool:
     return bool(which.position or which.latest or _describes_mail(which))
 
 
-async def search_mail(which: WhichMail, desk: Desk) -> list[Message]:
+async def search_mail(which: WhichMail, context: OfficeContext) -> list[Message]:
     """The newest first. A position counts in the list that was shown, unless the draft describes another."""
-    handles = desk.job.shown("mail")
+    handles = context.job.shown("mail")
     if which.position and handles and not _describes_mail(which):
-        return [await _message(one.ref, desk) for one in _at(handles, which.position)]
-    senders = await People(desk).match(which.sender) if which.sender else None
+        return [await _message(one.ref, context) for one in _at(handles, which.position)]
+    senders = await People(context).match(which.sender) if which.sender else None
     # A sender who is not a colleague is known only by the header.
     outsider = keywords(which.sender) if senders and (senders.doubtful or not senders.people) else []
-    since, until = _received(which.day, desk)
+    since, until = _received(which.day, context)
     query = MailQuery(
         words=(*keywords(which.about), *outsider),
         senders=addresses(senders.people) if senders and not outsider else (),
@@ -73,7 +73,7 @@ async def search_mail(which: WhichMail, desk: Desk) -> list[Message]:
         until=until,
         unread=which.unread,
     )
-    found = await desk.office.messages(desk.caller, query)
+    found = await context.office.messages(context.caller, query)
     found = [one for one in found if set(outsider) <= set(words(one.sender.label))]
     if which.position and handles:
         shown = [one for handle in _at(handles, which.position) for one in found if one.id == handle.ref]
@@ -82,32 +82,32 @@ async def search_mail(which: WhichMail, desk: Desk) -> list[Message]:
     return found[:1] if which.latest else _at(found, which.position) if which.position else found
 
 
-async def the_message(which: WhichMail, desk: Desk, kept: str | None = None) -> Message:
+async def the_message(which: WhichMail, context: OfficeContext, kept: str | None = None) -> Message:
     """`kept` is the id of the mail that a corrected card still answers."""
     if kept:
-        return await _message(kept, desk)
-    handles = desk.job.shown("mail")
+        return await _message(kept, context)
+    handles = context.job.shown("mail")
     if handles and not names_a_mail(which):
-        found = [await _message(one.ref, desk) for one in handles[:MAX_CHOICES]]
+        found = [await _message(one.ref, context) for one in handles[:MAX_CHOICES]]
     else:
-        found = await search_mail(which, desk)
+        found = await search_mail(which, context)
     sure, hint = bool(handles) or names_a_mail(which), ""
     if not found and which.about:  # the mail may be in the other language
-        found, sure = await search_mail(which.model_copy(update={"about": ""}), desk), bool(which.sender)
-        others = await search_mail(which.model_copy(update={"about": "", "latest": False, "position": 0}), desk)
-        hint = _titles(one.subject for one in others if one.at <= desk.job.requested_at)
-    found = [one for one in found if one.at <= desk.job.requested_at]
+        found, sure = await search_mail(which.model_copy(update={"about": ""}), context), bool(which.sender)
+        others = await search_mail(which.model_copy(update={"about": "", "latest": False, "position": 0}), context)
+        hint = _titles(one.subject for one in others if one.at <= context.job.requested_at)
+    found = [one for one in found if one.at <= context.job.requested_at]
     if not found:
-        raise Interrupted(Nothing(reason=NO_MAIL(desk.language), final=True))
+        raise Interrupted(Denied(reason=NO_MAIL(context.language)))
     if sure and len({(one.sender.email, one.subject.lower().removeprefix("re: ")) for one in found}) == 1:
         return max(found, key=lambda one: one.at)
-    labels = {one.id: mail_line(one, desk) for one in found[:MAX_CHOICES]}
-    chosen = desk.choose("mail", WHICH_MAIL(desk.language), labels, hint)
+    labels = {one.id: mail_line(one, context) for one in found[:MAX_CHOICES]}
+    chosen = context.choose("mail", WHICH_MAIL(context.language), labels, hint)
     return next(one for one in found if one.id == chosen)
 
 
-def mail_line(message: Message, desk: Desk) -> str:
-    sent = wording.moment(message.at, desk.caller.zone, desk.language)
+def mail_line(message: Message, context: OfficeContext) -> str:
+    sent = wording.moment(message.at, context.caller.zone, context.language)
     return f"{wording.one_line(message.sender.label, 120)}, {sent}: {wording.one_line(message.subject, 120)}"
 
 
@@ -115,18 +115,18 @@ def _describes_mail(which: WhichMail) -> bool:
     return bool(which.sender or keywords(which.about) or which.day or which.unread)
 
 
-async def _message(message_id: str, desk: Desk) -> Message:
-    if message := await desk.office.message(desk.caller, message_id):
+async def _message(message_id: str, context: OfficeContext) -> Message:
+    if message := await context.office.message(context.caller, message_id):
         return message
-    raise Interrupted(Nothing(reason=MAIL_GONE(desk.language), final=True))
+    raise Interrupted(Denied(reason=MAIL_GONE(context.language)))
 
 
-def _received(phrase: str, desk: Desk) -> tuple[datetime | None, datetime | None]:
+def _received(phrase: str, context: OfficeContext) -> tuple[datetime | None, datetime | None]:
     side = _SIDE.match(plain(phrase))
-    when, zone = read_when(desk, day=phrase[side.end() :] if side else phrase, past=True), desk.caller.zone
+    when, zone = read_when(context, day=phrase[side.end() :] if side else phrase, past=True), context.caller.zone
     if not when:
         return None, None
-    today = desk.job.requested_at.date()
+    today = context.job.requested_at.date()
     days = when.days or (DayRange(today, today),)
     first, last = min(one.first for one in days), max(one.last for one in days)
     start, end = when.periods(DayRange(first, first), zone)[0][0], when.periods(DayRange(last, last), zone)[0][1]
@@ -153,23 +153,25 @@ class Found:
     """They have some of them."""
 
 
-async def search_events(which: WhichEvent, desk: Desk, *, past: bool = False) -> Found:
+async def search_events(which: WhichEvent, context: OfficeContext, *, past: bool = False) -> Found:
     """With no day, the coming weeks are searched, and what lies beyond only if nothing in them fits."""
-    when, now = read_when(desk, day=which.day, time=which.time, past=past), desk.job.now
-    zone = when.zone or desk.caller.zone
+    when, now = read_when(context, day=which.day, time=which.time, past=past), context.job.now
+    zone = when.zone or context.caller.zone
     start = min((at(one.first, time(0), zone) for one in when.days), default=now - HORIZON if past else now)
     end = max((at(one.last + DAY, time(0), zone) for one in when.days), default=now if past else now + HORIZON)
-    near = await _search(which, when, desk, start, end)
+    near = await _search(which, when, context, start, end)
     if when.days or past or (near.titled and near.events) or not (keywords(which.about) or which.people):
         return near
-    far = await _search(which, when, desk, end, now + FAR_HORIZON)
+    far = await _search(which, when, context, end, now + FAR_HORIZON)
     return far if far.events and (far.titled or (far.partly and not near.partly)) else near
 
 
-async def _search(which: WhichEvent, when: When, desk: Desk, start: datetime, end: datetime) -> Found:
-    events = [event for event in await desk.office.events(desk.caller, start, end) if _is_at(event, when, desk)]
+async def _search(which: WhichEvent, when: When, context: OfficeContext, start: datetime, end: datetime) -> Found:
+    events = [
+        event for event in await context.office.events(context.caller, start, end) if _is_at(event, when, context)
+    ]
     for phrase in (one for one in which.people if not SELF.fullmatch(bare(one))):
-        match = await People(desk).match(phrase)
+        match = await People(context).match(phrase)
         people = set() if match.doubtful else set(addresses(match.people))
         events = [event for event in events if _has(event, people, phrase)]
     about = plain(which.about)
@@ -190,7 +192,12 @@ class Meant:
 
 
 async def the_event(
-    which: CancelDraft, desk: Desk, earlier: Cancellation | None, *, invited: bool = False, singly: bool = False
+    which: CancelDraft,
+    context: OfficeContext,
+    earlier: Cancellation | None,
+    *,
+    invited: bool = False,
+    singly: bool = False,
 ) -> Meant:
     """One coming event, one occurrence or, unless `singly`, a series. `earlier` is on a card that is corrected.
 
@@ -199,89 +206,93 @@ async def the_event(
     described = bool(keywords(which.about) or which.people or which.day or which.time or which.next)
     whole = not singly and bool(earlier and earlier.series and not which.day if which.series is None else which.series)
     if earlier and not (described or which.position):
-        events, sure, hint = [await _event(earlier.event, desk)], True, ""
+        events, sure, hint = [await _event(earlier.event, context)], True, ""
     else:
-        events, sure, hint = await _candidates(which, desk, earlier, described, invited)
+        events, sure, hint = await _candidates(which, context, earlier, described, invited)
     if whole:
         events = list({one.series or one.id: one for one in reversed(events)}.values())[::-1]
     if not events:
-        raise Interrupted(Nothing(reason=NO_EVENT(desk.language), final=True))
-    first, language = events[0], desk.language
+        raise Interrupted(Denied(reason=NO_EVENT(context.language)))
+    first, language = events[0], context.language
     offered = not singly and first.series and all(one.series == first.series for one in events)
     if len(events) == 1 and sure and not (which.unsure and offered):
         return Meant(first, whole and first.series is not None)
     labels = {
-        one.id: series_line(one, desk) if whole and one.series else event_line(one, desk)
+        one.id: series_line(one, context) if whole and one.series else event_line(one, context)
         for one in events[:MAX_CHOICES]
     }
     if offered and not whole and which.series is None:
-        labels["series"] = series_line(first, desk)
-    chosen = desk.choose("event", WHICH_EVENT(language), labels, hint)
+        labels["series"] = series_line(first, context)
+    chosen = context.choose("event", WHICH_EVENT(language), labels, hint)
     event = next((one for one in events if one.id == chosen), first)
     return Meant(event, chosen == "series" or (whole and event.series is not None))
 
 
 async def _candidates(
-    which: WhichEvent, desk: Desk, earlier: Cancellation | None, described: bool, invited: bool
+    which: WhichEvent, context: OfficeContext, earlier: Cancellation | None, described: bool, invited: bool
 ) -> tuple[list[Event], bool, str]:
     """The coming events that may be meant, whether a lone one surely is, and what the model is told if not."""
-    handles, sure, hint = desk.job.shown("event"), True, ""
+    handles, sure, hint = context.job.shown("event"), True, ""
     if handles and not described:
         named = _at(handles, which.position) if which.position else handles[:MAX_CHOICES]
-        events = [event for one in named for event in await _occurrences(one.ref, desk)]
+        events = [event for one in named for event in await _occurrences(one.ref, context)]
     else:
-        found = await search_events(which, desk)
+        found = await search_events(which, context)
         if invited and not which.position:
             found = replace(found, events=[one for one in found.events if not one.mine] or found.events)
-        events = _narrowed(found, which, desk, [earlier.event] if earlier else [one.ref for one in handles])
+        events = _narrowed(found, which, context, [earlier.event] if earlier else [one.ref for one in handles])
         # Its title may be in the other language, so a person or an hour is enough to go on.
         sure = (described or which.position != 0) and (found.titled or found.partly)
         sure = sure or bool(which.people or found.when.clock)
         if not (found.titled or found.partly):
             # Only one's own can be changed, so the model need read no title that someone else wrote.
-            hint = _titles(event.subject for event in found.events if event.mine and event.end > desk.job.now)
-    events = [event for event in events if event.end > desk.job.now]
+            hint = _titles(event.subject for event in found.events if event.mine and event.end > context.job.now)
+    events = [event for event in events if event.end > context.job.now]
     return [one for one in events if not (invited and one.mine)] or events, sure, hint
 
 
-async def shown_events(position: int, desk: Desk) -> list[Event]:
-    return [event for one in _at(desk.job.shown("event"), position) for event in await _occurrences(one.ref, desk)]
+async def shown_events(position: int, context: OfficeContext) -> list[Event]:
+    return [
+        event for one in _at(context.job.shown("event"), position) for event in await _occurrences(one.ref, context)
+    ]
 
 
-def series_line(event: Event, desk: Desk) -> str:
-    return WHOLE_SERIES(desk.language, subject=wording.one_line(event.subject, 120))
+def series_line(event: Event, context: OfficeContext) -> str:
+    return WHOLE_SERIES(context.language, subject=wording.one_line(event.subject, 120))
 
 
-def event_line(event: Event, desk: Desk) -> str:
-    period = wording.period(event.start, event.end, desk.caller.zone, desk.language, event.all_day)
+def event_line(event: Event, context: OfficeContext) -> str:
+    period = wording.period(event.start, event.end, context.caller.zone, context.language, event.all_day)
     return f"{period}: {wording.one_line(event.subject, 120)}"
 
 
-def _narrowed(found: Found, which: WhichEvent, desk: Desk, discussed: Sequence[str]) -> list[Event]:
+def _narrowed(found: Found, which: WhichEvent, context: OfficeContext, discussed: Sequence[str]) -> list[Event]:
     if which.next:
-        return [event for event in found.events if event.start > desk.job.now][:1]
+        return [event for event in found.events if event.start > context.job.now][:1]
     events = found.events
     if not found.when.days:
         events = [event for event in events if event.id in discussed or event.series in discussed] or events
     if which.position:
-        shown = {one.ref for one in _at(desk.job.shown("event"), which.position)}
+        shown = {one.ref for one in _at(context.job.shown("event"), which.position)}
         return [event for event in events if event.id in shown] or _at(events, which.position)
     return events
 
 
-async def _event(event_id: str, desk: Desk) -> Event:
-    if event := await desk.office.event(desk.caller, event_id):
+async def _event(event_id: str, context: OfficeContext) -> Event:
+    if event := await context.office.event(context.caller, event_id):
         return event
-    raise Interrupted(Nothing(reason=EVENT_GONE(desk.language), final=True))
+    raise Interrupted(Denied(reason=EVENT_GONE(context.language)))
 
 
-async def _occurrences(event_id: str, desk: Desk) -> list[Event]:
+async def _occurrences(event_id: str, context: OfficeContext) -> list[Event]:
     """The event itself or, of a series, those that come next."""
-    event = await _event(event_id, desk)
+    event = await _event(event_id, context)
     if event.series != event.id:
         return [event]
-    start = max(event.start, desk.job.now)
-    return [one for one in await desk.office.events(desk.caller, start, start + HORIZON) if one.series == event.id]
+    start = max(event.start, context.job.now)
+    return [
+        one for one in await context.office.events(context.caller, start, start + HORIZON) if one.series == event.id
+    ]
 
 
 def _titles(subjects: Iterable[str]) -> str:
@@ -311,8 +322,8 @@ def _one_to_ones(events: list[Event]) -> list[Event]:
     return [event for event in pairs if is_titled(event)] or pairs
 
 
-def _is_at(event: Event, when: When, desk: Desk) -> bool:
-    zone = when.zone or desk.caller.zone
+def _is_at(event: Event, when: When, context: OfficeContext) -> bool:
+    zone = when.zone or context.caller.zone
     start, end = event.start.astimezone(zone), event.end.astimezone(zone)
     if when.days and not any(start.date() <= one.last and at(one.first, time(0), zone) < end for one in when.days):
         return False

@@ -7,11 +7,11 @@ from datetime import datetime, time
 
 from babel.dates import get_day_names
 
+from plugins.base.phrases import Language, Phrase
 from plugins.language.dates import ImpossibleDate
 from plugins.language.lengths import find_minutes, plain
-from plugins.language.phrases import Language, Phrase
+from plugins.language.lexicon import FULL_WEEKDAYS, listed
 from plugins.language.times import find_times
-from plugins.office import wording
 
 NOON = time(14)
 EVERY_DAY = frozenset(range(7))
@@ -37,10 +37,7 @@ _CLAUSE = re.compile(
 _BETWEEN = re.compile(r"\b(?:between|entre|from|de) (?:las? )?\d.*")
 _LIMIT = re.compile(r"\b(?:(before|antes de)|after|despues de|a partir de) (?:las? )?(?=(.+))")
 _PART = re.compile(r"\b(?:(mornings?|mananas?)|afternoons?|tardes?)\b")
-_WEEKDAYS = {
-    plain(name): number for language in ("en", "es") for number, name in get_day_names("wide", locale=language).items()
-}
-_WEEKDAY = re.compile(rf"\b({'|'.join(_WEEKDAYS)})s?\b")
+_WEEKDAY = re.compile(rf"\b({'|'.join(FULL_WEEKDAYS)})s?\b")
 _SIGNATURE = re.compile(r"\b(?:sign|firma\w*|firmo)\b.{0,60}?\b(?:as|with|como|con) ")
 # All of the wish must be read: "cc my manager on mails to clients" is not about every mail.
 _COPY = re.compile(
@@ -69,7 +66,7 @@ class Hours:
 
     def describe(self, language: Language) -> str:
         names = get_day_names("wide", locale=language)
-        days = "" if self.weekdays == EVERY_DAY else wording.listed((names[n] for n in sorted(self.weekdays)), language)
+        days = "" if self.weekdays == EVERY_DAY else listed((names[n] for n in sorted(self.weekdays)), language)
         if self.opens == time.min:
             hours = "" if self.closes == time.max else BEFORE(language, closes=self.closes)
         elif self.closes == time.max:
@@ -115,7 +112,7 @@ def usual_hours(preferences: Sequence[str]) -> list[Hours]:
     """The newest first. A wish with an exception is left whole: half of it could mean the opposite."""
     found = []
     for clause in _clauses([wish for wish in preferences if not _EXCEPTION.search(plain(wish))]):
-        days = frozenset(_WEEKDAYS[name] for name in _WEEKDAY.findall(clause))
+        days = frozenset(FULL_WEEKDAYS[name] for name in _WEEKDAY.findall(clause))
         try:
             stretches = _stretches(clause) or [(time.min, time.max)] * bool(days)
         except ImpossibleDate:

@@ -9,9 +9,9 @@ import asyncpg
 
 from plugins.base import Attempt, Caller
 from plugins.base.errors import NoEffect
+from plugins.base.phrases import Phrase
 from plugins.base.postgres import Pool
-from plugins.language.phrases import Phrase
-from plugins.language.words import words
+from plugins.base.words import words
 from plugins.office.records import Event, Folder, MailQuery, Message, Person, Replies, Response, Schedule
 from plugins.office.writes import Mail, Meeting
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from plugins.base import Handle, Nothing, Question, Retry
-from plugins.language.phrases import Phrase
-from plugins.language.words import FUNCTION_WORDS, words
+from plugins.base import Denied, Handle, Question, Retry
+from plugins.base.phrases import Phrase
+from plugins.base.words import FUNCTION_WORDS, words
 from plugins.office import wording
-from plugins.office.desk import Desk, Interrupted
+from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.records import Person
 from plugins.office.rules import MALFORMED, is_address
 from plugins.office.writes import Mail, Meeting
@@ -59,7 +59,7 @@ class Match:
 
 @dataclass(frozen=True)
 class People:
-    desk: Desk
+    context: OfficeContext
     known: Sequence[Person] = ()
     """Those on the card that is being corrected, who come before their namesakes."""
 
@@ -68,11 +68,11 @@ class People:
         return [person for phrase in phrases if phrase.strip() for person in await self._settled(phrase)]
 
     async def at(self, address: str) -> Person:
-        return await self.desk.office.person(self.desk.caller, address) or Person(email=address.lower())
+        return await self.context.office.person(self.context.caller, address) or Person(email=address.lower())
 
     async def match(self, phrase: str) -> Match:
         """Everyone whom the phrase could mean."""
-        caller, handles, said = self.desk.caller, self.desk.job.shown("person"), bare(phrase)
+        caller, handles, said = self.context.caller, self.context.job.shown("person"), bare(phrase)
         if "@" in phrase:
             return await self._addressed(phrase)
         if SELF.fullmatch(said):
@@ -80,7 +80,7 @@ class People:
         if TEAM.fullmatch(said):
             return Match(await self._team(), group=True)
         if role := MANAGER.match(said):
-            manager, rest = await self.desk.office.manager(caller), set(said[role.end() :].split())
+            manager, rest = await self.context.office.manager(caller), set(said[role.end() :].split())
             if not rest or (manager and rest <= set(words(manager.name))):
                 return Match([manager] if manager else [])
         wanted = set(said.split())
@@ -94,7 +94,7 @@ class People:
         return await self._named(phrase)
 
     async def _settled(self, phrase: str) -> Sequence[Person]:
-        match, language, said = await self.match(phrase), self.desk.language, wording.one_line(phrase, 80)
+        match, language, said = await self.match(phrase), self.context.language, wording.one_line(phrase, 80)
         if match.people and (match.group or (len(match.people) == 1 and not match.doubtful)):
             return match.people
         if MANAGER.fullmatch(bare(phrase)):
@@ -103,11 +103,11 @@ class People:
             many = match.people and not match.doubtful
             raise Interrupted(Question(text=(MANY if many else UNKNOWN)(language, said=said)))
         question = (NEAR if match.doubtful else WHICH)(language, said=said)
-        chosen = self.desk.choose(f"person {phrase}", question, {one.email: describe(one) for one in match.people})
+        chosen = self.context.choose(f"person {phrase}", question, {one.email: describe(one) for one in match.people})
         return [one for one in match.people if one.email == chosen]
 
     async def _addressed(self, phrase: str) -> Match:
-        job, given = self.desk.job, _addresses_in(phrase)
+        job, given = self.context.job, _addresses_in(phrase)
         if len(given) != 1 or not is_address(given[0]):
             raise Interrupted(Question(text=MALFORMED(job.language, address=wording.one_line(phrase, 80))))
         [address] = given
@@ -123,21 +123,21 @@ class People:
 
     async def _listed(self, handle: Handle) -> list[Person]:
         """What was read may have chosen a handle's text, so only the directory can make a person of it."""
-        office, caller = self.desk.office, self.desk.caller
+        office, caller = self.context.office, self.context.caller
         if "@" in handle.ref:
             found = [person] if (person := await office.person(caller, handle.ref)) else []
         else:
             found = await office.people(caller, handle.ref)
             found = [one for one in found if words(one.name) == words(handle.ref)] or found
         if not found:
-            raise Interrupted(Nothing(reason=UNLISTED(self.desk.language), final=True))
+            raise Interrupted(Denied(reason=UNLISTED(self.context.language)))
         return found
 
     async def _named(self, phrase: str) -> Match:
         """The longest start of the phrase that is a name. The rest must be their department or office."""
         said = [word for word in re.findall(r"[^\W_]+", phrase) if word.lower() not in FUNCTION_WORDS]
         for size in range(min(len(said), NAME_WORDS), 0, -1):
-            if found := await self.desk.office.people(self.desk.caller, " ".join(said[:size])):
+            if found := await self.context.office.people(self.context.caller, " ".join(said[:size])):
                 rest = set(words(" ".join(said[size:]))) - {"city"}
                 fitting = [one for one in found if rest <= set(words(f"{one.department} {one.office}"))]
                 return Match(fitting or found, doubtful=not fitting)
@@ -145,7 +145,7 @@ class People:
 
     async def _team(self) -> list[Person]:
         """A manager's reports. For anyone else, those who share their manager."""
-        office, caller = self.desk.office, self.desk.caller
+        office, caller = self.context.office, self.context.caller
         team = await office.reports(caller, caller.email)
         if not team and (manager := await office.manager(caller)):
             team = await office.reports(caller, manager.email)

@@ -1,17 +1,33 @@
 """The `actions` specialist's plugin."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable
 
-from plugins.base import DECLINE, REPORT, Action, Briefing, Call, Caller, Employee, Job, Plugin, Schema, Tool, narrow
+from pydantic import BaseModel
+from semantic_kernel.functions import kernel_function
+
+from plugins.base import (
+    DECLINE,
+    REPORT,
+    Briefing,
+    Call,
+    Caller,
+    Employee,
+    Job,
+    Outcome,
+    Plugin,
+    Schema,
+    Tool,
+    narrow,
+)
 from plugins.base.errors import ConserjeError
 from plugins.office import reads
-from plugins.office.auto_reply import SetAutoReply
-from plugins.office.changes import CancelEvent, MoveEvent
-from plugins.office.drafts import REVISING
-from plugins.office.invitations import RespondEvent
-from plugins.office.mail import ReplyMail, SaveDraft, SendMail
-from plugins.office.meetings import CreateEvent
+from plugins.office.calendar.changes import CancelEvent, MoveEvent
+from plugins.office.calendar.invitations import RespondEvent
+from plugins.office.calendar.meetings import CreateEvent
+from plugins.office.context import Draft, Interrupted, OfficeContext
+from plugins.office.drafts import REVISING, AgendaQuery, PersonQuery, SlotQuery, WhichMail
+from plugins.office.mail.auto_reply import SetAutoReply
+from plugins.office.mail.sending import ReplyMail, SaveDraft, SendMail
 from plugins.office.office import DaysOff, Office, no_days_off
 from plugins.office.rules import Rules
 
@@ -20,22 +36,37 @@ class OfficePlugin(Plugin):
     def __init__(self, office: Office, rules: Rules, days_off: DaysOff = no_days_off) -> None:
         self.office = office
         actions = (SendMail, ReplyMail, SaveDraft, CreateEvent, MoveEvent, CancelEvent, RespondEvent, SetAutoReply)
-        writes = (action(office, rules, days_off) for action in actions)
-        self._tools: dict[str, Tool[Any] | Action[Any, Any]] = {
-            one.name: one for one in (*reads.tools(office), *writes)
-        }
+        self.actions = [action(office, rules, days_off) for action in actions]
 
-    async def tools(self) -> Sequence[Tool[Any] | Action[Any, Any]]:
-        return list(self._tools.values())
+    @kernel_function
+    async def find_person(self, query: PersonQuery, job: Job) -> Outcome:
+        """Look up a colleague, the employee's manager or their team."""
+        return await self._read(reads.find_person, query, job)
+
+    @kernel_function
+    async def read_mail(self, query: WhichMail, job: Job) -> Outcome:
+        """Search and read the employee's inbox, newest first."""
+        return await self._read(reads.read_mail, query, job)
+
+    @kernel_function
+    async def agenda(self, query: AgendaQuery, job: Job) -> Outcome:
+        """List the employee's meetings."""
+        return await self._read(reads.agenda, query, job)
+
+    @kernel_function
+    async def free_slots(self, query: SlotQuery, job: Job) -> Outcome:
+        """List the times when the employee and others are all free."""
+        return await self._read(reads.free_slots, query, job)
 
     async def begin(self, job: Job, call: Call) -> Briefing:
         """A write finds its own people, mail and meeting, so it is offered without the reads."""
-        names = [name for name in job.writes if name in self._tools]
+        tools = {tool.name: tool for tool in await self.tools()}
+        names = [name for name in job.writes if name in tools]
         if not names:
-            names = [name for name, tool in self._tools.items() if isinstance(tool, Tool)]
+            names = [name for name, tool in tools.items() if isinstance(tool, Tool)]
         elif ReplyMail.name in names and not job.revises:
             names.append("read_mail")
-        offers = {name: self._schema(name, job) for name in names}
+        offers = {name: _schema(tools[name].arguments, job) for name in names}
         return Briefing(offers=offers | dict.fromkeys([REPORT, DECLINE] if "read_mail" in names else [DECLINE]))
 
     async def employee(self, caller: Caller) -> Employee:
@@ -49,7 +80,15 @@ class OfficePlugin(Plugin):
     async def forget(self, caller: Caller) -> None:
         await self.office.forget(caller)
 
-    def _schema(self, name: str, job: Job) -> Schema:
-        draft = self._tools[name].arguments
-        unused = [field for field in REVISING if field in draft.model_fields and not job.revises]
-        return narrow(draft, **dict.fromkeys(unused))
+    async def _read(
+        self, read: Callable[[Draft, OfficeContext], Awaitable[Outcome]], query: Draft, job: Job
+    ) -> Outcome:
+        try:
+            return await read(query, OfficeContext.of(self.office, job, query))
+        except Interrupted as interruption:
+            return interruption.outcome
+
+
+def _schema(draft: type[BaseModel], job: Job) -> Schema:
+    unused = [field for field in REVISING if field in draft.model_fields and not job.revises]
+    return narrow(draft, **dict.fromkeys(unused))

@@ -11,7 +11,8 @@ from pydantic import Field, field_validator, model_validator
 
 from plugins.base import Record
 from plugins.base.errors import Invalid
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
+from plugins.language.lexicon import listed
 from plugins.office import wording
 
 MAX_INTERVAL = 99
@@ -101,7 +102,7 @@ class Recurrence(Record):
 
     def describe(self, first: date, language: Language) -> str:
         names = get_day_names("wide", locale=language)
-        on = wording.listed((names[day] for day in sorted({*self.weekdays}) or [first.weekday()]), language)
+        on = listed((names[day] for day in sorted({*self.weekdays}) or [first.weekday()]), language)
         if self.week_of_month:
             on = f"{_PLACES(language).split('|')[max(self.week_of_month - 1, -1)]} {on}"
         elif self.every == "month":

@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta
 
 from plugins.base import Caller
 from plugins.base.errors import InvalidInput
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
 from plugins.office.recurrence import LONGEST
 from plugins.office.writes import Mail, Meeting
 

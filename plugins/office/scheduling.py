@@ -6,11 +6,11 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from plugins.base import DayOff, Option, Question
+from plugins.base.phrases import Phrase
 from plugins.language.dates import DayRange, ImpossibleDate
-from plugins.language.phrases import Phrase
 from plugins.language.times import Clock, moments
 from plugins.office import habits, slots, wording
-from plugins.office.desk import Desk, Interrupted
+from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.records import Schedule
 from plugins.office.slots import Period
 from plugins.office.timing import DAY, PARTS, SOON, When, at, one_clock, one_day
@@ -67,7 +67,7 @@ def _ask(question: str, *options: Option) -> Interrupted:
 
 @dataclass
 class Scheduler:
-    desk: Desk
+    context: OfficeContext
     people: Sequence[str]
     """Whose calendars count, besides the caller's."""
     unseen: set[str] = field(default_factory=set, init=False)
@@ -78,11 +78,11 @@ class Scheduler:
 
     async def place(self, when: When) -> Placed:
         """Raises `Interrupted` to ask."""
-        when, desk = await self.settled(when), self.desk
-        zone, clock = when.zone or desk.caller.zone, when.clock
+        when, context = await self.settled(when), self.context
+        zone, clock = when.zone or context.caller.zone, when.clock
         days = when.day or self._unsaid_day(when, zone)
-        if days.last < desk.job.now.date():
-            raise _ask(PASSED(desk.language))
+        if days.last < context.job.now.date():
+            raise _ask(PASSED(context.language))
         if clock and not clock.window:
             return await self._at(when, days, clock, zone)
         alone = not (when.minutes or when.soonest or self.people or self.leaving)
@@ -92,28 +92,28 @@ class Scheduler:
             return await self._at(when, days, Clock(opens, closes), zone)
         stretch = days.first < days.last
         if when.part and stretch and (alone or when.all_day):
-            raise _ask(WHAT_DAY(desk.language))
+            raise _ask(WHAT_DAY(context.language))
         if when.all_day or (alone and (when.part or (stretch and not days.window))):
             return self._whole(when, days)
         if alone:
-            raise _ask(WHAT_TIME(desk.language), Option(label=ALL_DAY(desk.language), changes={"all_day": True}))
+            raise _ask(WHAT_TIME(context.language), Option(label=ALL_DAY(context.language), changes={"all_day": True}))
         return await self._search(when, days)
 
     async def settled(self, when: When) -> When:
         """With one reading of the day, one of the time, and a zone that exists."""
-        desk, zone = self.desk, when.zone
+        context, zone = self.context, when.zone
         if when.unknown_zone:
-            everyone = await self.schedules(desk.job.now, desk.job.now + DAY)
+            everyone = await self.schedules(context.job.now, context.job.now + DAY)
             zones = {one.timezone: one.timezone for one in everyone.values() if one.timezone}
-            question = WHICH_ZONE(desk.language, words=when.unknown_zone)
-            zone = ZoneInfo(desk.choose(f"zone {when.unknown_zone}", question, zones))
-        day = one_day(when, desk)
-        return replace(when, days=(day,) if day else (), clock=one_clock(when, desk), zone=zone, unknown_zone="")
+            question = WHICH_ZONE(context.language, words=when.unknown_zone)
+            zone = ZoneInfo(context.choose(f"zone {when.unknown_zone}", question, zones))
+        day = one_day(when, context)
+        return replace(when, days=(day,) if day else (), clock=one_clock(when, context), zone=zone, unknown_zone="")
 
     async def schedules(self, start: datetime, end: datetime) -> dict[str, Schedule]:
         """The caller's comes first, and is in the caller's zone."""
-        caller = self.desk.caller
-        found = await self.desk.office.schedules(caller, [caller.email, *self.people], start, end)
+        caller = self.context.caller
+        found = await self.context.office.schedules(caller, [caller.email, *self.people], start, end)
         own = found.get(caller.email, WORKDAY).model_copy(update={"timezone": caller.timezone})
         self.unseen |= set(self.people) - found.keys()
         found = {caller.email: own} | {
@@ -123,44 +123,44 @@ class Scheduler:
 
     async def free(self, when: When, days: DayRange) -> list[datetime]:
         """Every start within the days that suits everyone whose calendar can be seen."""
-        zone, soonest = when.zone or self.desk.caller.zone, self.desk.job.now + NOTICE
+        zone, soonest = when.zone or self.context.caller.zone, self.context.job.now + NOTICE
         first = max(days.first, soonest.date())
         periods = when.periods(DayRange(first, min(days.last, first + LONGEST_SEARCH)), zone)
         periods = [(max(opens, soonest), closes) for opens, closes in periods if closes > soonest]
         if not periods:
             return []
         schedules = await self.schedules(periods[0][0], periods[-1][1])
-        return list(slots.free_starts(schedules.values(), periods, self.length_of(when), self.desk.caller.zone))
+        return list(slots.free_starts(schedules.values(), periods, self.length_of(when), self.context.caller.zone))
 
     def length_of(self, when: When) -> timedelta:
         return timedelta(minutes=when.minutes) if when.minutes else self.length
 
     def _unsaid_day(self, when: When, zone: ZoneInfo) -> DayRange:
-        now = self.desk.job.requested_at.astimezone(zone)
+        now = self.context.job.requested_at.astimezone(zone)
         if when.soonest:
             return DayRange(now.date(), now.date() + SOON, window=True)
         if when.clock and when.clock.start > now.time():
             return DayRange(now.date(), now.date())
-        raise _ask((WHAT_DAY if when.clock or when.part else WHEN)(self.desk.language))
+        raise _ask((WHAT_DAY if when.clock or when.part else WHEN)(self.context.language))
 
     def _instant(self, day: date, clock: time, zone: ZoneInfo) -> datetime:
         try:
             found = moments(day, clock, zone)
         except ImpossibleDate as error:
-            raise _ask(error.say(self.desk.language)) from error
+            raise _ask(error.say(self.context.language)) from error
         if len(found) == 1:
             return found[0]
         labels = {one.isoformat(): f"{one.astimezone(zone):%H:%M (UTC%z)}" for one in found}
-        return datetime.fromisoformat(self.desk.choose(f"twice {clock}", TWICE(self.desk.language), labels))
+        return datetime.fromisoformat(self.context.choose(f"twice {clock}", TWICE(self.context.language), labels))
 
     async def _at(self, when: When, days: DayRange, clock: Clock, zone: ZoneInfo) -> Placed:
         if days.first < days.last:
             if not days.window:
-                raise _ask(WHAT_DAY(self.desk.language))
+                raise _ask(WHAT_DAY(self.context.language))
             days = await self._day_for(when, days, clock, zone)
         start = self._instant(days.first, clock.start, zone)
-        if start <= self.desk.job.now:
-            raise _ask(PASSED(self.desk.language))
+        if start <= self.context.job.now:
+            raise _ask(PASSED(self.context.language))
         if clock.end is None:
             return Placed(start, start + self.length_of(when))
         last = days.first + DAY if clock.end == time(0) else days.first
@@ -171,16 +171,16 @@ class Scheduler:
         starts = (start.astimezone(zone) for start in await self.free(when, days))
         if start := next((one for one in starts if one.time() == clock.start), None):
             return DayRange(start.date(), start.date())
-        raise _ask(WHAT_DAY(self.desk.language))
+        raise _ask(WHAT_DAY(self.context.language))
 
     def _whole(self, when: When, days: DayRange) -> Placed:
-        zone, now = self.desk.caller.zone, self.desk.job.now
+        zone, now = self.context.caller.zone, self.context.job.now
         if when.part and days.first == days.last:
             noon = PARTS["morning"][1]
             opens, closes = (WORKDAY.opens, noon) if when.part == "morning" else (noon, WORKDAY.closes)
             start, end = max(at(days.first, opens, zone), slots.next_step(now + NOTICE)), at(days.first, closes, zone)
             if end <= start:
-                raise _ask(PASSED(self.desk.language))
+                raise _ask(PASSED(self.context.language))
             return Placed(start, end)
         first, last = max(days.first, now.date()), days.last
         if days.window and (last - first).days > 1:  # "next week" is its working days
@@ -189,18 +189,20 @@ class Scheduler:
 
     async def _preferred(self, places: list[Placed], when: When) -> Placed:
         """The first that is on a working day and within the employee's usual hours, as far as any is."""
-        desk, zone, notes = self.desk, self.desk.caller.zone, list[str]()
-        off = await desk.days_off(desk.job, *(one.start.astimezone(zone).date() for one in (places[0], places[-1])))
+        context, zone, notes = self.context, self.context.caller.zone, list[str]()
+        off = await context.days_off(
+            context.job, *(one.start.astimezone(zone).date() for one in (places[0], places[-1]))
+        )
         places = [one for one in places if not during(off, one, zone)] or places
-        for hours in habits.usual_hours(desk.job.preferences):
+        for hours in habits.usual_hours(context.job.preferences):
             suiting = [one for one in places if hours.suit(one.start.astimezone(zone), one.end.astimezone(zone))]
             if not suiting and not (when.clock or when.part):
-                notes = [NOT_USUAL(desk.language)]
+                notes = [NOT_USUAL(context.language)]
             places = suiting or places
         return replace(places[0], notes=tuple(notes))
 
     async def _search(self, when: When, days: DayRange) -> Placed:
-        zone, language = self.desk.caller.zone, self.desk.language
+        zone, language = self.context.caller.zone, self.context.language
         if starts := await self.free(when, days):
             starts = [one for one in starts if not self.leaving or one != self.leaving[0]] or starts
             return await self._preferred([Placed(one, one + self.length_of(when)) for one in starts], when)

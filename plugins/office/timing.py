@@ -8,15 +8,15 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from plugins.base import Question, Retry
+from plugins.base.phrases import Phrase
+from plugins.base.words import FUNCTION_WORDS, words
 from plugins.language.dates import DayRange, ImpossibleDate, Part, Unreadable, find_days, read_days
 from plugins.language.lengths import blank, plain, read_length, read_minutes, scan_minutes
 from plugins.language.mentions import moved
-from plugins.language.phrases import Phrase
 from plugins.language.ranges import BACKWARDS
 from plugins.language.times import UNREAD_TIME, Clock, find_zone, read_time, read_zone, time_spans
-from plugins.language.words import FUNCTION_WORDS, words
 from plugins.office import wording
-from plugins.office.desk import Desk, Interrupted
+from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.slots import Period
 
 Span = tuple[int, int]
@@ -72,12 +72,12 @@ class When:
         hours = self if self.clock or self.part or self.all_day or self.soonest else earlier
         return replace(self, days=self.days or earlier.days, clock=hours.clock, part=hours.part, all_day=hours.all_day)
 
-    def until(self, phrase: str, desk: Desk) -> "When":
+    def until(self, phrase: str, context: OfficeContext) -> "When":
         """With the end that a field of its own gives."""
         if not phrase:
             return self
         if self.clock is None and self.day and not time_spans(phrase):
-            last = read_when(desk, day=phrase, near=self.day).day
+            last = read_when(context, day=phrase, near=self.day).day
             if last and last.last >= self.day.first:
                 return replace(self, days=(DayRange(self.day.first, last.last),))
         try:
@@ -88,7 +88,7 @@ class When:
             if time(0) < closes <= self.clock.start:
                 raise ImpossibleDate(BACKWARDS, f"{self.clock.start:%H:%M} – {phrase}")
         except ImpossibleDate as error:
-            raise _unread(phrase, error.say(desk.language)) from error
+            raise _unread(phrase, error.say(context.language)) from error
         return replace(self, clock=replace(self.clock, end=closes), zone=self.zone or end.zone)
 
     def periods(self, days: DayRange, zone: ZoneInfo) -> list[Period]:
@@ -132,7 +132,7 @@ def find_spans(text: str, today: date) -> Spans:
 
 
 def read_when(
-    desk: Desk,
+    context: OfficeContext,
     *,
     day: str = "",
     time: str = "",
@@ -142,13 +142,13 @@ def read_when(
     past: bool = False,
 ) -> When:
     """The day's field may hold a time too, and the time's a day. Raises `Interrupted`."""
-    reader = _Reader(desk, near, past)
+    reader = _Reader(context, near, past)
     own, other = reader.read(time, clock_first=True), reader.read(day, clock_first=False)
     # After a question, the reply is in its own field, and what it corrects may still be in the other.
-    if not desk.job.asked and own.clock and other.clock and own.clock.start != other.clock.start:
-        raise _unread(f"{day} {time}", WHICH_TIME(desk.language))
-    if not desk.job.asked and own.days and other.days and own.days != other.days:
-        raise _unread(f"{day} {time}", WHICH_DAY(desk.language))
+    if not context.job.asked and own.clock and other.clock and own.clock.start != other.clock.start:
+        raise _unread(f"{day} {time}", WHICH_TIME(context.language))
+    if not context.job.asked and own.days and other.days and own.days != other.days:
+        raise _unread(f"{day} {time}", WHICH_DAY(context.language))
     part, clock = own.part or other.part, own.clock or other.clock
     if clock and other.part and own.clock and not own.part:
         clock = reader.read(time, clock_first=True, part=part).clock
@@ -169,10 +169,10 @@ def read_when(
         return replace(when, minutes=minutes)
     if (found := _HOURS.search(plain(length))) and found["all_day"] and not _names(blank(length, [found.span()])):
         return replace(when, all_day=True)
-    raise _unread(length, HOW_LONG(desk.language, words=length))
+    raise _unread(length, HOW_LONG(context.language, words=length))
 
 
-def read_shift(phrase: str, desk: Desk) -> timedelta:
+def read_shift(phrase: str, context: OfficeContext) -> timedelta:
     """How far "an hour" or "dos días" moves a meeting."""
     if not phrase:
         return timedelta()
@@ -181,10 +181,10 @@ def read_shift(phrase: str, desk: Desk) -> timedelta:
     length = read_length(phrase)
     if length and length.unit != "month" and length.count == int(length.count):
         return int(length.count) * (7 if length.unit == "week" else 1) * DAY
-    raise _unread(phrase, HOW_LONG(desk.language, words=phrase))
+    raise _unread(phrase, HOW_LONG(context.language, words=phrase))
 
 
-def last_day(phrase: str, first: date, question: Phrase, desk: Desk) -> date:
+def last_day(phrase: str, first: date, question: Phrase, context: OfficeContext) -> date:
     """Where something that starts on `first` ends: on a day, with a week or a month, or after "six weeks"."""
     length = read_length(phrase)
     if length and length.count == int(length.count) and 0 < length.count < 1000:
@@ -193,34 +193,36 @@ def last_day(phrase: str, first: date, question: Phrase, desk: Desk) -> date:
     if _YEAR_END.fullmatch(text):
         return date(first.year, 12, 31)
     try:
-        today, near = desk.job.requested_at.date(), DayRange(first, first)
-        found = read_days(f"until {_END_OF.sub('', text)}", today, language=desk.language, near=near)
+        today, near = context.job.requested_at.date(), DayRange(first, first)
+        found = read_days(f"until {_END_OF.sub('', text)}", today, language=context.language, near=near)
     except (ImpossibleDate, Unreadable) as error:
-        raise _unread(phrase, question(desk.language)) from error
-    labels = {one.last.isoformat(): wording.day(one.last, desk.language) for one in found}
-    chosen = desk.choose("last day", WHICH_DAY(desk.language), labels) if len(labels) > 1 else next(iter(labels))
+        raise _unread(phrase, question(context.language)) from error
+    labels = {one.last.isoformat(): wording.day(one.last, context.language) for one in found}
+    chosen = context.choose("last day", WHICH_DAY(context.language), labels) if len(labels) > 1 else next(iter(labels))
     return date.fromisoformat(chosen)
 
 
-def one_day(when: When, desk: Desk) -> DayRange | None:
+def one_day(when: When, context: OfficeContext) -> DayRange | None:
     if len(when.days) < 2:
         return when.day
     readings = {wording.days(one.first, one.last, "en"): one for one in when.days}
-    labels = {key: wording.days(one.first, one.last, desk.language) for key, one in readings.items()}
-    return readings[desk.choose("day", WHICH_DAY(desk.language), labels)]
+    labels = {key: wording.days(one.first, one.last, context.language) for key, one in readings.items()}
+    return readings[context.choose("day", WHICH_DAY(context.language), labels)]
 
 
-def one_clock(when: When, desk: Desk) -> Clock | None:
+def one_clock(when: When, context: OfficeContext) -> Clock | None:
     clock = when.clock
     if clock is None or clock.other is None:
         return clock
     labels = {f"{one:%H:%M}": f"{one:%H:%M}" for one in (clock.start, clock.other)}
-    return replace(clock, start=time.fromisoformat(desk.choose("time", WHICH_TIME(desk.language), labels)), other=None)
+    return replace(
+        clock, start=time.fromisoformat(context.choose("time", WHICH_TIME(context.language), labels)), other=None
+    )
 
 
 @dataclass(frozen=True)
 class _Reader:
-    desk: Desk
+    context: OfficeContext
     near: DayRange | None
     past: bool
 
@@ -234,18 +236,20 @@ class _Reader:
         try:
             return self._mixed(text, part)
         except ImpossibleDate as error:
-            raise Interrupted(Question(text=error.say(self.desk.language))) from error
+            raise Interrupted(Question(text=error.say(self.context.language))) from error
         except Unreadable as error:
-            question = UNREAD_TIME(self.desk.language, words=text) if clock_first else error.say(self.desk.language)
+            question = (
+                UNREAD_TIME(self.context.language, words=text) if clock_first else error.say(self.context.language)
+            )
             raise _unread(text, question) from error
 
     def _dated(self, text: str) -> When:
-        today = self.desk.job.requested_at.date()
-        days = read_days(text, today, language=self.desk.language, past=self.past, near=self.near)
+        today = self.context.job.requested_at.date()
+        days = read_days(text, today, language=self.context.language, past=self.past, near=self.near)
         return When(tuple(days), part=days[0].part)
 
     def _mixed(self, text: str, part: Part | None) -> When:
-        now = self.desk.job.requested_at
+        now = self.context.job.requested_at
         spans = find_spans(text, now.date())
         hours = [match for span in spans.hours if (match := _HOURS.match(plain(text), span[0]))]
         kinds = {match.lastgroup for match in hours}

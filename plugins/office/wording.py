@@ -1,21 +1,17 @@
-"""Days, times and lists as the employee reads them."""
+"""Days and times as the employee reads them."""
 
-import re
-from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from plugins.language.phrases import Language, Phrase
+from babel.dates import format_date
 
-_WEEKDAYS = Phrase("Mon Tue Wed Thu Fri Sat Sun", "lun mar mié jue vie sáb dom")
-_MONTHS = Phrase("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec", "ene feb mar abr may jun jul ago sep oct nov dic")
+from plugins.base.phrases import Language, Phrase
+
 _ALL_DAY = Phrase("{days}, all day", "{days}, todo el día")
-_AND = Phrase(" and ", " y ")
 
 
 def day(value: date, language: Language) -> str:
-    weekday, month = _WEEKDAYS(language).split()[value.weekday()], _MONTHS(language).split()[value.month - 1]
-    return f"{weekday} {value.day} {month} {value.year}"
+    return format_date(value, "EEE d MMM y", locale=language)
 
 
 def days(first: date, last: date, language: Language) -> str:
@@ -38,12 +34,6 @@ def period(start: datetime, end: datetime, zone: ZoneInfo, language: Language, a
 def zoned(start: datetime, end: datetime, zone: ZoneInfo, language: Language, all_day: bool = False) -> str:
     offset = f"{start.astimezone(zone):%z}"
     return f"{period(start, end, zone, language, all_day)} ({zone.key}, UTC{offset[:3]}:{offset[3:5]})"
-
-
-def listed(items: Iterable[str], language: Language) -> str:
-    *most, last = list(items) or [""]
-    joint = " e " if language == "es" and re.match(r"(?i)h?[ií](?![aeou])", last) else _AND(language)
-    return ", ".join(most) + joint + last if most else last
 
 
 def capital(text: str) -> str:

@@ -9,7 +9,7 @@ from pydantic import AwareDatetime, Field, model_validator
 
 from plugins.base import DayOff, Record
 from plugins.base.errors import InvalidInput
-from plugins.language.phrases import Phrase
+from plugins.base.phrases import Phrase
 from plugins.language.times import moments
 from plugins.office.records import Attachment, Replies, Response
 from plugins.office.recurrence import Recurrence

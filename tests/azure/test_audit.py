@@ -5,8 +5,9 @@ from functools import partial
 
 import pytest
 
-from app import operations
-from app.store.audit import AuditTrail, Event
+from app.core.records import Event
+from app.store.audit import AuditTrail
+from app.wiring import operations
 from tests.azure.commands import conserje
 from tests.support.team import Harness, call, plan, task
 

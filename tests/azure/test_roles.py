@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 import asyncpg
 import pytest
 
-from app.database_roles import Administrator
 from app.settings import Settings
+from app.store.roles import Administrator
 from app.wiring import data, migrations
 from app.wiring.installation import open_installation
 from plugins.base.errors import Unavailable

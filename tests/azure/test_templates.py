@@ -6,8 +6,8 @@ import jsonschema
 import pytest
 import yaml
 
+from app.core.records import Event
 from app.settings import Settings, load_settings
-from app.store.audit import Event
 from app.wiring import azure
 from plugins.office.entra import SCOPES
 from tests.azure.bicep import INFRA

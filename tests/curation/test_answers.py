@@ -2,9 +2,9 @@
 
 import pytest
 
-from app import operations
 from app.evals.approved import approved_cases
 from app.evals.suite import Suite
+from app.wiring import operations
 from plugins.base.errors import Unavailable
 from plugins.documents.approved import shelve
 from plugins.documents.readers import PUBLIC

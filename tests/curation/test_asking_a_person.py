@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from app import operations
 from app.store import retention
 from app.store.escalations import Escalations
+from app.wiring import operations
 from plugins.base.errors import Conflict, InvalidInput
 from tests.curation.scripts import HR, IT, LAPTOP, ticket, unanswered
 from tests.support.team import Harness, call, plan, restated, task

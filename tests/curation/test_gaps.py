@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from app import operations
 from app.curation.screening import name_words, without_names
 from app.store import retention
+from app.wiring import operations
 from tests.curation.scripts import DOGS, FINANCE, HR, unanswered
 from tests.page.scripts import citing
 from tests.server.scripts import ask, ok, refusal

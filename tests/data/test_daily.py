@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from app.channels.cli import app
-from app.evals.sql_scoring import same_rows
-from plugins.data.export import Export
+from app.evals.sql.scoring import same_rows
+from plugins.data.sql.export import Export
 from tests.data.conftest import said
 from tests.support.team import Harness, call, plan, task
 

@@ -10,9 +10,9 @@ import pytest
 from app.local.sample.company import seed
 from app.local.sample.staff import employee
 from plugins.data.cells import Formats
-from plugins.data.database import Limits
 from plugins.data.errors import BadQuery, QueryRefused, TooSlow, UnknownName
-from plugins.data.export import Export
+from plugins.data.sql.database import Limits
+from plugins.data.sql.export import Export
 from tests.data.conftest import NOW
 
 ELENA = employee().caller

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from plugins.data.dialect import MAX_CHARACTERS
 from plugins.data.errors import BadQuery
-from plugins.data.guard import check
 from plugins.data.names import literal
-from plugins.data.schema import Column, Relation
+from plugins.data.sql.guard import check
+from plugins.data.sql.schema import Column, Relation
 
 TABLES = {
     name: Relation(name, ("views", name), {column: Column(column, "text", "S") for column in ("id", "amount")})

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from plugins.base import Asked, Handle, Nothing, Question, Retry
+from plugins.base import Asked, Denied, Handle, Question, Retry
 from tests.data.conftest import (
     EMPLOYEE,
     FINANCE,
@@ -122,7 +122,7 @@ async def test_a_shared_name_is_the_employee_s_to_choose(desk):
 async def test_hidden_rows_are_never_reported_as_zero(desk):
     for metric in ("spend", "expense_count", "average_salary", "budget_left"):
         outcome = await desk.draft("Legal", EMPLOYEE, metrics=[metric], filters=[said("Legal")])
-        assert isinstance(outcome, Nothing)
+        assert isinstance(outcome, Denied)
         assert "see" in outcome.reason
     for compare in (None, "difference"):
         both = await desk.draft(

@@ -1,6 +1,6 @@
 """One metric over another, and the cases in which there is no such figure."""
 
-from plugins.base import Nothing, Retry
+from plugins.base import Denied, Retry
 from tests.data.conftest import MANAGER, Q2, Q3, TRAVEL, VENTAS, figures, said, spend, year
 from tests.data.test_comparisons import CATALOG
 
@@ -45,7 +45,7 @@ async def test_counts_are_a_percentage_only_of_the_same_things(desk):
 async def test_hidden_rows_are_never_divided_by_everybody(desk, sample):
     for draft in ({}, {"by": ["office"]}, {"filters": [said("Marketing")]}):
         outcome = await desk.draft("Marketing", MANAGER, **PER_HEAD, **draft)
-        assert isinstance(outcome, Nothing)
+        assert isinstance(outcome, Denied)
         assert "can see only part" in outcome.reason
     outcome = await desk.draft("per head", MANAGER, by=["department"], order="least", **PER_HEAD)
     assert figures(outcome) == [round(await sample.pool.fetchval(spend(VENTAS)) / await sample.pool.fetchval(HEADS), 2)]
@@ -67,7 +67,7 @@ async def test_what_cannot_be_divided_gives_its_reason(shop):
         ({"metrics": ["sales", "dollars"]}, "units differ"),
     ]:
         outcome = await desk.draft("2015", **ratio | draft)
-        assert isinstance(outcome, Nothing)
+        assert isinstance(outcome, Denied)
         assert reason in outcome.reason
     outcome = await desk.draft("2026", by=["country"], periods=["2026"], **ratio)
     assert outcome.findings[0].table.rows == (("Perú", "€120.30", "€100.00", "120.3%"),)

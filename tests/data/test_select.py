@@ -5,11 +5,11 @@ from decimal import Decimal
 import pytest
 
 from app.local.sample.staff import employee
-from plugins.base import Foreign, Nothing, Retry
+from plugins.base import Foreign, NotFound, Retry
 from plugins.base.errors import Misconfigured, Unavailable
 from plugins.data.catalog import load_catalog
-from plugins.data.compiler import check_catalog
 from plugins.data.draft import draft_catalog
+from plugins.data.metrics.compiler import check_catalog
 from tests.data.conftest import FINANCE, choosing
 
 SALES = {"data_shared": "sales.*"}
@@ -29,7 +29,7 @@ async def test_a_weak_model_is_shown_only_what_bears_on_the_question(shop):
     await desk.ask("Which customers in peru have invoices from last quarter?", model=choosing())
     assert "Join: invoice.customer_id = customer.id" in desk.shown[0]
     assert "customer.country = 'Perú'" in desk.shown[0]
-    assert ">= '2026-07-01' and < '2026-10-01'" in desk.shown[0]
+    assert "issued >= '2026-07-01' AND issued < '2026-10-01'" in desk.shown[0]
     await desk.ask("Which customers are gold?", model=choosing())
     assert "invoice" not in desk.shown[0]
     assert isinstance(await desk.ask("Who wrote Don Quijote?", model=choosing()), Foreign)
@@ -74,12 +74,12 @@ async def test_a_query_s_people_get_handles(desk):
 async def test_repairs_are_limited(desk):
     desk.task("What is the median expense?")
     outcomes = [await desk.call("select", sql=sql) for sql in ("DELETE FROM expenses", "SELECT 42", "SELECT (")]
-    assert [type(outcome) for outcome in outcomes] == [Retry, Retry, Nothing]
+    assert [type(outcome) for outcome in outcomes] == [Retry, Retry, NotFound]
 
 
 async def test_a_model_that_repeats_itself_is_not_asked_again(desk):
     desk.task("What is the median expense?")
-    assert [type(await desk.call("select", sql="SELECT (")) for _ in range(2)] == [Retry, Nothing]
+    assert [type(await desk.call("select", sql="SELECT (")) for _ in range(2)] == [Retry, NotFound]
 
 
 async def test_free_sql_says_when_row_security_narrowed_it(desk):

@@ -6,7 +6,7 @@ import pytest
 
 from app.local.sample.staff import employee
 from app.small.data import settles
-from plugins.base import Asked, Foreign, Nothing, Question, Stated
+from plugins.base import Asked, Foreign, NotFound, Question, Stated
 from tests.data.conftest import (
     EMPLOYEE,
     FINANCE,
@@ -203,5 +203,5 @@ async def test_a_shared_first_name_is_asked_about(desk):
 
 async def test_a_model_that_runs_on_is_not_asked_again(desk):
     sql = ("SELECT 1 FROM expenses WHERE true" + " AND true" * 50)[:450]
-    assert isinstance(await desk.ask("What is the median expense?", model=choosing(sql=sql)), Nothing)
+    assert isinstance(await desk.ask("What is the median expense?", model=choosing(sql=sql)), NotFound)
     assert sum("Tables:" in request for request in desk.shown) == 1

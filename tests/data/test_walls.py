@@ -6,8 +6,8 @@ import pytest
 from app.local.sample.staff import employee
 from app.wiring import data
 from plugins.base.errors import Misconfigured, Unavailable
-from plugins.data.identity import SETTING
-from plugins.data.views import install_sql
+from plugins.data.sql.identity import SETTING
+from plugins.data.sql.views import install_sql
 from tests.data.conftest import EMPLOYEE, FINANCE, HR, MANAGER
 
 ELENA = employee().caller

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from app.core.contracts import Conversation, Plan, Task
 from app.evals.sandbox import Sandbox
 from app.small import documents as small
 from app.small.work import Work
-from app.team.contracts import Conversation, Plan, Task
 from app.wiring import documents
-from plugins.base import Nothing
+from plugins.base import NotFound
 from tests.documents.conftest import LISBON, price_list, write
 from tests.support.jobs import job
 from tests.support.team import Harness
@@ -87,12 +87,12 @@ async def test_a_sure_ranker_needs_no_model_and_the_exception_is_quoted_too(cant
 async def test_without_a_ranker_the_model_always_looks_and_may_say_none(canteen):
     assert "noon" in quotes(await answer(canteen, "canteen opens", Model(("Canteen",))))[0]
     nothing = await answer(canteen, "canteen opens", Model())
-    assert isinstance(nothing, Nothing) and "noon" in nothing.closest[0].quote
+    assert isinstance(nothing, NotFound) and "noon" in nothing.closest[0].quote
 
 
 async def test_a_passage_far_behind_in_the_rankers_order_needs_a_surer_model(canteen):
     canteen.library.ranker = Ranker({"noon": -30, "monthly": -10})
-    assert isinstance(await answer(canteen, "canteen opens", Model(("Canteen",), sureness=1)), Nothing)
+    assert isinstance(await answer(canteen, "canteen opens", Model(("Canteen",), sureness=1)), NotFound)
     assert "noon" in quotes(await answer(canteen, "canteen opens", Model(("Canteen",), sureness=9)))[0]
 
 
@@ -114,12 +114,12 @@ async def test_a_restatement_alone_never_makes_the_ranker_sure(sample):
             return [9 if "Passwords" in question and "14 characters" in text else -20 for text in texts]
 
     sample.library.ranker = Literal()
-    assert isinstance(await answer(sample, "hotel cap", Model(), goal="Passwords characters"), Nothing)
+    assert isinstance(await answer(sample, "hotel cap", Model(), goal="Passwords characters"), NotFound)
 
 
 async def test_an_optional_task_never_asks_the_model(canteen):
     canteen.library.ranker = Ranker({"noon": -9})
-    assert await answer(canteen, "canteen opens Sunday", optional=True) == Nothing()
+    assert await answer(canteen, "canteen opens Sunday", optional=True) == NotFound()
     canteen.library.ranker = Ranker({"noon": 5})
     assert "noon" in quotes(await answer(canteen, "canteen opens", optional=True))[0]
 
@@ -218,7 +218,7 @@ async def test_a_replaced_or_deleted_policy_stops_answering(library, resources, 
     assert quotes(await answer(plugin, "hotel limit", Model(("",)))) == ["The limit for a hotel night is 150 euros."]
     (folder / "travel.md").unlink()
     await library.ingest([folder])
-    assert await answer(plugin, "hotel limit") == Nothing()
+    assert await answer(plugin, "hotel limit") == NotFound()
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from plugins.base import Evidence
 from plugins.base.errors import Forbidden, InvalidInput, NotFound, SignInRequired, Unavailable
 from plugins.documents import formats
 from plugins.documents.plugin import Documents
-from plugins.documents.reading import Reading
+from plugins.documents.reading import PassageReader
 from plugins.documents.sources import graph
 from tests.documents import files
 from tests.documents.conftest import EMPLOYEE, HR
@@ -272,7 +272,7 @@ async def test_a_deleted_folder_empties_its_source_and_says_so(sources, drive):
 
 
 async def test_whoever_loses_access_gets_nothing_by_any_way(synced, drive):
-    library, reading = synced.library, Reading(synced.library, EMPLOYEE, "Viajes/hotel.md")
+    library, reading = synced.library, PassageReader(synced.library, EMPLOYEE, "Viajes/hotel.md")
     [quoted] = await reading.passages(["hotel limit"])
     evidence, later = quoted.evidence(), job("and?", state=stated([quoted], job("hotel")).state)
     assert evidence.url == f"{drive.url}/Viajes/hotel.md" and await last_quoted(library, later)

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from app.wiring import documents
-from plugins.base import Briefing, Nothing, Split
-from plugins.base.errors import NotFound
+from plugins.base import Briefing, NotFound, Split, errors
 from plugins.documents.plugin import Search
 from plugins.documents.reading import ROOM
 from tests.documents.conftest import EMPLOYEE, HR, LISBON, price_list, write
@@ -80,7 +79,7 @@ async def test_an_embedder_with_low_cosines_still_finds(resources):
 
 
 async def test_an_empty_library_costs_no_model_call(library, resources):
-    assert (await begin(await documents.build(resources), "hotel limit"))[0] == Nothing()
+    assert (await begin(await documents.build(resources), "hotel limit"))[0] == NotFound()
 
 
 async def test_the_goal_and_the_employees_words_are_both_searched_for_within_the_room(sample):
@@ -136,7 +135,7 @@ async def test_a_stored_citation_follows_todays_readers(library, resources):
     await library.upload("a.md", b"The hotel limit is 100 euros.", ["hr"])
     assert (await plugin.may_read(EMPLOYEE, evidence), await plugin.may_read(HR, evidence)) == (False, True)
     assert not await plugin.may_read(HR.model_copy(update={"groups": None}), evidence)
-    with pytest.raises(NotFound):
+    with pytest.raises(errors.NotFound):
         await library.open(EMPLOYEE, evidence.ref)
 
 
@@ -154,7 +153,7 @@ async def test_each_document_gets_a_part_of_its_own(sample):
     _, seen = await begin(sample, goal, each=True, focus="viajes-internacionales.pdf")
     assert "21 días" in seen.evidence[0].quote
     assert {each.source for each in seen.evidence} == {"viajes-internacionales.pdf"}
-    assert (await begin(sample, "bandas salariales", focus="bandas-salariales.md"))[0] == Nothing()
+    assert (await begin(sample, "bandas salariales", focus="bandas-salariales.md"))[0] == NotFound()
 
 
 async def test_a_team_folder_is_kept_in_step_and_apart(library, resources, folder):

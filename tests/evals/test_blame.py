@@ -7,7 +7,7 @@ import pytest
 from app.evals.cases import SHIPPED, Case, read_cases
 from app.evals.single import single_agent
 from app.evals.suite import Suite
-from app.team.answer import Composer
+from app.team.answering.composer import Composer
 from tests.support.team import Harness, call, claim, plan, task
 
 TAXIS = "Los taxis y VTC se reembolsan hasta 40 € por trayecto."

@@ -1,7 +1,7 @@
 """Balances, states and absences. Today is Friday 11 December 2026."""
 
 from app.local.sample.staff import employee, staff
-from plugins.base import Employee, Nothing, Question
+from plugins.base import Denied, Employee, Question
 from plugins.leave.contract import People
 from plugins.leave.system import System
 from tests.leave.conftest import COLLEAGUE, HR, MANAGER
@@ -34,7 +34,7 @@ async def test_a_manager_gets_the_whole_team_ranked(talk):
 
 
 async def test_the_callers_own_balance_never_stands_in_for_the_teams(talk, monkeypatch):
-    assert isinstance((await talk().call(BALANCE, team=True)).outcome, Nothing)
+    assert isinstance((await talk().call(BALANCE, team=True)).outcome, Denied)
     read = System.read
 
     async def lists_nobody(self, tool, *rest):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.base import Asked, Foreign, Nothing, Question, Retry
+from plugins.base import Asked, Denied, Foreign, Question, Retry
 from plugins.base.errors import InvalidInput, Refused
 from plugins.leave.contract import CheckQuery, Span
 from plugins.leave.drafts import RequestDraft
@@ -242,7 +242,7 @@ async def test_a_question_of_the_first_release_can_still_be_answered(talk):
 async def test_other_leave_and_other_peoples_are_never_requested(talk):
     for tool in (REQUEST, CHECK, "leave_balance"):
         assert isinstance((await talk().call(tool, kind="other", when="Tuesday")).outcome, Foreign)
-    assert isinstance((await talk().call(REQUEST, when="Tuesday", person="Itzel")).outcome, Nothing)
+    assert isinstance((await talk().call(REQUEST, when="Tuesday", person="Itzel")).outcome, Denied)
 
 
 async def test_high_autonomy_offers_other_dates_unasked(talk):

@@ -1,6 +1,6 @@
 """Cancelling and deciding: a card is only ever for the request that was named."""
 
-from plugins.base import Handle, Nothing, Question
+from plugins.base import Denied, Handle, Question
 from tests.leave.conftest import COLLEAGUE, MANAGER
 
 CANCEL, DECIDE = "cancel_leave", "decide_leave"
@@ -15,7 +15,7 @@ async def send(talk, when):
 async def test_a_month_without_leave_cancels_nothing(talk):
     await send(talk, "11 to 13 January")
     turn = await talk().call(CANCEL, when="March")
-    assert isinstance(turn.outcome, Nothing) and turn.outcome.final
+    assert isinstance(turn.outcome, Denied)
     assert "cancelled nothing" in turn.text and "11 January" in turn.text
 
 
@@ -88,11 +88,11 @@ async def test_it_and_the_second_one_are_what_was_just_shown(talk):
 
 
 async def test_a_name_with_no_request_decides_nobody_elses(talk):
-    assert isinstance((await talk(MANAGER).call(DECIDE, decision="approve", person="Itzel")).outcome, Nothing)
+    assert isinstance((await talk(MANAGER).call(DECIDE, decision="approve", person="Itzel")).outcome, Denied)
     assert "nobody called" in (await talk(MANAGER).call(DECIDE, decision="approve", person="Miguel Zzyzx")).text
 
 
 async def test_nobody_else_is_offered_a_decision(talk):
     number = (await send(talk, "4 March")).reference
     for user in ("employee@example.com", COLLEAGUE):
-        assert isinstance((await talk(user).call(DECIDE, decision="approve", request=number)).outcome, Nothing)
+        assert isinstance((await talk(user).call(DECIDE, decision="approve", request=number)).outcome, Denied)

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from mcp.server.fastmcp import FastMCP
 from pydantic import BaseModel, Field
 
+from app.core.contracts import Conversation, Plan, Task
 from app.evals.sandbox import Sandbox
-from app.team.contracts import Conversation, Plan, Task
 from tests.support.team import call
 
 Car = Literal["van", "saloon"]

@@ -20,7 +20,7 @@ from tests.support.embedder import WordEmbedder
 from tests.support.entra import StaticCredentials
 from tests.support.team import Harness
 
-for late in ("app.team.run", "app.wiring.team"):
+for late in ("app.team.running.runner", "app.wiring.team"):
     import_module(late)
 warm()
 

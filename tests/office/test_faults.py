@@ -198,7 +198,7 @@ async def test_what_can_be_put_right_names_its_cause_and_keeps_the_proposal(comp
     [draft] = [one for one in graph.mail[ELENA.email].values() if one["isDraft"]]
     draft.update(subject="Edited in Outlook", bccRecipients=[recipient("other@example.org")])
     assert (await approve(company.harness, proposal_id), company.effects(proposal_id)) == ("done", 1)
-    assert draft["bccRecipients"] == [recipient("hr@example.com")]
+    assert [one["emailAddress"]["address"] for one in draft["bccRecipients"]] == ["hr@example.com"]
 
 
 async def test_a_reply_that_was_edited_in_outlook_between_two_tries_goes_as_approved(company, graph):

@@ -17,7 +17,7 @@ AVOID, TRY = "When I pick a time, I avoid this: {}.".format, "When I pick a time
             ["Meetings last 20 minutes unless you say.", AVOID("from 17:00")],
         ),
         ("No meetings before 10 or after 4pm", [AVOID("before 10:00"), AVOID("from 16:00")]),
-        ("No meetings on Mondays, Wednesdays or Fridays", [AVOID("Monday, Wednesday and Friday")]),
+        ("No meetings on Mondays, Wednesdays or Fridays", [AVOID("Monday, Wednesday, and Friday")]),
         ("No meetings on Friday afternoons", [AVOID("Friday, from 14:00")]),
         ("No meetings before 10 except on Fridays", []),
         ("Always cc my manager", ["Mails go with a copy to my manager."]),

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from app.local.sample.staff import employee
-from plugins.base import Figure, Finding, Handle, Nothing, Question, Retry, Table
+from plugins.base import Denied, Figure, Finding, Handle, Question, Retry, Table
 from plugins.base.errors import InvalidInput, NoEffect, Refused
 from plugins.office.plugin import OfficePlugin
 from plugins.office.records import MailQuery, Message, Person
@@ -62,7 +62,7 @@ async def test_a_handle_is_only_ever_looked_up_in_the_directory(clerk):
         handles = (Handle(kind="person", ref=ref, position=1),)
         assert (await clerk.propose("send_mail", to(phrase), handles=handles)).to == (ANA,)
     for ref in ("thief@example.org", "Nobody Known"):
-        assert (await clerk.ask("send_mail", to(ref), handles=(Handle(kind="person", ref=ref),))).final
+        assert isinstance(await clerk.ask("send_mail", to(ref), handles=(Handle(kind="person", ref=ref),)), Denied)
 
 
 async def test_my_team_is_resolved_where_the_directory_can(clerk, graph_office):
@@ -168,7 +168,7 @@ async def test_a_reply_goes_to_the_sender_whatever_the_mail_says(clerk, local_of
     assert (await clerk.correct({"reply_all": True})).cc == (ROSA,)
     assert (await clerk.correct({"sender": "Marta"})).to == (MARTA,) and clerk.last.arguments.body == "I agree."
     assert (await clerk.propose("reply_mail", {"sender": "Olivares", "body": "No"})).to == ("compras@olivares.example",)
-    assert isinstance(await clerk.ask("reply_mail", {"sender": "Gonzalo", "body": "Yes"}), Nothing)
+    assert isinstance(await clerk.ask("reply_mail", {"sender": "Gonzalo", "body": "Yes"}), Denied)
     assert (await clerk.ask("reply_mail", {"about": "zebras", "body": "Yes"})).otherwise.options
 
 

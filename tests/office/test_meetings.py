@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.base import Nothing, Retry
+from plugins.base import Denied, Retry
 from plugins.base.errors import InvalidInput, NoEffect, Refused
 from plugins.office import habits, slots
 from plugins.office.records import Schedule
@@ -153,7 +153,7 @@ async def test_it_is_the_meeting_just_booked_for_as_long_as_that_exists(clerk):
 
 async def test_only_a_named_occurrence_of_ones_own_unchanged_meeting_is_cancelled(clerk, local_office):
     assert "Marta Ibáñez" in (await clerk.ask("cancel_event", {"day": "Monday"})).reason
-    assert isinstance(await clerk.ask("cancel_event", {"people": ["Rosa"]}), Nothing)
+    assert isinstance(await clerk.ask("cancel_event", {"people": ["Rosa"]}), Denied)
     assert isinstance(await clerk.ask("cancel_event", {"day": "tomorrow", "about": "dentist"}), Retry)
     assert "whole series" in (await clerk.ask("move_event", {"about": "México", "series": True})).text
     assert "Which meeting" in (await clerk.ask("cancel_event", {"people": ["Itzel"]})).text

@@ -7,7 +7,7 @@ import icalendar
 import pytest
 
 from app.wiring.plugins import BUILT_IN
-from plugins.base import Employee, Nothing
+from plugins.base import Employee, NotFound
 from plugins.office.export import as_eml, as_ics
 from plugins.office.records import MailQuery
 from tests.office.clerk import ELENA, FELIX, MADRID, MARTA, NOW, madrid
@@ -21,7 +21,7 @@ async def test_a_colleague_is_found_or_not_guessed(clerk):
     [team] = (await clerk.ask("find_person", {"name": "my reports"}, user=MARTA)).findings
     assert team.statement == f"{len(team.table.rows)} people report to you:"
     for name in ("Marta Smith", "Félix's manager", ""):
-        assert isinstance(await clerk.ask("find_person", {"name": name}), Nothing)
+        assert isinstance(await clerk.ask("find_person", {"name": name}), NotFound)
     assert await clerk.plugin.employee(ELENA) == Employee(department="Ventas", manager="Marta Ibáñez")
 
 
@@ -65,7 +65,7 @@ async def test_the_next_one_to_one_is_found_whatever_its_title(clerk):
 @pytest.mark.parametrize("tool", ["agenda", "read_mail"])
 async def test_a_search_for_a_subject_that_finds_nothing_is_no_answer(clerk, tool):
     outcome = await clerk.ask(tool, {"about": "doctors note", "day": "today"})
-    assert isinstance(outcome, Nothing) and not outcome.final
+    assert isinstance(outcome, NotFound)
 
 
 async def test_free_time_is_shown_in_each_zone_and_says_whom_it_leaves_out(clerk):

@@ -228,7 +228,8 @@ async def test_a_doubt_about_a_series_is_a_question(clerk):
         outcome = await run(clerk, "create_event", text, meeting(["Rosa"], "Friday at 4", repeats=repeats))
         assert outcome.text == "How often?"
     form = {"about": "México", "who": [], "when": "tomorrow", "series": True}
-    outcome = await run(clerk, "cancel_event", "Cancel the México meeting tomorrow", form)
+    assert not (await run(clerk, "cancel_event", "Cancel the México meeting tomorrow", form)).arguments.series
+    outcome = await run(clerk, "cancel_event", "Cancel the México series tomorrow", form)
     assert [option.label[:9] for option in outcome.options] == ["Thu 25 Ma", "The whole"]
     whole = await run(
         clerk, "cancel_event", "Cancel the whole México series", {"about": "México", "who": [], "when": ""}
@@ -275,3 +276,9 @@ async def test_a_table_is_attached_only_if_they_say_so(clerk):
     for text, files in (("Send it to Rosa as an attachment", 1), ("Send it to Rosa", 0)):
         mail = await run(clerk, "save_draft", text, {"to": ["Rosa"], "body": ""}, inputs=shared, shared=shared)
         assert (len(mail.arguments.attachments), "Oslo" in mail.arguments.body) == (files, not files)
+
+
+async def test_a_body_in_the_other_language_is_asked_for_again(clerk):
+    forms = [{"to": ["Marta"], "body": body} for body in ("El informe va con retraso", "the report is late")]
+    outcome = await run(clerk, "send_mail", "Tell Marta the report is late", *forms)
+    assert outcome.arguments.body == "The report is late."

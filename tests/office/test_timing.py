@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from plugins.base.words import fold
 from plugins.language.lengths import read_minutes
 from plugins.language.times import moments, read_time
-from plugins.language.words import fold
-from plugins.office.desk import Desk, Interrupted
+from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.timing import read_when
 from tests.office.clerk import MADRID
 from tests.support.jobs import job
@@ -80,8 +80,8 @@ PIECES = """del al el de a las y to at from next - / : , 0 1 7 12 29 31 99 2027 
 in months"""
 
 
-def desk(today="2026-12-23"):
-    return Desk(None, job("", now=datetime.combine(date.fromisoformat(today), time(9), MADRID)))
+def context(today="2026-12-23"):
+    return OfficeContext(None, job("", now=datetime.combine(date.fromisoformat(today), time(9), MADRID)))
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def desk(today="2026-12-23"):
 )
 def test_moments(today, phrase, expected):
     for field, text in (("day", phrase), ("time", fold(phrase)), ("day", phrase.upper())):
-        when = read_when(desk(today), **{field: text})
+        when = read_when(context(today), **{field: text})
         [days], clock = when.days, when.clock
         [start], end = (one and moments(days.first, one, when.zone or MADRID) for one in (clock.start, clock.end))
         assert f"{start:%m-%d %H:%M}" + (f" {end[0]:%H:%M}" if end else "") == expected
@@ -101,11 +101,11 @@ def test_moments(today, phrase, expected):
 def test_what_cannot_be_read_whole_is_asked_about(phrase):
     for field in ("day", "time"):
         with pytest.raises(Interrupted):
-            read_when(desk(), **{field: phrase})
+            read_when(context(), **{field: phrase})
 
 
 def test_a_bare_number_is_read_as_its_field_says():
-    when = read_when(desk(), day="12", time="12", length="45")
+    when = read_when(context(), day="12", time="12", length="45")
     assert (when.day.first, when.clock.start, when.minutes) == (date(2027, 1, 12), time(12), 45)
     assert [read_time(text).start for text in ("1030", "cuarto para las 5")] == [time(10, 30), time(16, 45)]
     assert [read_minutes(text) for text in ("for an hour", "an hour or two", "2 days")] == [60, None, None]
@@ -115,4 +115,4 @@ def test_a_bare_number_is_read_as_its_field_says():
 def test_any_text_is_read_or_refused(pieces, gap):
     for field in ("day", "time", "length", "zone"):
         with suppress(Interrupted):
-            assert all(days.first <= days.last for days in read_when(desk(), **{field: gap.join(pieces)}).days)
+            assert all(days.first <= days.last for days in read_when(context(), **{field: gap.join(pieces)}).days)

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from playwright.async_api import expect
 
-from plugins.office.mail import MailAction
+from plugins.office.mail.sending import MailAction
 from tests.page.scripts import HOTEL, citing, leave, mail, meeting
 from tests.page.visitor import PHONE
 from tests.support.team import call, plan, task

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from app.team import markdown
+from app.core import markdown
 from plugins.base import Table
 
 pytestmark = pytest.mark.asyncio(loop_scope="package")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 import app
-from app.results import ProposalState
+from app.core.results import ProposalState
 from app.wiring.plugins import BUILT_IN
 from plugins.base import Origin
 

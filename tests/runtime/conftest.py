@@ -20,5 +20,5 @@ async def hub(monkeypatch):
         monkeypatch.setenv("HF_ENDPOINT", str(server.make_url("/")))
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         monkeypatch.delenv("HF_TOKEN", raising=False)
-        monkeypatch.setattr("app.local.hub.PAUSE_SECONDS", 0)
+        monkeypatch.setattr("app.local.model_files.hub.PAUSE_SECONDS", 0)
         yield hub

@@ -10,8 +10,8 @@ import httpx
 import numpy as np
 import pytest
 
+from app.local.model_files.weights import Weights
 from app.local.models import EMBEDDER, QWEN3, RANKER, SMOLLM2, SMOLLM3
-from app.local.weights import Weights
 from app.settings.runtime import RuntimeSettings
 from app.wiring.runtime import Runtime
 from plugins.base import silent

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.failures import DiskFull
+from app.core.failures import DiskFull
+from app.local.model_files.weights import PUBLISHED, Weights
 from app.local.models import SMOLLM3
-from app.local.weights import PUBLISHED, Weights
 from plugins.base import silent
 from plugins.base.errors import Misconfigured, Unavailable
 from tests.runtime import checkpoints

@@ -83,7 +83,8 @@ async def test_a_preference_that_code_cannot_honour_is_refused_at_once(team):
 
 
 def test_wiring_the_large_profile_imports_none_of_it():
-    code = "import sys, app.wiring.team, app.team.run; print([m for m in sys.modules if m.startswith('app.small')])"
+    code = "import sys, app.wiring.team, app.team.running.runner\n"
+    code += "print([m for m in sys.modules if m.startswith('app.small')])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "[]"
 
 

@@ -2,7 +2,7 @@ import zlib
 
 import numpy as np
 
-from plugins.language.words import words
+from plugins.base.words import words
 
 
 class WordEmbedder:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import httpx2
 import openai
 
+from app.kernel.task import current_task
 from app.local.sample.staff import DEFAULT_USER
 from app.models.chat import ChatModel, Connection
-from app.team.desk import DESK
 from app.wiring.installation import Installation
 from app.wiring.models import Models
 
@@ -111,7 +111,11 @@ class ScriptedModel:
     async def handle(self, http_request):
         body = json.loads(http_request.content)
         role = _ROLES.get(body.get("response_format", {}).get("json_schema", {}).get("name"))
-        request = Request(role, body) if role else Request(DESK.get().name, body, DESK.get().job.inputs)
+        request = (
+            Request(role, body)
+            if role
+            else Request(current_task().context.name, body, current_task().context.job.inputs)
+        )
         self.requests.append(request)
         queued = self.replies[request.agent]
         reply = queued.popleft() if queued else self.standing.get(request.agent, self.standing.get("*"))

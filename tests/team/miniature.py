@@ -10,7 +10,7 @@ from plugins.base import (
     Evidence,
     Figure,
     Finding,
-    Nothing,
+    NotFound,
     Plugin,
     Prepared,
     Preview,
@@ -21,7 +21,7 @@ from plugins.base import (
     Stated,
     Tool,
 )
-from plugins.language.words import mentions, words
+from plugins.base.words import mentions, words
 
 TEAM = """
 fallback = "documents"
@@ -79,7 +79,7 @@ class Shelf(Plugin):
         if job.each and len(names) > 1:
             return Split(parts=tuple(names))
         found = tuple(Evidence(kind="document", source=name, text=self.texts[name], ref=name) for name in names)
-        return Seen(evidence=found) if found else Nothing()
+        return Seen(evidence=found) if found else NotFound()
 
     async def begin(self, job, call):
         found = await call("search", Query(query=job.goal))

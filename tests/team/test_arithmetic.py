@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.team.answering.arithmetic import BY_ZERO, MIXED, BadSum, Calculator, Unworkable
-from app.team.answering.dated import Calendar
+from app.team.checking.arithmetic import BY_ZERO, MIXED, BadSum, Calculator, Unworkable
+from app.team.checking.dated import Calendar
 from plugins.language.quantities import quantities
 
 KNOWN = quantities(

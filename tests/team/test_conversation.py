@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 import httpx2
 import pytest
 
-from app import operations
 from app.store.audit import AuditTrail
 from app.store.people import People
+from app.wiring import operations
 from plugins.base.errors import Conflict, NotFound, Unavailable
 from tests.support.team import call, plan, task
 from tests.team.scripts import MAIL, MAIL_TASK, METRIC, QUOTE_HOTEL, proposal

@@ -5,8 +5,8 @@ import asyncio
 import httpx2
 import pytest
 
-from app.team.budget import Budget, LimitReached
-from app.team.roster import Limits
+from app.core.budget import Budget, LimitReached
+from app.core.roster import Limits
 from plugins.base import Finding, Prepared, Question
 from plugins.base.errors import Conflict
 from tests.support.team import call, claim, plan, task

@@ -7,8 +7,8 @@ import asyncpg
 import httpx2
 import pytest
 
-from app.failures import explain
-from app.models import outages
+from app.core.failures import explain
+from app.kernel import outages
 from plugins.base import Receipt
 from plugins.base.errors import Unavailable
 from tests.support.team import plan, task

@@ -3,14 +3,15 @@
 from datetime import UTC, datetime
 from decimal import Decimal
 
+import httpx2
 import pytest
 
+from app.core.budget import Budget
+from app.core.roster import Limits
+from app.core.turn import TURN, Turn, bound
+from app.kernel.chat_service import ChatService
 from app.local.sample.staff import employee
-from app.models.service import ChatService
 from app.small.writer import ChoosingWriter
-from app.team.budget import Budget
-from app.team.roster import Limits
-from app.team.turn import TURN, Turn, bound
 from plugins.base import Evidence, Figure, Finding, Table
 from tests.support.team import ScriptedModel
 
@@ -83,8 +84,6 @@ async def test_the_model_picks_a_sum_and_code_words_it(text, sources, choice, st
     ("text", "source"),
     [
         ("What is the meal limit in 2026?", MEALS),
-        ("3 nights, 150 € each", HOTELS),
-        ("We are away for two weeks", MEALS),
         ("Spend in the last 6 months", SPEND),
         ("Sum of expenses over 500 €", [("Spend over €500", 9000, "EUR")]),
     ],
@@ -97,7 +96,24 @@ async def test_with_no_sure_sum_there_is_no_call_and_no_sentence(text, source):
 @pytest.mark.parametrize("choice", ["none", "52 € x 45 €", "52 € vs 99 €"])
 async def test_any_other_choice_says_nothing(choice):
     bench = Bench("It was 52 €", choice)
+    bench.model.says("writer", '"none"')
     assert await bench.answer([bench.finding(MEALS)]) == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        ("(150 - 130) * 3", ["By my reckoning: (€150 − €130) × 3 = €60."]),
+        ("150 * 3", []),
+        ("130 * 4", []),
+        ("none", []),
+    ],
+)
+async def test_a_sum_that_the_model_sets_out_uses_a_rule_and_known_numbers_and_gets_no_tick(reply, said):
+    bench = Bench("3 nights, 150 € each")
+    bench.model.says("writer", f'"{reply}"')
+    opening = await bench.answer([bench.finding(HOTELS)])
+    assert [(each.statement, each.status) for each in opening] == [(text, "inferred") for text in said]
 
 
 async def test_another_currency_gets_the_reason():
@@ -146,8 +162,6 @@ BUDGET = [("Left", -50, "EUR"), ("Budget", 900, "EUR"), ("Spend", 950, "EUR"), (
         ("if it is over 30 dollars", SPEND, "Spend > 30 dollars", None),
         ("if it is over 30k", SPEND, "none", None),
         ("if it is over budget", SPEND, "Spend > 0", None),
-        ("if meals are refunded", MEALS, "yes", True),
-        ("if wine is refunded", MEALS, "unknown", None),
     ],
 )
 async def test_a_condition_is_a_comparison_that_code_evaluates(condition, source, choice, met):
@@ -155,6 +169,16 @@ async def test_a_condition_is_a_comparison_that_code_evaluates(condition, source
     result = await bench.holds(condition, source)
     assert result.met is met and bool(result.finding) == (met is not None) == (not result.reason)
     assert not any("31,500" in request.text for request in bench.model.requests)
+
+
+@pytest.mark.parametrize(("odds", "met"), [(3, True), (-3, False), (0.2, None)])
+async def test_a_condition_with_no_number_holds_only_if_the_model_has_made_up_its_mind(odds, met):
+    bench = Bench("Mail Rosa if meals are refunded")
+    openings = [{"token": "true", "logprob": odds - 4}, {"token": "false", "logprob": -4}]
+    choice = {"message": {"content": "true"}, "logprobs": {"content": [{"top_logprobs": openings}]}}
+    bench.model.says("writer", httpx2.Response(200, json={"choices": [choice]}))
+    result = await bench.holds("if meals are refunded", MEALS)
+    assert result.met is met and (met is None or result.finding.status == "inferred")
 
 
 async def test_a_threshold_that_the_employee_never_gave_settles_nothing():

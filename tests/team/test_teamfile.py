@@ -1,7 +1,7 @@
 import pytest
 
+from app.core.teamfile import read_team
 from app.settings import Settings
-from app.team.teamfile import read_team
 from app.wiring.plugins import BUILT_IN, Plugins, load_roster
 from plugins.base import Action
 from plugins.base.errors import Misconfigured
@@ -70,4 +70,4 @@ async def test_the_known_toolsets_are_those_of_the_real_plugins(resources):
 def test_taking_a_write_away_takes_the_inherited_workflow_that_needs_it(tmp_path):
     path = tmp_path / "team.toml"
     path.write_text('extends = "default"\n[specialists.actions]\ntools = ["agenda", "send_mail"]\nreads = ["agenda"]')
-    assert set(read_team(path, BUILT_IN).workflows) == {"monthly_spend_report", "within_limit"}
+    assert set(read_team(path, BUILT_IN).workflows) == {"monthly_spend_report", "within_limit", "on_my_salary"}

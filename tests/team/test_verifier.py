@@ -6,11 +6,11 @@ from babel.numbers import format_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.core.blackboard import Retrieved
+from app.core.quotes import locate
 from app.evals.planted import CALLER, FAULTS, SOUND, cases
-from app.team.answering.sources import Asker
-from app.team.blackboard import Retrieved
-from app.team.quotes import locate
-from app.team.verifier import Verifier
+from app.team.checking.sources import Asker
+from app.team.checking.verifier import Verifier
 from plugins.base import Evidence, Finding
 from plugins.language.detection import detect
 from plugins.language.quantities import Quantity, calendar_days, quantities

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.base import Draft, Evidence, Finding, Handle, Nothing, Plugin, Seen, Stated, Table, Tool
+from plugins.base import Draft, Evidence, Finding, Handle, NotFound, Plugin, Seen, Stated, Table, Tool
 from tests.support.team import call, claim, plan, task
 from tests.team.miniature import Shelf
 from tests.team.scripts import CAP, HOTEL, MAIL, METRIC, QUOTE_HOTEL, report
@@ -199,7 +199,7 @@ async def test_what_could_not_be_taken_into_account_is_said(make):
 
 
 async def test_a_near_miss_is_shown_and_is_no_finding(make):
-    near = Nothing(closest=(Evidence(kind="document", source="hotels.md", text=HOTEL),))
+    near = NotFound(closest=(Evidence(kind="document", source="hotels.md", text=HOTEL),))
     team = make(documents=Fixed(near, ["search"]))
     team.model.says("supervisor", plan(HOTELS)).says("documents", call("search", query="hostels"))
     answer = await team.ask("Hostel limit?")

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from app.results import Answer, Proposal
+from app.core.results import Answer, Proposal
 from plugins.base import Preview
 
 MADRID = ZoneInfo("Europe/Madrid")

@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 
 from app.channels.teams import cards, forms, messages
 from app.channels.teams.elements import fits, text
-from app.results import Citation, ProposalState, Statement
-from app.team import markdown
+from app.core import markdown
+from app.core.results import Citation, ProposalState, Statement
 from plugins.base import Table
 from plugins.office.recurrence import Recurrence
 from tests.support.chats import elements, shown

@@ -12,7 +12,7 @@ from playwright.async_api import async_playwright
 
 from app.channels.teams import cards, forms
 from app.channels.teams.elements import card
-from app.results import Message, ProposalState
+from app.core.results import Message, ProposalState
 from app.store.runs import Run
 from plugins.base import Receipt, Table
 from tests.support.postgres import CACHE

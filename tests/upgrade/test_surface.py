@@ -2,9 +2,10 @@
 
 import json
 
-from app.evals import actions, retrieval, sql
+from app.core.teamfile import read_team
+from app.evals import actions, retrieval
 from app.evals.cases import read_cases
-from app.team.teamfile import read_team
+from app.evals.sql import run as sql
 from app.wiring.plugins import BUILT_IN
 from plugins.data.catalog import load_catalog
 from tests.upgrade import surface

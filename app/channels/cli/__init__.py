@@ -15,7 +15,6 @@ from app.channels.cli import (
     doctor,
     documents,
     escalations,
-    evaluation,
     leave,
     memory,
     office,
@@ -26,6 +25,7 @@ from app.channels.cli import (
     sources,
     teams,
 )
+from app.channels.cli.evals import team as evaluation
 
 app = typer.Typer(
     help="An employee assistant that cites its sources and writes nothing without approval.",

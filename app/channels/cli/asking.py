@@ -11,10 +11,10 @@ from app.channels.cli.shell import Json, User, print_json, run, show
 from app.channels.cli.views import print_answer, trace_text
 
 if TYPE_CHECKING:
-    from app.results import Answer, Entry, Exchange
+    from app.core.contracts import Plan
+    from app.core.results import Answer, Entry, Exchange
+    from app.core.turn import Step, Watcher
     from app.store.runs import Heading
-    from app.team.contracts import Plan
-    from app.team.turn import Step, Watcher
     from app.wiring.installation import Installation
 
 commands = typer.Typer()

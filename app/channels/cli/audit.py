@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.channels.cli.shell import Json, note, run, show
+from app.channels.cli.shell import Json, run, show
+from app.channels.cli.terminal import note
 
 if TYPE_CHECKING:
     from app.store.audit import Verification
@@ -63,16 +64,16 @@ def find(
     fields |= {"event": event, "decision": decision, "outcome": outcome}
 
     def matches(installation: Installation) -> AsyncIterator[State]:
-        from app.audit_reports import search
+        from app.store.audit_reports import search
 
         return search(installation.resources.pool, user=user, since=since, until=until, **fields)
 
     if export:
-        from app.audit_reports import save
+        from app.store.audit_reports import save
 
         count = run(lambda installation: save(matches(installation), export), as_json)
         return show({"file": str(export), "records": count}, as_json, lambda: f"Wrote {count:,} records to {export}.")
-    from app.audit_reports import describe, latest
+    from app.store.audit_reports import describe, latest
 
     records, total = run(lambda installation: latest(matches(installation), limit), as_json)
     result = {"records": records, "truncated": total > len(records)}

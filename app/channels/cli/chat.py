@@ -10,11 +10,12 @@ import typer
 
 from app.channels.cli.asking import ConversationId, watcher
 from app.channels.cli.deciding import typed
-from app.channels.cli.shell import User, harmless, note, run
+from app.channels.cli.shell import User, run
+from app.channels.cli.terminal import harmless, note
 from app.channels.cli.views import print_answer, proposal_text
 
 if TYPE_CHECKING:
-    from app.results import Answer, Proposal
+    from app.core.results import Answer, Proposal
     from app.wiring.installation import Installation
 
 commands = typer.Typer()
@@ -39,7 +40,7 @@ class _Chat:
     """A message typed where a decision was asked for, such as "make it shorter"."""
 
     async def go(self) -> None:
-        from app.failures import explain
+        from app.core.failures import explain
 
         caller = await self.installation.caller(self.user)
         if self.conversation:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.channels.cli.shell import Json, User, note, run, show
+from app.channels.cli.shell import Json, User, run, show
+from app.channels.cli.terminal import note
 
 if TYPE_CHECKING:
     from app.wiring.installation import Installation
@@ -57,7 +58,7 @@ def sql(
 async def save_export(installation: Installation, user: str | None, query: str, path: Path) -> dict[str, Any]:
     from app.wiring.data import database
     from plugins.base.errors import InvalidInput
-    from plugins.data.export import MEDIA_TYPES, Export
+    from plugins.data.sql.export import MEDIA_TYPES, Export
 
     kind = next((kind for kind in MEDIA_TYPES if path.suffix.lower() == f".{kind}"), None)
     if kind is None or not path.parent.is_dir() or path.is_dir():
@@ -78,7 +79,7 @@ def tables(user: User = None, as_json: Json = False) -> None:
 
     async def work(installation: Installation) -> list[dict[str, Any]]:
         from app.wiring.data import database
-        from plugins.data.compiler import check_catalog
+        from plugins.data.metrics.compiler import check_catalog
 
         caller, company = await installation.caller(user), await database(installation.resources)
         if waiting := await check_catalog(company, caller):
@@ -116,7 +117,7 @@ def views(
 
     async def work(installation: Installation) -> str:
         from app.wiring import data
-        from plugins.data.views import install_sql
+        from plugins.data.sql.views import install_sql
 
         return install_sql(data.catalog(installation.resources), await data.signing_key(installation.resources), role)
 

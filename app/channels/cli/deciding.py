@@ -11,7 +11,7 @@ from app.channels.cli.shell import Json, User, print_json, run, show
 from app.channels.cli.views import print_answer, proposal_text
 
 if TYPE_CHECKING:
-    from app.results import Decision, Proposal
+    from app.core.results import Decision, Proposal
     from app.wiring.installation import Installation
     from plugins.base import State
 

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.channels.cli.shell import Json, User, note, reporting_errors, run, show
+from app.channels.cli.shell import Json, User, reporting_errors, run, show
+from app.channels.cli.terminal import note
 
 if TYPE_CHECKING:
     from app.wiring.installation import Installation
     from plugins.documents.catalog import Document
-    from plugins.documents.ingestion import Summary
+    from plugins.documents.ingest.run import Summary
     from plugins.documents.library import Library, Match, Original
 
 commands = typer.Typer()

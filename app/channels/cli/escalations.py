@@ -10,7 +10,7 @@ from app.channels.cli.shell import Json, User, run, show
 from app.channels.cli.views import proposal_text
 
 if TYPE_CHECKING:
-    from app.results import Proposal
+    from app.core.results import Proposal
     from app.store.escalations import Escalation
     from app.wiring.installation import Installation
 

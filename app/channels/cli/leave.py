@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.channels.cli.shell import Json, note, run, show
+from app.channels.cli.shell import Json, run, show
+from app.channels.cli.terminal import note
 
 if TYPE_CHECKING:
     import socket

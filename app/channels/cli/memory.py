@@ -9,7 +9,7 @@ import typer
 from app.channels.cli.shell import Json, User, run, show
 
 if TYPE_CHECKING:
-    from app.store.memory import Memory
+    from app.core.records import Memory
     from app.wiring.installation import Installation
 
 commands = typer.Typer()

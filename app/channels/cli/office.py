@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.channels.cli.shell import Json, User, note, reporting_errors, run, show
+from app.channels.cli.shell import Json, User, reporting_errors, run, show
+from app.channels.cli.terminal import note
 
 if TYPE_CHECKING:
     from app.wiring.installation import Installation

@@ -28,7 +28,7 @@ def init(
     """Set this home up now, instead of on first use."""
 
     async def work(installation: Installation) -> dict[str, object]:
-        from app.operations import set_up
+        from app.wiring.operations import set_up
 
         specialists = await set_up(installation, empty=empty)
         return {"home": str(installation.resources.settings.home), "specialists": specialists}
@@ -61,7 +61,7 @@ def purge(
     """Delete conversations, traces, proposals and memories that are past the retention period."""
 
     async def work(installation: Installation) -> dict[str, int]:
-        from app import operations
+        from app.wiring import operations
 
         return await operations.purge(installation, days)
 
@@ -73,7 +73,7 @@ def erase(email: str, as_json: Json = False) -> None:
     """Erase a person from every store, for good."""
 
     async def work(installation: Installation) -> dict[str, int]:
-        from app import operations
+        from app.wiring import operations
 
         return await operations.erase(installation, email)
 

@@ -7,7 +7,7 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn
 
-from app.channels.cli.shell import harmless, note
+from app.channels.cli.terminal import harmless, note
 
 
 class TerminalProgress:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.channels.cli.shell import Json, note, print_json, reporting_errors
+from app.channels.cli.shell import Json, print_json, reporting_errors
+from app.channels.cli.terminal import note
 
 if TYPE_CHECKING:
     import socket

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from app.channels.cli.terminal import harmless, note
+
 if TYPE_CHECKING:
     from app.wiring.installation import Installation
 
@@ -40,7 +42,7 @@ def run(work: Callable[[Installation], Awaitable[T]], as_json: bool) -> T:
 
 @contextmanager
 def reporting_errors(as_json: bool) -> Iterator[None]:
-    from app.failures import explain
+    from app.core.failures import explain
 
     try:
         yield
@@ -67,12 +69,3 @@ def print_json(value: Any) -> None:
     from pydantic_core import to_jsonable_python
 
     print(json.dumps(to_jsonable_python(value), ensure_ascii=sys.stdout.encoding.lower() != "utf-8", indent=2))
-
-
-def note(text: str) -> None:
-    print(harmless(text), file=sys.stderr)
-
-
-def harmless(text: str) -> str:
-    """Text from a document or a model must not steer the terminal."""
-    return "".join(c if c in "\n\t" or not (c < " " or "\x7f" <= c <= "\x9f") else "\ufffd" for c in text)

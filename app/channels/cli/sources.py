@@ -12,8 +12,8 @@ from app.channels.cli.shell import Json, run, show
 
 if TYPE_CHECKING:
     from app.wiring.installation import Installation
-    from plugins.documents.ingestion import Summary
-    from plugins.documents.sources.manager import Sources, Status
+    from plugins.documents.ingest.run import Summary
+    from plugins.documents.sync.manager import Sources, Status
 
 commands = typer.Typer()
 sources = typer.Typer(help="Keep documents in step with SharePoint and OneDrive.", no_args_is_help=True)

@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from app.channels.cli.shell import harmless
+from app.channels.cli.terminal import harmless
 
 if TYPE_CHECKING:
-    from app.results import Answer, Citation, Entry, Proposal
+    from app.core.results import Answer, Citation, Entry, Proposal
 
 _LINE = 160
 _GIST = """tool arguments source goal focus decision outcome ending status statement reason note notes excerpt reply

@@ -5,16 +5,16 @@ from urllib.parse import urlsplit
 
 from fastapi import FastAPI
 
-from app.channels.teams.board import Board
+from app.channels.teams.authentication import Door, is_secure
 from app.channels.teams.bot import Bot
 from app.channels.teams.buttons import Buttons
+from app.channels.teams.commands import Courtesies
 from app.channels.teams.connector import Connector
 from app.channels.teams.context import CHANNEL, Context
-from app.channels.teams.courtesies import Courtesies
 from app.channels.teams.credential import bot_token
 from app.channels.teams.delivery import Delivery
-from app.channels.teams.door import Door, is_secure
 from app.channels.teams.news import News
+from app.channels.teams.posted_cards import Board
 from app.channels.teams.signin import SignIn
 from app.channels.teams.store import Store
 from app.settings import Settings

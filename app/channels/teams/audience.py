@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from app.assistant import Assistant
-from app.results import Answer, Entry
-from app.team.contracts import Plan
+from app.core.contracts import Plan
+from app.core.results import Answer, Entry
 from plugins.base import Caller, Evidence
 
 _ANYONE = Caller(id="", email="", name="", groups=frozenset())

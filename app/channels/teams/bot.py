@@ -17,12 +17,12 @@ from microsoft_teams.api.models.sign_in import SignInExchangeToken, SignInStateV
 from starlette.background import BackgroundTask
 
 from app.channels.teams import wording
+from app.channels.teams.authentication import Body, Door, parsed
 from app.channels.teams.buttons import Buttons
+from app.channels.teams.commands import Courtesies
 from app.channels.teams.context import Context, Sender
-from app.channels.teams.courtesies import Courtesies
-from app.channels.teams.door import Body, Door, parsed
 from app.channels.teams.signin import SignIn
-from app.failures import explain, for_employee
+from app.core.failures import explain, for_employee
 from app.jobs import Ask, RateLimited
 from plugins.base.errors import InvalidInput
 

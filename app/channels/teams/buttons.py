@@ -8,13 +8,13 @@ from typing import Any
 
 from app.assistant import checked
 from app.channels.teams import cards, forms, messages, threads, wording
-from app.channels.teams.board import Board
 from app.channels.teams.context import Context, Sender
 from app.channels.teams.elements import CARD_TYPE, Card, fits
+from app.channels.teams.posted_cards import Board
 from app.channels.teams.signin import SignIn
-from app.failures import for_employee
+from app.core.failures import for_employee
+from app.core.results import Proposal
 from app.jobs import Choose, Decide
-from app.results import Proposal
 from app.store.proposals import Proposals
 from plugins.base import Caller
 from plugins.base.errors import Conflict, ConserjeError, NotFound, SignInRequired
@@ -155,7 +155,7 @@ class Buttons:
         if click.verb == "close":
             thread = await assistant.escalations.close(caller, thread.id)
         group = assistant.roster.groups.get(thread.group)
-        return _card(threads.thread_card(thread, group.called(language) if group else thread.group, caller, language))
+        return _card(threads.thread_card(thread, group.name(language) if group else thread.group, caller, language))
 
     async def _proposal(self, click: Click) -> Proposal:
         return await Proposals(self.context.store.intake).get(click.user_id, click.subject)

@@ -7,10 +7,10 @@ from babel.dates import format_datetime
 
 from app.channels.teams import threads, wording
 from app.channels.teams.elements import Card, Element, aside, box, button, card, clipped, fits, link, text, title
-from app.results import Message, Proposal
+from app.core.results import Message, Proposal
 from app.store.runs import Run
 from plugins.base import State, Table
-from plugins.language.phrases import Language
+from plugins.base.phrases import Language
 
 MAX_ROWS = 50
 MAX_CELL = 200

@@ -8,16 +8,16 @@ from functools import cached_property
 from microsoft_teams.api.activities.message import MessageActivityInput
 
 from app.channels.teams import audience, cards, messages, news, threads, wording
-from app.channels.teams.board import Board
 from app.channels.teams.connector import Chat, Gone, Rejected
 from app.channels.teams.context import Context, Sender
 from app.channels.teams.elements import clipped
+from app.channels.teams.posted_cards import Board
 from app.channels.teams.progress import ProgressReports
 from app.channels.teams.signin import SignIn
-from app.failures import for_employee
+from app.core.failures import for_employee
+from app.core.results import Answer, Proposal
+from app.core.turn import Step
 from app.jobs import Ask, Decide, Job
-from app.results import Answer, Proposal
-from app.team.turn import Step
 from plugins.base import Caller
 from plugins.base.errors import Misconfigured, NotFound, SignInRequired
 

@@ -13,9 +13,9 @@ from pydantic import JsonValue
 
 from app.channels.teams import wording
 from app.channels.teams.elements import Card, Element, box, button, card, clipped, title
-from app.results import Proposal
+from app.core.results import Proposal
 from plugins.base import State
-from plugins.language.phrases import Language
+from plugins.base.phrases import Language
 
 Typed = Mapping[str, object]
 

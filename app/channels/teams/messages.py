@@ -10,8 +10,8 @@ from microsoft_teams.api.models.entity import CitationAppearance
 
 from app.channels.teams import cards, wording
 from app.channels.teams.elements import CARD_TYPE, Card, aside, card, clipped, fits, text
-from app.results import Answer, Citation
-from app.team import markdown
+from app.core import markdown
+from app.core.results import Answer, Citation
 
 MAX_CITATIONS = 20
 MAX_NAME = 80

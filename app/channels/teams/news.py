@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from app.channels.teams import cards, messages
 from app.channels.teams.connector import Chat, Gone, Rejected
 from app.channels.teams.context import Context
-from app.results import Message
+from app.core.results import Message
 from plugins.base.errors import ConserjeError
+from plugins.base.phrases import Language
 from plugins.base.postgres import Pool
-from plugins.language.phrases import Language
 
 log = logging.getLogger("conserje")
 

@@ -9,10 +9,10 @@ from microsoft_teams.api.activities import TypingActivityInput
 
 from app.channels.teams import messages, wording
 from app.channels.teams.context import Context, Sender
+from app.core.turn import Step
 from app.jobs import Job
-from app.team.turn import Step
 from plugins.base.errors import ConserjeError
-from plugins.language.phrases import Language
+from plugins.base.phrases import Language
 
 TICK_SECONDS = 3.0
 """Teams shows the typing indicator for about this long."""

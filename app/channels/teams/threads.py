@@ -1,10 +1,10 @@
 """The cards that lead to a person: the offer under an unanswered question, and an escalation's thread."""
 
 from app.channels.teams.elements import Card, aside, box, button, card, clipped, text, title
-from app.results import Offer
+from app.core.results import Offer
 from app.store.escalations import Escalation
 from plugins.base import Caller
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
 
 SHOWN_MESSAGES = 6
 MAX_TEXT = 1500

@@ -16,12 +16,12 @@ from app.assistant import checked
 from app.channels.web import errors
 from app.channels.web.asker import Asker, Counted, Serving, known_language, reading_in
 from app.channels.web.shapes import JobReply, Text, UploadReply
-from app.failures import explain
+from app.core.contracts import Plan
+from app.core.failures import explain
+from app.core.results import Answer
+from app.core.turn import Step
 from app.identity.identities import Identities
 from app.jobs import Ask, Job, Ticket
-from app.results import Answer
-from app.team.contracts import Plan
-from app.team.turn import Step
 from app.wiring.server import Server
 from plugins.base import Caller, new_id
 from plugins.base.errors import Conflict, NotFound, Unavailable

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, StrictBool
 
 from app.channels.web.asker import Asker, Counted, Reading, Serving
-from app.results import Decision, Proposal, TeamRequest
+from app.core.results import Decision, Proposal, TeamRequest
 from plugins.base import State
 from plugins.base.errors import NotFound
 

@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from app.failures import explain, usual_sentence
+from app.core.failures import explain, usual_sentence
 from app.jobs import Failure
 from plugins.base.errors import ConserjeError, InvalidInput
 from plugins.base.postgres import storable

@@ -7,8 +7,8 @@ from pydantic import BaseModel, StrictBool
 
 from app.channels.web.asker import Asker, Counted, Serving
 from app.channels.web.shapes import JobReply, Problem
+from app.core.results import Entry, Exchange, Proposal
 from app.jobs import Ask, Job
-from app.results import Entry, Exchange, Proposal
 from app.store.conversations import Conversations
 from app.store.escalations import Escalation
 from app.store.runs import Heading

@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 from app.assistant import checked
 from app.channels.web.asker import Operator, Serving
 from app.channels.web.sources import Listed
+from app.core.results import Answer
 from app.evals.trial import try_as
 from app.jobs.uploads import Upload
-from app.results import Answer
 from app.store.audit import AuditTrail, operation
 from app.store.people import People
 from app.wiring.documents import SAMPLE_KEY
@@ -18,7 +18,7 @@ from plugins.base import Record
 from plugins.base.errors import Unavailable
 from plugins.documents.readers import MAX_READERS, readers_of
 from plugins.documents.sources.access import is_local
-from plugins.documents.sources.manager import Status
+from plugins.documents.sync.manager import Status
 
 routes = APIRouter(prefix="/api/library", tags=["operating"])
 

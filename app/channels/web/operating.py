@@ -10,17 +10,17 @@ from fastapi import APIRouter, Header, Query, Request
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from app import audit_reports
 from app.channels.web import bodies, errors
 from app.channels.web.asker import Auditor, Operator, Serving
 from app.channels.web.shapes import UploadReply
 from app.channels.web.sources import Listed
 from app.identity.importing import Imported, import_people
+from app.store import audit_reports
 from app.store.audit import AuditTrail, Verification, operation
 from plugins.base import Record, State
 from plugins.base.errors import Conflict, InvalidInput, NotFound
 from plugins.documents.formats import MAX_BYTES
-from plugins.documents.ingestion import Summary
+from plugins.documents.ingest.run import Summary
 
 PEOPLE_BYTES = 20_000_000
 REPLY_SECONDS = 200

@@ -9,9 +9,9 @@ from pydantic import Field
 from app.assistant import checked
 from app.channels.web.asker import Asker, Counted, Serving
 from app.channels.web.shapes import Text
-from app.results import Answer
+from app.core.records import Memory
+from app.core.results import Answer
 from app.store.escalations import Escalation
-from app.store.memory import Memory
 from app.store.notifications import Notification, Notifications
 from app.wiring.server import Server
 from plugins.base import Caller

@@ -15,7 +15,7 @@ from app.local.sample.staff import DEFAULT_USER, IT_USER
 from app.wiring.server import Server
 from plugins.base import Caller, Record
 from plugins.base.errors import ConserjeError, Forbidden, Misconfigured, NotFound
-from plugins.escalations.groups import Names
+from plugins.base.phrases import Language
 
 log = logging.getLogger("conserje")
 
@@ -53,7 +53,7 @@ class Me(Record):
     office: Literal["local", "graph"]
     sample: bool
     specialists: list[Post]
-    groups: dict[str, Names]
+    groups: dict[str, dict[Language, str]]
     """Those that can be asked for help."""
     shares_gaps: bool
     users: list[Colleague]
@@ -137,7 +137,7 @@ async def _me(server: Server, identity: Identity) -> Me:
         office="graph" if settings.entra else "local",
         sample=settings.sample,
         specialists=[Post(name=name, purpose=post.purpose) for name, post in posts.items()],
-        groups={key: group.name for key, group in server.assistant.roster.groups.items()},
+        groups={key: group.name.in_both() for key, group in server.assistant.roster.groups.items()},
         shares_gaps=settings.share_gaps,
         users=[Colleague(email=user.email, name=user.name, groups=sorted(user.groups or ())) for user in users],
     )

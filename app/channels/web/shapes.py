@@ -1,17 +1,17 @@
-"""JSON that several routes share. The rest is in `app.results`."""
+"""JSON that several routes share. The rest is in `app.core.results`."""
 
 from typing import Self
 
 from pydantic import BaseModel
 
+from app.core.results import Answer
+from app.core.turn import Step
 from app.jobs import Ask, Job
 from app.jobs.records import JobState
 from app.jobs.uploads import Upload
-from app.results import Answer
-from app.team.turn import Step
 from plugins.base import Record
-from plugins.documents.ingestion import Summary
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
+from plugins.documents.ingest.run import Summary
 
 _STOPPED = Phrase("You stopped this before it was answered.", "Has detenido esto antes de que tuviera respuesta.")
 

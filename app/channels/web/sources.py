@@ -10,12 +10,12 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, JsonValue
 
 from app.channels.web.asker import Asker, Counted, Serving
-from app.results import Citation
+from app.core.results import Citation
 from app.wiring.data import database
 from app.wiring.server import Server
 from plugins.base import Caller, Record
 from plugins.base.errors import InvalidInput, NotFound
-from plugins.data.export import Export, Format
+from plugins.data.sql.export import Export, Format
 from plugins.documents.catalog import Document
 from plugins.documents.library import DEFAULT_TOP, Library, Match
 

@@ -4,17 +4,17 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from app.core.budget import LimitReached
+from app.core.teamfile import DEFAULT_TEAM, read_team
 from app.doctor.checks import Problem, Trial
 from app.doctor.rehearsal import company
 from app.evals import planted
 from app.evals.cases import Case, read_cases
 from app.evals.sandbox import Sandbox
 from app.evals.scoring import Expectation
+from app.kernel.chat_service import ChatService
 from app.models.chat import ContentFiltered, InvalidReply
-from app.models.service import ChatService
-from app.team.budget import LimitReached
-from app.team.judge import ModelJudge
-from app.team.teamfile import DEFAULT_TEAM, read_team
+from app.team.checking.judge import ModelJudge
 from app.wiring.installation import Installation
 from app.wiring.models import Models
 from app.wiring.plugins import BUILT_IN, Plugins

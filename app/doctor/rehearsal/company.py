@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Any, cast
+from typing import cast
 
-from plugins.base import DECLINE, REPORT, Briefing, Call, Caller, Evidence, Job, Outcome, Plugin, Seen, Tool
-from plugins.documents.plugin import SEARCH, Search
-from plugins.language.words import words
+from semantic_kernel.functions import kernel_function
+
+from plugins.base import DECLINE, REPORT, Briefing, Call, Caller, Evidence, Job, Outcome, Plugin, Seen
+from plugins.base.words import words
+from plugins.documents.plugin import SEARCH, Documents, Search
 from plugins.office.office import Office
 from plugins.office.plugin import OfficePlugin
 from plugins.office.records import Event, MailQuery, Message, Person, Schedule
@@ -36,14 +38,12 @@ _POLICIES = {
 class _Handbook(Plugin):
     """Every search finds all of it, so that only the model is tried."""
 
-    async def tools(self) -> Sequence[Tool[Any]]:
-        return [Tool(SEARCH, "Search the documents that the employee may read.", Search, self._search)]
-
     async def begin(self, job: Job, call: Call) -> Briefing:
         await call(SEARCH, Search(query="policies"))
         return Briefing(offers=dict.fromkeys((SEARCH, REPORT, DECLINE)))
 
-    async def _search(self, search: Search, job: Job) -> Outcome:
+    @kernel_function(description=Documents.search.__doc__)
+    async def search(self, search: Search, job: Job) -> Outcome:
         return Seen(evidence=tuple(Evidence(kind="document", source=name, text=t) for name, t in _POLICIES.items()))
 
 

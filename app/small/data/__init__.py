@@ -6,7 +6,7 @@ from app.small.data.choices import Choices
 from app.small.data.message import Message
 from app.small.data.queries import query
 from app.small.work import Work
-from plugins.base import Foreign, Job, Nothing, Outcome, Retry
+from plugins.base import Foreign, Job, NotFound, Outcome, Retry
 from plugins.data.arguments import MetricArguments
 from plugins.data.plugin import DataPlugin
 
@@ -16,7 +16,7 @@ async def settles(plugin: DataPlugin, job: Job) -> bool:
     return Message.of(plugin, await plugin.inquiry(job), job.goal).settled() is not None
 
 
-async def begin(work: Work[DataPlugin]) -> Outcome | None:
+async def begin(work: Work[DataPlugin]) -> Outcome:
     inquiry = await work.plugin.inquiry(work.job)
     message = Message.of(work.plugin, inquiry, work.text)
     if work.restated and (message.settled() is None or _takes_back(message)):
@@ -36,7 +36,7 @@ async def begin(work: Work[DataPlugin]) -> Outcome | None:
         return filled
     if work.optional:
         return Foreign()
-    return await query(work, message, choices.absent) if "select" in work.tools else Nothing()
+    return await query(work, message, choices.absent) if "select" in work.tools else NotFound()
 
 
 def _takes_back(message: Message) -> bool:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from app.small.data.terms import Term
-from plugins.data.compiler import Compiler
+from plugins.data.metrics.compiler import Compiler
 
 
 class Candidates(NamedTuple):

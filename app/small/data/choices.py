@@ -7,7 +7,7 @@ from app.small.data.message import Message
 from app.small.data.terms import Meaning, Term
 from app.small.lessons import lessons
 from app.small.work import Work
-from plugins.base import Foreign, Nothing, Option, Outcome, Schema
+from plugins.base import Foreign, NotFound, Option, Outcome, Schema
 from plugins.base.schemas import one_of
 from plugins.data import wording
 from plugins.data.arguments import MetricArguments
@@ -54,7 +54,7 @@ class Choices:
         unknown = [term for term in left if not term.known and term not in message.unread_dates(left)]
         await self._offer_names(unknown)
         if (reply := await self._ask(left, unknown)) is None:
-            return Nothing()
+            return NotFound()
         if reply.asks in (RULE, OTHER):
             return Foreign() if reply.asks == RULE else None
         return await self._draft(found.metrics if found.together else (reply.asks,), reply)

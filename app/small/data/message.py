@@ -10,18 +10,19 @@ from weakref import WeakKeyDictionary
 from app.small.data.candidates import Candidates, candidates
 from app.small.data.reader import Reader
 from app.small.data.terms import Lexicon, Meaning, Term
+from plugins.base.words import FUNCTION_WORDS
 from plugins.data.arguments import MetricArguments
-from plugins.data.inquiry import Inquiry
+from plugins.data.metrics.inquiry import Inquiry
 from plugins.data.plugin import DataPlugin
 from plugins.data.spelling import key
-from plugins.language.period_words import MONTHS, STEPS, UNITS
-from plugins.language.words import FUNCTION_WORDS
+from plugins.language.lexicon import FULL_MONTHS
+from plugins.language.period_words import STEPS, UNITS
 
 LONGEST = 1200
 KEPT_LEXICONS = 16
 NEAR_ITS_NOUN = 3
 _ASKING = ("how_much", "count")
-_OF_TIME = re.compile("|".join([*STEPS, *UNITS.values(), *MONTHS]))
+_OF_TIME = re.compile("|".join([*STEPS, *UNITS.values(), *FULL_MONTHS]))
 _BEFORE_A_THING = frozenset("on in of at with from by per are were en de del con por estan son".split())
 
 _lexicons: WeakKeyDictionary[DataPlugin, dict[object, Lexicon]] = WeakKeyDictionary()

@@ -11,16 +11,16 @@ from app.small.data.repair import mend
 from app.small.data.terms import Term
 from app.small.lessons import lessons
 from app.small.work import Work
-from plugins.base import Foreign, Nothing, Outcome, Retry
+from plugins.base import Foreign, NotFound, Outcome, Retry
+from plugins.base.words import mentions
 from plugins.data import outline, wording
 from plugins.data.arguments import SelectArguments
 from plugins.data.catalog import expression
 from plugins.data.errors import BadQuery
 from plugins.data.names import literal, quote
 from plugins.data.plugin import DataPlugin
-from plugins.data.schema import Column
+from plugins.data.sql.schema import Column
 from plugins.language.periods import DAY
-from plugins.language.words import mentions
 
 SQL_TOKENS = 220
 SQL_CHARACTERS = 450
@@ -36,17 +36,17 @@ _REPLY = {
 }
 
 
-async def query(work: Work[DataPlugin], message: Message, absent: Sequence[Term]) -> Outcome | None:
+async def query(work: Work[DataPlugin], message: Message, absent: Sequence[Term]) -> Outcome:
     """`absent` holds the names and conditions that the catalog lacks. If the tables do too, that is the answer."""
     links, language = await _link(work, message), work.job.language
     unknown = [term for term in absent if term.folded in links.unlinked]
     outcome = await _attempt(work, message, links, unknown)
-    if unknown and isinstance(outcome, Foreign | Nothing):
-        return Nothing(reason=wording.UNKNOWN(language, words=wording.quoted([t.text for t in unknown], language)))
+    if unknown and isinstance(outcome, Foreign | NotFound):
+        return NotFound(reason=wording.UNKNOWN(language, words=wording.quoted([t.text for t in unknown], language)))
     return outcome
 
 
-async def _attempt(work: Work[DataPlugin], message: Message, links: Links, unknown: Sequence[Term]) -> Outcome | None:
+async def _attempt(work: Work[DataPlugin], message: Message, links: Links, unknown: Sequence[Term]) -> Outcome:
     inquiry, lesson = message.inquiry, lessons("data")["select"]
     examples = [(example.request, {"sql": example.arguments.get("sql")}) for example in lesson.examples]
     question = f"{inquiry.memory.question[-300:]} {message.text}".strip()
@@ -67,7 +67,7 @@ async def _attempt(work: Work[DataPlugin], message: Message, links: Links, unkno
         if not isinstance(outcome, Retry):
             return outcome
         request += f"\nThis failed: {sql}\n{outcome.reason}"
-    return Nothing(reason=wording.FAILED(work.job.language))
+    return NotFound(reason=wording.FAILED(work.job.language))
 
 
 def _stands_in(sql: str, message: Message, links: Links) -> bool:
@@ -132,7 +132,8 @@ def _notes(message: Message, links: Links) -> Iterator[str]:
     """What code already knows about the question's words."""
     yield from outline.glossary(message.inquiry)
     shown = {table.name for table in links.tables}
-    dates = [name for table in links.tables[:1] for name, column in table.columns.items() if column.category == "D"]
+    each = ([name for name, column in table.columns.items() if column.category == "D"] for table in links.tables)
+    dates = next(filter(None, each), [])
     dated = quote(dates[0]) if len(dates) == 1 else "date"
     for term in message.question:
         if period := term.period:

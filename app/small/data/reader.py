@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from app.small.data.candidates import most_rows
 from app.small.data.terms import Meaning, Term, tokens
 from plugins.data.arguments import BREAKDOWN, EVERYTHING, BoundArgument, FilterArgument, MetricArguments
-from plugins.data.inquiry import Inquiry
+from plugins.data.metrics.inquiry import Inquiry
 from plugins.data.request import GRAINS, Comparison, Order
 from plugins.data.spelling import key
 from plugins.language.period_words import NUMBERS, ORDINALS

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 from sqlglot import exp
 
 from app.small.data.linking import Links
-from plugins.data import joins
+from plugins.base.words import fold
 from plugins.data.dialect import parse, write
 from plugins.data.functions import AGGREGATES
-from plugins.data.guard import find, stored_tables
 from plugins.data.names import quote
-from plugins.data.schema import Relation, Tables
 from plugins.data.spelling import name_words, stem
-from plugins.language.words import fold
+from plugins.data.sql import joins
+from plugins.data.sql.guard import find, stored_tables
+from plugins.data.sql.schema import Relation, Tables
 
 
 def mend(sql: str, tables: Tables, links: Links) -> str:

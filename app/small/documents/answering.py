@@ -11,13 +11,13 @@ from app.small.documents.rows import named_rows
 from app.small.documents.stating import Shown, last_quoted, stated
 from app.small.documents.summaries import summary
 from app.small.work import Work
-from plugins.base import Nothing, Outcome
+from plugins.base import NotFound, Outcome
 from plugins.documents.finder import MAX_QUESTION, Found
 from plugins.documents.library import Library
 from plugins.documents.plugin import Documents
-from plugins.documents.quotes import Quote, joined
-from plugins.documents.reading import Reading
-from plugins.documents.tables import is_row, table_around
+from plugins.documents.reading import PassageReader
+from plugins.documents.search.quotes import Quote, joined
+from plugins.documents.search.tables import is_row, table_around
 from plugins.documents.terms import terms
 
 SHOWN = 3
@@ -66,7 +66,7 @@ class Answering:
         work = self.work
         candidates = await self._ranked(work.text)
         if not candidates:
-            return Nothing()
+            return NotFound()
         single = await self._asks_one_thing(candidates[0])
         if single and self._is_sure(candidates):
             return await self._state(candidates[:1], candidates)
@@ -81,7 +81,7 @@ class Answering:
         if confirmed() and (single or work.optional):
             return await self._state(candidates[:1], candidates)
         if work.optional:
-            return Nothing()
+            return NotFound()
         # Slang finds only weak passages, and the model may believe one of them, so it is put in other words first.
         strong = self.library.ranker is None or own.confidence >= SURE / 2 or work.handed_on
         if single and strong and (choice := await self._look(distinct([own, *candidates]))):
@@ -100,13 +100,13 @@ class Answering:
         questions = [work.job.goal] if whole or work.optional else await restate(work, 1)
         candidates = await self._ranked(questions[0] if questions else f"{work.earlier} {work.text}")
         if not (candidates := await self._on_the_subject(candidates, before)):
-            return Nothing(closest=tuple(quote.evidence() for quote in before[:CLOSEST]))
+            return NotFound(closest=tuple(quote.evidence() for quote in before[:CLOSEST]))
         if self._is_sure(candidates) and await self._covered(candidates[0].quote) > 0.5:
             return await self._state(candidates[:1], candidates)
         if rows := await self._other_rows(candidates[0], before):
             return stated(rows, work.job)
         if work.optional:
-            return Nothing()
+            return NotFound()
         # Whatever the scores, the last answer is as likely as any to hold this one.
         kept = [Candidate(quote, quote, candidates[0].confidence) for quote in before[:1]]
         if len(terms(work.text)) > 1:
@@ -183,9 +183,9 @@ class Answering:
     def _is_plausible(self, candidate: Candidate) -> bool:
         return self.library.ranker is None or candidate.confidence >= PLAUSIBLE
 
-    def _nothing(self, candidates: Sequence[Candidate]) -> Nothing:
+    def _nothing(self, candidates: Sequence[Candidate]) -> NotFound:
         near = [each for each in candidates if self._is_plausible(each) and self._is_rival(each, candidates)]
-        return Nothing(closest=tuple(each.quote.evidence() for each in near[:CLOSEST]))
+        return NotFound(closest=tuple(each.quote.evidence() for each in near[:CLOSEST]))
 
     async def _asks_one_thing(self, best: Candidate) -> bool:
         """Whether each part of the message, searched for alone, leads to the same passage."""
@@ -255,6 +255,6 @@ class Answering:
 
     async def _find(self, text: str) -> Found | None:
         if text not in self._searches:
-            reading = Reading(self.library, self.work.job.caller, self.work.job.focus)
+            reading = PassageReader(self.library, self.work.job.caller, self.work.job.focus)
             self._searches[text] = await reading.find(text[-MAX_QUESTION:]) if text.strip() else None
         return self._searches[text]

@@ -6,7 +6,7 @@ from typing import Any
 from app.small.documents.candidates import Candidate
 from app.small.lessons import lessons
 from app.small.work import Work
-from plugins.documents.tables import cells, rows_of
+from plugins.documents.search.tables import cells, rows_of
 
 MESSAGE_LENGTH = 400
 SHOWN_LENGTH = 280

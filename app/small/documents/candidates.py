@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from plugins.base import Ranker
 from plugins.documents.finder import Found
-from plugins.documents.quotes import Quote
-from plugins.documents.scoring import Hit, Question, sentence_scores
-from plugins.documents.tables import is_row, rows_of
+from plugins.documents.search.quotes import Quote
+from plugins.documents.search.scoring import Hit, Question, sentence_scores
+from plugins.documents.search.tables import is_row, rows_of
 
 ROOM = 400
 """The characters of one quote, unless a single sentence is longer."""

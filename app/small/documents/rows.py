@@ -3,9 +3,9 @@
 from itertools import pairwise
 
 from plugins.documents.library import Library
-from plugins.documents.quotes import Quote
-from plugins.documents.scoring import Question
-from plugins.documents.tables import DocumentTable, cells
+from plugins.documents.search.quotes import Quote
+from plugins.documents.search.scoring import Question
+from plugins.documents.search.tables import DocumentTable, cells
 from plugins.documents.terms import terms
 
 MAX_NAMED = 6

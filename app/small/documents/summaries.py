@@ -5,8 +5,8 @@ from plugins.base import Embedder
 from plugins.documents.finder import Found
 from plugins.documents.library import Library
 from plugins.documents.overview import named_document, overview
-from plugins.documents.quotes import Quote
-from plugins.documents.scoring import ASIDES
+from plugins.documents.search.quotes import Quote
+from plugins.documents.search.scoring import ASIDES
 from plugins.documents.terms import terms
 from plugins.documents.vectors import Vectors
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from app.small.office import auto_reply, mail, meetings, reads
 from app.small.office.forms import Fields, OfficeWork
 from plugins.base import Action, Asked, Outcome, Question, Retry
-from plugins.language.phrases import Phrase
+from plugins.base.phrases import Phrase
 
 UNCLEAR = Phrase(
     "I did not follow that. Could you put it another way?", "No te he entendido. ¿Puedes decirlo de otra manera?"
@@ -23,7 +23,7 @@ _WRITES = {
 }
 
 
-async def begin(work: OfficeWork) -> Outcome | None:
+async def begin(work: OfficeWork) -> Outcome:
     job = work.job
     wanted = (job.asked and job.asked.tool, job.revises and job.revises.tool, *work.likely, *job.writes)
     tool = next((name for name in wanted if name and name in work.tools), None)

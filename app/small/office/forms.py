@@ -12,8 +12,8 @@ from app.small import drafts
 from app.small.lessons import lessons
 from app.small.work import Work
 from plugins.base import Schema
+from plugins.base.words import FUNCTION_WORDS, fold, mentions, words
 from plugins.language.lengths import blank, plain, scan_minutes
-from plugins.language.words import FUNCTION_WORDS, fold, mentions, words
 from plugins.office.people import MANAGER, TEAM
 from plugins.office.plugin import OfficePlugin
 from plugins.office.records import Person

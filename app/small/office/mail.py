@@ -2,18 +2,22 @@
 
 import re
 
+from app.small import drafts
 from app.small.office import forms
 from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from plugins.base import Schema, one_of
+from plugins.base.phrases import Phrase
+from plugins.base.words import FUNCTION_WORDS, mentions, words
+from plugins.language.detection import detect
 from plugins.language.lengths import plain
-from plugins.language.phrases import Phrase
-from plugins.language.words import FUNCTION_WORDS, mentions, words
+from plugins.language.lexicon import listed
 from plugins.office import habits, wording
-from plugins.office.composing import WHAT
+from plugins.office.mail.composing import WHAT
 from plugins.office.timing import find_spans
 from plugins.office.writes import Mail
 
 BODY_LENGTH = 700
+BODY_WORDS = 40
 
 GREETING = Phrase("Dear {names},", "Buenos días, {names}:")
 GREETING_ALONE = Phrase("Dear Sir or Madam,", "Buenos días:")
@@ -58,11 +62,20 @@ async def _fill(work: OfficeWork, more: dict[str, Schema]) -> Fields | None:
     fields |= {"send_at": forms.phrase(work), **more, "body": _BODY}
     if (form := await forms.fill(work, "mail", fields, required, forms.LONG_REPLY)) is None:
         return None
+    if _is_translated(form["body"], work):
+        own = {"body": drafts.said([forms.text_of(work)], BODY_WORDS)}
+        form = await forms.fill(work, "mail", fields | own, required, forms.LONG_REPLY) or form
     named = [name for name in named if await _may_receive(work, name, form["body"])]
     given = {role: [name for name in named if form.get("roles", {}).get(name) == role] for role in ("to", "cc", "bcc")}
     to = forms.names(work, form["to"])
     to += [name for name in given["to"] if not any(set(words(name)) & set(words(one)) for one in to)]
     return form | given | {"to": to}
+
+
+def _is_translated(body: str, work: OfficeWork) -> bool:
+    """It sometimes drifts into the other language. It is then asked again, and may use only the employee's words."""
+    language = work.job.language
+    return detect(body, language) != language and not set(words(body)) <= set(words(work.text))
 
 
 async def _may_receive(work: OfficeWork, name: str, body: str) -> bool:
@@ -140,5 +153,5 @@ def _formal(body: str, mail: Mail, writer: str, work: OfficeWork) -> str:
     if FAREWELL(language) in body:
         return body
     readers = [mail.names[one].split()[0] for one in mail.to if one in mail.names]
-    greeting = GREETING(language, names=wording.listed(readers, language)) if readers else GREETING_ALONE(language)
+    greeting = GREETING(language, names=listed(readers, language)) if readers else GREETING_ALONE(language)
     return f"{greeting}\n\n{body}\n\n{FAREWELL(language)}\n{writer}"

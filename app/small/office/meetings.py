@@ -9,9 +9,9 @@ from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from app.small.office.mail import body_of
 from app.small.office.series import Repetition, find_repetition
 from plugins.base import Schema, one_of
+from plugins.base.words import FUNCTION_WORDS, mentions, words
 from plugins.language.lengths import blank, read_length, read_minutes
-from plugins.language.words import FUNCTION_WORDS, mentions, words
-from plugins.office.repeating import UNTIL, WHICH_DAYS
+from plugins.office.calendar.repeating import UNTIL, WHICH_DAYS
 from plugins.office.scheduling import WHAT_DAY
 from plugins.office.timing import find_spans
 
@@ -51,7 +51,10 @@ async def meeting(work: OfficeWork) -> Fields | None:
         # Most corrections name nobody, and the model then takes any word for a name.
         named = {word for name in await forms.named(work) for word in words(name)} - FUNCTION_WORDS
         leaving = [name for name in form.get("remove", ()) if mentions(text, name)]
-        changes = {"add": people, "remove": leaving}
+        # It may put one name on both lists. Only someone who is on the card can leave it.
+        invited = set(words(str(job.revises.arguments.get("names", ""))))
+        leaving = [name for name in leaving if name not in people or invited.issuperset(words(name))]
+        changes = {"add": list(dict.fromkeys(people)), "remove": leaving}
         return draft | times | {key: [one for one in who if named & set(words(one))] for key, who in changes.items()}
     if not (people or job.asked or recurrence or times.get("day")) and (days := days_discussed(work)):
         draft |= {"day": days, "all_day": "time" not in times}
@@ -165,7 +168,9 @@ def _extent(work: OfficeWork, which: Fields, *, flagged: bool) -> Fields:
         return {"series": True}
     if work.job.revises and forms.has_a_word_of("one", text) and not said:
         return {"series": False}
-    return {"unsure": True} if said or flagged or find_repetition(text, work.job.now.date()).outright else {}
+    # The model marks any meeting that sounds regular, which counts for nothing against a day that is named.
+    hinted = flagged and not single
+    return {"unsure": True} if said or hinted or find_repetition(text, work.job.now.date()).outright else {}
 
 
 def _which(work: OfficeWork, form: Fields, text: str) -> Fields:

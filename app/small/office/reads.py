@@ -5,10 +5,10 @@ import re
 from app.small.lessons import lessons
 from app.small.office import forms
 from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
-from plugins.base import Finding, Foreign, Nothing, Outcome, Seen, Stated, one_of
+from plugins.base import Finding, Foreign, NotFound, Outcome, Seen, Stated, one_of
+from plugins.base.words import FUNCTION_WORDS, POINTERS, mentions, words
 from plugins.language.dates import looks_back
 from plugins.language.lengths import blank, plain
-from plugins.language.words import FUNCTION_WORDS, POINTERS, mentions, words
 from plugins.office.people import MANAGER
 from plugins.office.reads import MORE_MAIL, stated
 from plugins.office.records import MailQuery
@@ -21,7 +21,7 @@ _TOOLS = {"meetings": "agenda", "mail": "read_mail", "free time": "free_slots", 
 _BEFORE_A_DAY = re.compile(r"\b(?:since|desde|before|antes del?|after|despues del?) (?:the |el |la )?$")
 
 
-async def read(work: OfficeWork, tool: str | None) -> Outcome | None:
+async def read(work: OfficeWork, tool: str | None) -> Outcome:
     text = forms.text_of(work)
     found = await _plain(work, text, [tool] if tool else [name for name in _TOOLS.values() if name in work.tools])
     if found is None and not work.optional:
@@ -31,7 +31,7 @@ async def read(work: OfficeWork, tool: str | None) -> Outcome | None:
     tool, fields = found
     fields = _draft(work, fields.get("within", text), tool, fields)
     if tool == "find_person" and not fields.get("name"):
-        return Nothing()
+        return NotFound()
     given = {name: value for name, value in fields.items() if value}
     outcome = await work.call(tool, work.tools[tool].arguments.model_validate(given))
     return _quoted(outcome, work) if isinstance(outcome, Seen) else outcome
@@ -113,6 +113,8 @@ def _draft(work: OfficeWork, text: str, tool: str, form: Fields) -> Fields:
     times.pop("length", None)
     which = {name: form.get(name) for name in ("about", "position")}
     if tool == "agenda":
+        # In "if I have nothing on Friday" it takes any word for a title. The whole day settles a condition anyway.
+        which["about"] = "" if times and work.checks else which["about"]
         return times | which | {"people": who, "next": form.get("next"), "past": looks_back(text)}
     day = " ".join(times.values())
     if day and (side := _BEFORE_A_DAY.search(plain(text), 0, max(0, text.find(times.get("day", day))))):

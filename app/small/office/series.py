@@ -8,7 +8,7 @@ from datetime import date
 from app.small.office.forms import Fields
 from plugins.language.dates import ImpossibleDate, Unreadable, read_days
 from plugins.language.lengths import NUMBER, UNIT, UNITS, blank, number, plain
-from plugins.language.mentions import WEEKDAYS
+from plugins.language.lexicon import WEEKDAYS
 from plugins.office.recurrence import MAX_INTERVAL
 from plugins.office.timing import Span, find_spans
 

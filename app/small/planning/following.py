@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from app.results import Proposal
+from app.core.contracts import Plan, TaskSummary
+from app.core.results import Proposal
 from app.small.planning.parts import STANDS_ALONE
 from app.small.planning.restating import Restated
 from app.small.planning.router import Label, Scores
 from app.small.planning.tasks import REFERS_BACK, planned, task_for
 from app.small.planning.voting import PLAIN, Ballot
-from app.team.contracts import Plan, Work
-from plugins.language.phrases import Language
-from plugins.language.words import FUNCTION_WORDS, POINTERS, words
+from plugins.base.phrases import Language
+from plugins.base.words import FUNCTION_WORDS, POINTERS, words
 
 FAINT = 0.3
 NO_TIE = 0.1
@@ -70,12 +70,12 @@ class Following:
         request = len(words(situation.text)) > REPLY_WORDS or situation.text.endswith("?")
         return same or not request or self._scores.strength < max(PLAIN, self._tie)
 
-    def _subject(self) -> Work | None:
+    def _subject(self) -> TaskSummary | None:
         situation = self.ballot.situation
         if situation.subject or not situation.last:
             return situation.subject
         # Format 1 kept only who had worked.
-        return Work(specialist=situation.last[-1], goal=situation.turn.conversation.words[-1], ending="done")
+        return TaskSummary(specialist=situation.last[-1], goal=situation.turn.conversation.words[-1], ending="done")
 
     def _card(self) -> Proposal | None:
         """The pending card of the latest turn that came to anything: of several, the one most like the message."""
@@ -90,12 +90,12 @@ class Following:
 
         return max(reversed(cards), key=likeness, default=None)
 
-    def _label(self, work: Work | Proposal) -> Label:
+    def _label(self, work: TaskSummary | Proposal) -> Label:
         name = self.ballot.situation.member(work.specialist) or ""
         own = [label for label in self._scores.requests if label[:2] == ("specialist", name)]
         return next((label for label in own if label.tool == work.tool), own[0])
 
-    def _taken_up(self, subject: Work) -> Plan | None:
+    def _taken_up(self, subject: TaskSummary) -> Plan | None:
         """At most, "yes please" leads to a card: for the write whose examples are most like what was asked before."""
         situation = self.ballot.situation
         name = situation.member(subject.specialist) or ""
@@ -105,7 +105,7 @@ class Following:
         label = self.ballot.restater.routing.write_after(self._label(subject), self._scores)
         return label and Plan(tasks=(task_for(self.ballot, label, goal=subject.goal, follows=True),))
 
-    async def _continued(self, subject: Work, card: Proposal | None) -> Plan:
+    async def _continued(self, subject: TaskSummary, card: Proposal | None) -> Plan:
         ballot, text = self.ballot, self.ballot.situation.text
         label, goal = self._label(card or subject), f"{subject.goal[-300:]} {text}"
         own = next(other for other in self._scores.requests if other[:2] == label[:2])
@@ -118,7 +118,7 @@ class Following:
         reason = "It continues this specialist's previous task."
         return Plan(tasks=(task_for(ballot, label, goal=goal, reason=reason, follows=True, revises=card and card.id),))
 
-    def _needs_restating(self, label: Label, subject: Work) -> bool:
+    def _needs_restating(self, label: Label, subject: TaskSummary) -> bool:
         """A search needs the question whole. So does "June, not May", which names what it takes away."""
         situation = self.ballot.situation
         if label.name == situation.roster.fallback:
@@ -127,7 +127,7 @@ class Following:
         tangled = len(said) > PLAIN_CHANGE_WORDS or said & set(words(subject.goal))
         return bool(tangled) and situation.roster.specialists[label.name].plugin in RESTATED_FOR
 
-    async def _by_model(self, subject: Work, card: Proposal | None) -> Plan | None:
+    async def _by_model(self, subject: TaskSummary, card: Proposal | None) -> Plan | None:
         """It goes on from the last request if the model needs that one's words to restate it."""
         ballot, last = self.ballot, self._label(card or subject)
         cores = ballot.message.requests() or [ballot.message.whole]
@@ -147,7 +147,7 @@ class Following:
             return await self._continued(subject, card)
         return planned(ballot, requests, follows=True)
 
-    async def _completed(self, subject: Work, label: Label) -> Restated | None:
+    async def _completed(self, subject: TaskSummary, label: Label) -> Restated | None:
         situation = self.ballot.situation
         whole = await self.ballot.restater.completed(situation.text, subject.goal, label, situation.turn.language)
         return None if whole and whole.invents(" ".join(situation.turn.words)) else whole

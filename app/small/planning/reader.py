@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from app.models.service import ChatService
+from app.core.contracts import Plan
+from app.kernel.chat_service import ChatService
 from app.small.coach import help_for
 from app.small.planning.following import Following
 from app.small.planning.parts import STANDS_ALONE, Message
@@ -13,11 +14,10 @@ from app.small.planning.restating import Restater
 from app.small.planning.routing import Routing
 from app.small.planning.tasks import planned
 from app.small.planning.voting import PLAIN, Ballot
-from app.team.contracts import Plan
 from app.team.planning.situation import Situation
 from plugins.base import Job, Plugin
 from plugins.base.errors import ConserjeError
-from plugins.language.words import words
+from plugins.base.words import words
 
 LIKELY = 0.4
 REPLIES = ("greeting", "thanks", "farewell", "about", "vague", "confirm", "dispute", "dropped", "outside")

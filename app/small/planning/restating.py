@@ -7,18 +7,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from app.models.service import ChatService
+from app.kernel.chat_service import ChatService
 from app.small.lessons import lessons
 from app.small.planning.router import Label, Scores
 from app.small.planning.routing import Routing
 from plugins.base import one_of
-from plugins.language.phrases import Language
-from plugins.language.words import FUNCTION_WORDS, words
+from plugins.base.phrases import Language
+from plugins.base.words import FUNCTION_WORDS, words
 
 MAX_REQUESTS = 4
 READ_CHARACTERS = 600
 REPLY_TOKENS = 200
 
+_LANGUAGES = {"en": "English", "es": "Spanish"}
 _REQUEST = {"type": "string", "minLength": 1, "maxLength": 300}
 
 
@@ -85,7 +86,7 @@ class Restater:
         if known := _worked()["purposes"].get(label.tool):
             return str(known[language])
         post = roster.specialists[label.name]
-        offer = post.offers[language] if post.offers else post.purpose
+        offer = post.offers(language) if post.offers else post.purpose
         return offer[:1].upper() + offer[1:] + (f" ({label.tool.replace('_', ' ')})" if label.tool else "")
 
     def _name(self, label: Label) -> str:
@@ -104,7 +105,8 @@ class Restater:
             (message, [{"request": request, "tool": tool} for request, tool in tasks])
             for message, tasks in worked["examples"][language].items()
         ]
-        return "\n".join([worked["instructions"], *tools]), examples
+        # Lessons that began alike would overwrite each other in the model server's cache.
+        return "\n".join([f"Language: {_LANGUAGES[language]}.", worked["instructions"], *tools]), examples
 
 
 @cache

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from app.core.roster import ANY_TOOL, Roster, SpecialistConfig
+from app.core.turn import TURN
 from app.small.planning.router import Label, Router, Scores
 from app.store.vectors import ExampleVectors
-from app.team.roster import ANY_TOOL, Post, Roster
-from app.team.turn import TURN
-from plugins.language.words import FUNCTION_WORDS, words
+from plugins.base.words import FUNCTION_WORDS, words
 
 _OWN_EXAMPLES = Path(__file__).with_name("examples.toml")
 READ_CHARACTERS = 600
@@ -60,7 +60,7 @@ class Routing:
         return self._router
 
 
-def examples_of(post: Post) -> dict[str, tuple[str, ...]]:
+def examples_of(post: SpecialistConfig) -> dict[str, tuple[str, ...]]:
     """A mounted team is known by its members' examples too."""
     found = dict(post.examples)
     for inner in post.team.specialists.values() if post.team else ():

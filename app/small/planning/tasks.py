@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from app.core.contracts import PREVIOUS, Interpretation, Plan, Task
+from app.core.handles import without_people
 from app.small.planning.parts import Stretch
 from app.small.planning.router import Label
 from app.small.planning.routing import examples_of
 from app.small.planning.voting import Ballot, Request
 from app.small.writer.amounts import in_text
-from app.team.contracts import PREVIOUS, Plan, Reading, Task
-from app.team.handles import without_people
-from plugins.language.phrases import Phrase
+from plugins.base.phrases import Phrase
 
 REFERS = 0.15
 REFERS_BACK = 0.3
@@ -35,14 +35,16 @@ def planned(ballot: Ballot, requests: Sequence[Request], follows: bool = False) 
     if first.rival and not others and (ballot.writes(first.label) or ballot.writes(first.rival)):
         language = ballot.situation.turn.language
         readings = (
-            Reading(label=ballot.restater.purpose(label, language), tasks=_tasks(ballot, [replace(first, label=label)]))
+            Interpretation(
+                label=ballot.restater.purpose(label, language), tasks=_tasks(ballot, [replace(first, label=label)])
+            )
             for label in (first.label, first.rival)
         )
         return Plan(question=_WHICH(language), readings=tuple(readings))
     tasks = _tasks(ballot, requests, follows)
     if unchecked := next((task for task in tasks if task.condition and not task.needs), None):
         anyway = tuple(task.model_copy(update={"condition": None}) if task is unchecked else task for task in tasks)
-        reading = Reading(label=_ANYWAY(ballot.situation.turn.language), tasks=anyway)
+        reading = Interpretation(label=_ANYWAY(ballot.situation.turn.language), tasks=anyway)
         question = _UNCHECKED(ballot.situation.turn.language, condition=unchecked.condition)
         return Plan(question=question, readings=(reading,))
     workflows = ballot.situation.roster.workflows
@@ -112,7 +114,7 @@ def _linked(ballot: Ballot, request: Request, task: Task, earlier: Sequence[Task
         if label.name == ballot.situation.roster.fallback and condition.stop <= request.core.first:
             # A rule is about the case that the employee has just described.
             tested = ballot.message.stretches[request.stretch.first, condition.stop].text
-        added = [task_for(ballot, label, id=f"{task.id}i", goal=tested, said=tested)]
+        added = [task_for(ballot, label, id=f"{task.id}i", goal=tested, said=tested, premise=True)]
         reads = [added[0].id]
     likeness = max(request.core.scores.talk("refers"), request.stretch.scores.talk("refers"))
     refers = likeness >= (REFERS if earlier else REFERS_BACK)

@@ -7,7 +7,7 @@ from app.small.planning.parts import STANDS_ALONE, Message, Stretch
 from app.small.planning.restating import Restated, Restater
 from app.small.planning.router import Label
 from app.team.planning.situation import Situation
-from plugins.language.words import words
+from plugins.base.words import words
 
 SURE = 0.3
 """A lead over the next label from which the examples were right for 19 requests in 20."""
@@ -79,6 +79,8 @@ class Ballot:
 
     def _unfolded(self, core: Stretch, restated: Sequence[Restated]) -> list[Request]:
         """ "Reply with what Sales spent" is two requests with nowhere to cut, if the examples see both as well."""
+        if self.message.after_condition():
+            return []
         if len(restated) != 2 or {one.label for one in restated} != set(core.scores.requests[:2]):
             return []
         read, write = restated

@@ -7,11 +7,11 @@ from decimal import Decimal
 
 from babel.units import format_unit
 
-from app.team.answering.arithmetic import MAX_VALUE, amount, rounded
-from app.team.blackboard import Blackboard
-from app.team.quotes import sentences
+from app.core.blackboard import Blackboard
+from app.core.quotes import sentences
+from app.team.checking.arithmetic import MAX_VALUE, amount, rounded
 from plugins.base import Finding
-from plugins.language.phrases import Language
+from plugins.base.phrases import Language
 from plugins.language.quantities import calendar_days, is_money, same_unit, unit_of, written
 
 MAX_AMOUNTS = 8
@@ -51,6 +51,8 @@ def in_text(text: str, finding: Finding | None = None) -> list[Amount]:
     found = []
     for each in written(text):
         value, unit = each.quantity.value, each.quantity.unit
+        if each.start and text[each.start - 1].isalpha():
+            continue  # a name, such as Q4
         days = calendar_days(text[max(each.start - 12, 0) : each.end + 15])
         if abs(value) >= MAX_VALUE or (not unit and (value in YEARS or any(day == value for _, day in days))):
             continue

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from app.models.service import ChatService
+from app.core.turn import Turn
+from app.kernel.chat_service import ChatService
 from app.small.lessons import lessons
 from app.small.writer.amounts import MAX_AMOUNTS, Amount, figures, in_text, rules
 from app.small.writer.sums import ROWS, Sum, Sums
 from app.small.writer.working import NONE, worked_out
-from app.team import wording
-from app.team.answering.arithmetic import MIXED, BadSum
-from app.team.answering.sources import derived, lacks_rows, record, usable
+from app.team.answering import wording
 from app.team.answering.writer import Condition
-from app.team.turn import Turn
-from app.team.verifier import Verifier
+from app.team.checking.arithmetic import MIXED, BadSum
+from app.team.checking.sources import derived, lacks_rows, record, usable
+from app.team.checking.verifier import Verifier
 from plugins.base import Finding, one_of
-from plugins.language.phrases import Phrase
+from plugins.base.phrases import Phrase
 
 TEXT_LENGTH = 500
 PASSAGE_LENGTH = 1200

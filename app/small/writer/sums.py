@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from app.small.writer.amounts import Amount, in_text, spoken
-from app.team.answering.arithmetic import INCOMPLETE, MIXED, amount
+from app.team.checking.arithmetic import INCOMPLETE, MIXED, amount
 from plugins.base import Finding
-from plugins.language.phrases import Language, Phrase
+from plugins.base.phrases import Language, Phrase
 from plugins.language.quantities import same_unit, units_named
 
 ROWS = "each row"

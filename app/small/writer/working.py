@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from app.models.service import ChatService
+from app.core.turn import Turn
+from app.kernel.chat_service import ChatService
 from app.small.lessons import lessons
 from app.small.writer.amounts import Amount
-from app.team.answering.sources import derived
-from app.team.turn import Turn
-from app.team.verifier import Verifier
+from app.team.checking.sources import derived
+from app.team.checking.verifier import Verifier
 from plugins.base import Finding
-from plugins.language.phrases import Phrase
+from plugins.base.phrases import Phrase
 
 NONE = "none"
 TEXT_LENGTH = 400

@@ -1,1 +1,1 @@
-"""What follows from the findings: the sentences that open an answer, and the arithmetic in them."""
+"""From reports to the answer: the sentences that open it, its citations, and what it offers next."""

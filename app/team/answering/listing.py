@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from app.team.answering.sources import SHOWN_ROWS, derived, grid, lacks_rows, table_of, usable
-from app.team.handles import handles_of
-from app.team.turn import Turn
-from app.team.verifier import Verifier
+from app.core.handles import handles_of
+from app.core.turn import Turn
+from app.team.checking.sources import SHOWN_ROWS, derived, grid, lacks_rows, table_of, usable
+from app.team.checking.verifier import Verifier
 from plugins.base import Evidence, Finding, Handle, Status
 
 PASSAGE_LENGTH = 900

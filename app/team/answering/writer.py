@@ -6,15 +6,16 @@ from typing import Annotated, Literal, Protocol
 
 from pydantic import Field
 
+from app.core.prompts import prompt
+from app.core.records import Verdict
+from app.core.turn import Turn
+from app.kernel.chat_service import ChatService
 from app.models.chat import InvalidReply
-from app.models.service import ChatService
-from app.team import wording
+from app.team.answering import wording
 from app.team.answering.listing import Listing
-from app.team.answering.sources import Asker, record, usable
-from app.team.judge import ModelJudge
-from app.team.prompts import prompt
-from app.team.turn import Turn
-from app.team.verifier import Verdict, Verifier
+from app.team.checking.judge import ModelJudge
+from app.team.checking.sources import Asker, record, usable
+from app.team.checking.verifier import Verifier
 from plugins.base import Finding, Record, Status
 from plugins.language.quantities import is_money, quantities
 

@@ -6,16 +6,16 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from app.models.service import ChatService
-from app.store.memory import Memory
-from app.team.contracts import PREVIOUS, Plan, Recap, Task
-from app.team.handles import without_people
+from app.core.contracts import PREVIOUS, Plan, Recap, Task
+from app.core.handles import without_people
+from app.core.prompts import prompt
+from app.core.records import Memory
+from app.core.roster import Roster
+from app.kernel.chat_service import ChatService
 from app.team.planning.situation import Situation
-from app.team.prompts import prompt
-from app.team.roster import Roster
 from plugins.base import Handle, Record, Schema, narrow, schema_of
-from plugins.language.phrases import Language
-from plugins.language.words import mentions
+from plugins.base.phrases import Language
+from plugins.base.words import mentions
 
 MAX_TASKS = 8
 TOPIC_EXAMPLES = 2

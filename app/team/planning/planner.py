@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from app.core.budget import LimitReached
+from app.core.contracts import ENTITLEMENT, Plan, Task
+from app.core.roster import Roster
+from app.core.turn import Turn
 from app.models.chat import ContentFiltered
-from app.team.budget import LimitReached
-from app.team.contracts import ENTITLEMENT, Plan, Task
 from app.team.planning.choices import picked
 from app.team.planning.situation import Situation
-from app.team.roster import Roster
-from app.team.turn import Turn
 from plugins.base.errors import ConserjeError
-from plugins.language.words import words
+from plugins.base.words import words
 
 
 class Reader(Protocol):
@@ -85,7 +85,7 @@ class Planner:
         fallback, lookup = self.roster.fallback, self.roster.sensitive[plan.topic or ""].lookup
         if not (fallback and lookup):
             return Plan(topic=plan.topic)
-        goal, reason = lookup[situation.turn.language], "What the employee is entitled to."
+        goal, reason = lookup(situation.turn.language), "What the employee is entitled to."
         entitlement = Task(id=ENTITLEMENT, specialist=fallback, goal=goal, reason=reason, optional=True, saved=True)
         # "What do I do?" has had its answer, so finding nothing more is no gap.
         needed = {need for task in plan.tasks for need in task.needs}
@@ -99,7 +99,7 @@ class Planner:
             consult = self.roster.specialists[task.specialist].consult
             covered = consult and any(other.specialist == consult.specialist for other in (*tasks, *plan.tasks))
             if consult and not covered and not task.follows and set(task.writes) & set(consult.before):
-                goal = consult.goal[situation.turn.language] if consult.goal else task.goal
+                goal = consult.goal(situation.turn.language) if consult.goal else task.goal
                 reason = f"The team file consults it before {task.specialist} writes."
                 given: dict[str, Any] = {"goal": goal, "reason": reason, "saved": consult.goal is not None}
                 tasks.append(Task(id=f"{task.id}c", specialist=consult.specialist, optional=True, **given))

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from app.results import Proposal
-from app.team.contracts import Task, Work
-from app.team.roster import Roster
-from app.team.turn import Turn
+from app.core.contracts import Task, TaskSummary
+from app.core.results import Proposal
+from app.core.roster import Roster
+from app.core.turn import Turn
 from plugins.base import Handle
 from plugins.base.errors import NotFound
 
@@ -26,7 +26,7 @@ class Situation:
         return [name for name in map(self.member, self.turn.conversation.last) if name]
 
     @property
-    def subject(self) -> Work | None:
+    def subject(self) -> TaskSummary | None:
         """What the conversation is about: the latest task that came to something, or else the latest."""
         work = [one for turn in self.turn.conversation.turns for one in turn.work if self.member(one.specialist)]
         fruitful = [one for one in work if one.ending in ("done", "question")]
@@ -70,7 +70,7 @@ class Situation:
             Task(
                 **stage.model_dump(exclude={"id", "goal", "needs"}),
                 id=prefix + stage.id,
-                goal=stage.goal[self.turn.language] if stage.goal else request or workflow.purpose,
+                goal=stage.goal(self.turn.language) if stage.goal else request or workflow.purpose,
                 needs=tuple(prefix + need for need in stage.needs),
                 reason=f"{reason} ({name})",
                 saved=stage.goal is not None,

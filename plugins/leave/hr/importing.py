@@ -11,8 +11,8 @@ from pathlib import Path
 from plugins.base import Record
 from plugins.base.errors import InvalidInput, TooLarge
 from plugins.base.postgres import Pool
+from plugins.base.words import words
 from plugins.files.sheets import Sheet, read_sheets
-from plugins.language.words import words
 from plugins.leave.hr import columns
 from plugins.leave.hr.columns import AMOUNTS, Column, Field
 from plugins.leave.hr.rules import Rules, is_region

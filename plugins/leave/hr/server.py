@@ -1,4 +1,4 @@
-"""The desk as MCP tools: identity, one transaction a call, and each write exactly once."""
+"""The HR system as MCP tools: identity, one transaction a call, and each write exactly once."""
 
 import hashlib
 import inspect
@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from plugins.base import Caller, schema_of
 from plugins.base.postgres import Pool
 from plugins.leave.contract import Failure, Message
-from plugins.leave.hr.desk import Desk, Refusal
+from plugins.leave.hr.access import Access, Refusal
 from plugins.leave.hr.rules import Rules
 from plugins.leave.hr.store import Store
 from plugins.mcp import identity
@@ -28,7 +28,7 @@ MAX_KEY = 200
 
 @dataclass(frozen=True)
 class Operation:
-    run: Callable[[Desk, Any], Awaitable[Any]]
+    run: Callable[[Access, Any], Awaitable[Any]]
     writes: bool = False
 
     @property
@@ -46,8 +46,8 @@ class Operation:
         )
 
 
-_READS = Desk.find_people, Desk.leave_balance, Desk.leave_status, Desk.team_calendar, Desk.check_leave
-_WRITES = Desk.request_leave, Desk.cancel_leave, Desk.decide_leave
+_READS = Access.find_people, Access.leave_balance, Access.leave_status, Access.team_calendar, Access.check_leave
+_WRITES = Access.request_leave, Access.cancel_leave, Access.decide_leave
 OPERATIONS = {run.__name__: Operation(run, run in _WRITES) for run in (*_READS, *_WRITES)}
 
 
@@ -63,16 +63,16 @@ class Office:
         operation = OPERATIONS[name]
         arguments = _parsed(operation.arguments, values)
         async with self.pool.acquire() as connection, connection.transaction():
-            desk = await self._desk(Store(connection), caller, meta)
+            access = await self._desk(Store(connection), caller, meta)
             if operation.writes:
-                return await _once(desk, meta.get(identity.KEY), operation, arguments)
-            result: Message = await operation.run(desk, arguments)
+                return await _once(access, meta.get(identity.KEY), operation, arguments)
+            result: Message = await operation.run(access, arguments)
             return result
 
-    async def _desk(self, store: Store, caller: Caller | None, meta: dict[str, Any]) -> Desk:
+    async def _desk(self, store: Store, caller: Caller | None, meta: dict[str, Any]) -> Access:
         if caller is None or (me := await store.member(caller.email)) is None or not me.active:
             raise Refusal("unknown_employee", "The HR system has no record of you. Ask HR to add you.")
-        return Desk(
+        return Access(
             store=store,
             rules=self.rules,
             me=me,
@@ -105,17 +105,17 @@ def build_server(office: Office) -> Server[Any, Any]:
     return server
 
 
-async def _once(desk: Desk, key: object, operation: Operation, arguments: Message) -> Message:
+async def _once(access: Access, key: object, operation: Operation, arguments: Message) -> Message:
     if not (isinstance(key, str) and key.isprintable() and 0 < len(key) <= MAX_KEY):
         raise Refusal("invalid", f"A write needs an idempotency key in _meta[{identity.KEY!r}].")
-    store, actor = desk.store, desk.me.email
+    store, actor = access.store, access.me.email
     digest = hashlib.sha256(f"{operation.run.__name__} {arguments.model_dump_json()}".encode()).hexdigest()
     await store.lock(f"key {actor} {key}")
     if earlier := await store.written(actor, key):
         if earlier[0] != digest or (request := await store.request(earlier[1])) is None:
             raise Refusal("invalid", "That idempotency key was used for another write.")
         return request
-    result = await operation.run(desk, arguments)
+    result = await operation.run(access, arguments)
     await store.record(actor, key, digest, result.id)
     written: Message = result
     return written

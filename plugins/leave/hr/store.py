@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from plugins.base.postgres import Connection, Pool, migrate
-from plugins.language.words import words
+from plugins.base.words import words
 from plugins.leave.contract import Absence, Balance, NewRequest, Period, Person, Request, RequestState
 from plugins.leave.hr.planner import Booked
 

@@ -9,7 +9,7 @@ from msgraph.generated.users.item.manager.manager_request_builder import Manager
 from msgraph.generated.users.users_request_builder import UsersRequestBuilder
 
 from plugins.base import Caller
-from plugins.language.words import words
+from plugins.base.words import words
 from plugins.office.entra import DIRECTORY, ConsentMissing
 from plugins.office.graph.connection import GraphPart, configured
 from plugins.office.graph.shapes import quoted

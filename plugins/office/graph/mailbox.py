@@ -22,7 +22,7 @@ from msgraph.generated.users.item.messages.messages_request_builder import Messa
 
 from plugins.base import Attempt, Caller
 from plugins.base.errors import ConserjeError, NoEffect, NotFound, Refused, Unavailable
-from plugins.language.words import words
+from plugins.base.words import words
 from plugins.office.entra import MAILBOX, SENDING
 from plugins.office.graph import shapes
 from plugins.office.graph.connection import GraphPart, Request, Throttled, configured

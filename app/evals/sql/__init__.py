@@ -1,0 +1,1 @@
+"""The data specialist alone, on questions with a known query."""

@@ -1,1 +1,0 @@
-"""What every tool call passes through."""

@@ -1,0 +1,1 @@
+"""The verifier, its judge, and the arithmetic that it evaluates."""

@@ -1,0 +1,1 @@
+"""Carrying a plan out, from its first task to what is stored."""

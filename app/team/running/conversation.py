@@ -1,0 +1,79 @@
+"""What a turn leaves for the next. It never grows, and it takes no model call."""
+
+from collections.abc import Iterable, Sequence
+
+from app.core.contracts import Conversation, Plan, Recap, Report, Shown, Task, TaskSummary
+from app.core.turn import Turn
+from plugins.base import Handle
+
+KEPT_MESSAGES = 6
+KEPT_TURNS = 4
+KEPT_CHARACTERS = 500
+
+
+def condensed(
+    turn: Turn, plan: Plan, reports: Sequence[Report], handles: Sequence[Handle], stated: bool
+) -> Conversation:
+    before = turn.conversation.model_copy(update={"language": turn.language})
+    if (plan.topic or plan.reply) and all(task.optional for task in plan.tasks):
+        # What is said of a sensitive matter goes into no later prompt, and small talk interrupts nothing.
+        closed = {"asking": None, "asker": None, "question": None, "readings": (), "afterwards": ()}
+        return before.model_copy(update=closed) if plan.reply in ("dropped", "gone") else before
+    asker, asking, state, question = turn.asking or (None, None, {}, None)
+    # Whoever asked a question still needs the whole request when the reply comes.
+    messages = [text if asking or plan.question else text[:KEPT_CHARACTERS] for text in turn.words]
+    planned = [task.specialist for task in plan.tasks]
+    worked = sorted(turn.worked, key=lambda name: planned.index(name) if name in planned else len(planned))
+    return Conversation(
+        words=tuple(messages[-KEPT_MESSAGES:]),
+        language=turn.language,
+        last=tuple(dict.fromkeys(worked)) or before.last,
+        asking=asking,
+        asker=asker,
+        question=question,
+        readings=plan.readings,
+        afterwards=_afterwards(plan, asking) if asking else (),
+        states=before.states | turn.states | ({asker: state} if asker else {}),
+        turns=(*before.turns, _recap(turn, reports))[-KEPT_TURNS:],
+        answered=turn.run_id if stated else before.answered,
+        shown=before.shown | _by_kind(turn.run_id, handles),
+    )
+
+
+def with_receipts(conversation: Conversation, made: Iterable[tuple[str, Handle]]) -> Conversation:
+    """What an approved write made, by its run, takes the place of any list of that kind from before it."""
+    order, shown = [recap.run_id for recap in conversation.turns], dict(conversation.shown)
+    for run_id, handle in made:
+        listed = shown.get(handle.kind)
+        if not listed or listed.run_id not in order[order.index(run_id) + 1 :]:
+            shown |= _by_kind(run_id, [handle.model_copy(update={"position": 1})])
+    return conversation.model_copy(update={"shown": shown})
+
+
+def _by_kind(run_id: str, handles: Sequence[Handle]) -> dict[str, Shown]:
+    kinds = dict.fromkeys(handle.kind for handle in handles)
+    return {kind: Shown(run_id=run_id, handles=tuple(one for one in handles if one.kind == kind)) for kind in kinds}
+
+
+def _recap(turn: Turn, reports: Sequence[Report]) -> Recap:
+    work = tuple(
+        TaskSummary(
+            task=report.task.id,
+            specialist=name,
+            goal=report.task.goal[:KEPT_CHARACTERS],
+            tool=tool,
+            ending=report.ending,
+        )
+        for report in reports
+        if not report.task.optional
+        for name, tool in [turn.workers.get(report.task.id, (report.task.specialist, None))]
+    )
+    return Recap(run_id=turn.run_id, message=turn.text[:KEPT_CHARACTERS], work=work, proposed=bool(turn.proposals))
+
+
+def _afterwards(plan: Plan, asking: Task) -> tuple[Task, ...]:
+    later: dict[str, Task] = {}
+    for task in plan.tasks:
+        if task.needs and {*task.needs} <= {asking.id, *later}:
+            later[task.id] = task
+    return tuple(later.values())

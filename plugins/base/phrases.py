@@ -1,0 +1,24 @@
+"""Fixed wording in both languages."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import BeforeValidator
+
+Language = Literal["en", "es"]
+
+
+class Phrase(NamedTuple):
+    en: str
+    es: str
+
+    def __call__(self, language: Language, /, **values: object) -> str:
+        """With no values it is taken as it stands, so a company's own wording may hold braces."""
+        text = self.es if language == "es" else self.en
+        return text.format(**values) if values else text
+
+    def in_both(self, **values: object) -> dict[Language, str]:
+        return {"en": self("en", **values), "es": self("es", **values)}
+
+
+Label = Annotated[Phrase, BeforeValidator(lambda given: (given, given) if isinstance(given, str) else given)]
+"""A phrase in a team file or a catalog, where one string may stand for both languages."""

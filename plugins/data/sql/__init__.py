@@ -1,0 +1,1 @@
+"""Running a query for a caller: the guard, the restricted login, and what the database holds."""

@@ -1,0 +1,1 @@
+"""Scoring passages, and cutting quotes and tables from them."""

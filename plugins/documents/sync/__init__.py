@@ -1,0 +1,1 @@
+"""Keeping the documents in step with SharePoint and OneDrive."""

@@ -1,0 +1,1 @@
+"""The writes to a calendar."""
