@@ -14,7 +14,7 @@ REPLY_TOKENS = 120
 PHRASE_WORDS = 10
 VOCABULARY = 160
 
-_WORD = re.compile(r"[\w'’@+]+(?:[.:/,-][\w@+]+){0,6}")
+_WORD = re.compile(r"[\w'’@+]+(?:[.:/,-][\w@+]+){0,6}[%€]?|[%€£]")
 _PIECE = re.compile(r"[^\W_]+")
 
 

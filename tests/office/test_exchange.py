@@ -122,6 +122,7 @@ async def test_a_customised_time_zone_is_read_by_its_offsets(graph, graph_office
     ],
 )
 async def test_a_refusal_names_its_own_cause_and_is_logged(graph, graph_office, caplog, status, code, cause):
+    caplog.set_level("WARNING", "conserje")
     graph.faults.append(Fault("draft", status, code=code))
     with pytest.raises(NoEffect, match=cause) as caught:
         await graph_office.send(Mail(to=(MARTA,), subject="Hi", body="Hi"), attempt())
@@ -130,6 +131,7 @@ async def test_a_refusal_names_its_own_cause_and_is_logged(graph, graph_office, 
 
 
 def test_entras_refusal_is_logged_with_its_codes_and_without_its_prose(caplog):
+    caplog.set_level("WARNING", "conserje")
     reply = {"error": "invalid_client", "error_codes": [700213], "correlation_id": "c-1", "error_description": "ana@"}
     with pytest.raises(NoEffect, match="AADSTS700213"):
         access_token(reply, ["Mail.Send"], "")

@@ -27,6 +27,9 @@ async def begin(work: Work[DataPlugin]) -> Outcome:
         filled = message.settled()
         if filled is None and not work.optional:
             filled = await choices.fill()
+    if work.checks and isinstance(filled, MetricArguments):
+        # A condition's number is what the total is compared with. A figure that drops one of its words decides nothing.
+        filled = NotFound() if filled.unsupported else filled.model_copy(update={"bounds": []})
     if isinstance(filled, MetricArguments):
         outcome = await work.call("metric", _with_open_draft(filled, work.job))
         if not isinstance(outcome, Retry):

@@ -69,6 +69,8 @@ async def _fill(work: OfficeWork, more: dict[str, Schema]) -> Fields | None:
     given = {role: [name for name in named if form.get("roles", {}).get(name) == role] for role in ("to", "cc", "bcc")}
     to = forms.names(work, form["to"])
     to += [name for name in given["to"] if not any(set(words(name)) & set(words(one)) for one in to)]
+    if not to and len(named) == 1 and any(given.values()) and "reply_all" not in more:
+        return form | {"to": named, "cc": [], "bcc": []}  # whatever it calls the only person named
     return form | given | {"to": to}
 
 
@@ -94,7 +96,8 @@ def _dictated(work: OfficeWork) -> Fields | None:
 def _letter(work: OfficeWork, form: Fields) -> Fields:
     text, body = forms.text_of(work), body_of(work, form["body"])
     send_at = form.get("send_at", "")
-    if set(words(send_at)) <= set(words(body)):
+    spans = find_spans(send_at, work.job.now.date())
+    if set(words(send_at)) <= set(words(body)) or not (spans.days or spans.clocks or spans.lengths or spans.hours):
         send_at = ""
     # An hour that is nowhere in the mail may be when to send it, and must not vanish.
     clocks = [text[slice(*span)] for span in find_spans(text, work.job.now.date()).clocks]
