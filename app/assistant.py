@@ -84,7 +84,7 @@ class Assistant:
         message = await self.messages.get(caller.id, message_id, caller.language)
         choices = dict(enumerate(message.choices))
         tool, arguments = choices.get(choice, ("", {}))
-        if not (name := next((name for name, post in self.roster.specialists.items() if tool in post.writes), None)):
+        if not (name := next((name for name, one in self.roster.specialists.items() if tool in one.writes), None)):
             raise InvalidInput(f"Message {message_id} has no choice {choice}. Ask in your own words instead.")
         text = f"{tool}: {', '.join(f'{key} {value}' for key, value in arguments.items())}"
         reason = "The employee chose it."
@@ -149,8 +149,8 @@ class Assistant:
         exchange = await self.archive.exchange(caller, run_id)
         if exchange.answer is None:
             raise Conflict(f"Run {run_id} has no answer to dispute. Ask again.")
-        posts = (self.roster.specialists.get(name) for name in reversed(exchange.answer.specialists))
-        group = next((post.escalate_to for post in posts if post and post.escalate_to), self.roster.escalate_to)
+        configs = (self.roster.specialists.get(name) for name in reversed(exchange.answer.specialists))
+        group = next((one.escalate_to for one in configs if one and one.escalate_to), self.roster.escalate_to)
         shared = {"question": exchange.question, "answer": exchange.answer.answer}
         shared |= {"note": checked(note, "note")} if note.strip() else {}
         referral = Referral(

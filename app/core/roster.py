@@ -37,7 +37,7 @@ class Consult(Record):
 
 
 class SpecialistConfig(Record):
-    """One specialist's place in the team."""
+    """One `[specialists.NAME]` table."""
 
     purpose: str
     plugin: str | None = None
@@ -74,7 +74,7 @@ class SpecialistConfig(Record):
     @property
     def writes(self) -> tuple[str, ...]:
         if self.team:
-            inner = (tool for post in self.team.specialists.values() for tool in post.writes)
+            inner = (tool for config in self.team.specialists.values() for tool in config.writes)
             return () if self.read_only else tuple(dict.fromkeys(inner))
         return tuple(tool for tool in self.tools if tool not in self.reads)
 
@@ -137,23 +137,25 @@ class Roster(Record):
     @property
     def escalator(self) -> str | None:
         """The specialist that passes requests to them."""
-        return next((name for name, post in self.specialists.items() if post.plugin == "escalations"), None)
+        return next((name for name, config in self.specialists.items() if config.plugin == "escalations"), None)
 
-    def posts(self) -> dict[str, SpecialistConfig]:
+    def configs(self) -> dict[str, SpecialistConfig]:
         """Every specialist by its full name, which in a mounted team is `seat.name`."""
-        posts: dict[str, SpecialistConfig] = {}
-        for name, post in self.specialists.items():
-            inner = {f"{name}.{other}": its for other, its in post.team.posts().items()} if post.team else {name: post}
-            posts |= inner
-        return posts
+        configs: dict[str, SpecialistConfig] = {}
+        for name, config in self.specialists.items():
+            if config.team:
+                configs |= {f"{name}.{other}": its for other, its in config.team.configs().items()}
+            else:
+                configs[name] = config
+        return configs
 
     def without(self, name: str) -> "Roster":
         """The team less one specialist, and less whatever relied on it."""
         kept = {
-            other: post.model_copy(update={"consult": None})
-            if post.consult and post.consult.specialist == name
-            else post
-            for other, post in self.specialists.items()
+            other: config.model_copy(update={"consult": None})
+            if config.consult and config.consult.specialist == name
+            else config
+            for other, config in self.specialists.items()
             if other != name
         }
         workflows = {k: w for k, w in self.workflows.items() if all(task.specialist != name for task in w.tasks)}

@@ -51,8 +51,8 @@ def _resolved(path: Path, plugins: Mapping[str, Toolset], within: tuple[Path, ..
     if path in within:
         raise _Mistake("team", "a cycle: " + " -> ".join(file.name for file in (*within, path)))
     table, within = _toml(path, "team file"), (*within, path)
-    for name, post in _section(table, "specialists").items():
-        _follow_post(post, f"specialists.{name}", plugins, within)
+    for name, config in _section(table, "specialists").items():
+        _follow_config(config, f"specialists.{name}", plugins, within)
     if (parent := table.pop("extends", None)) is None:
         return table
     base = DEFAULT_TEAM.resolve() if parent == "default" else (path.parent / str(parent)).resolve()
@@ -60,11 +60,11 @@ def _resolved(path: Path, plugins: Mapping[str, Toolset], within: tuple[Path, ..
 
 
 def _merged(base: Table, table: Table) -> Table:
-    for name, post in _section(table, "specialists").items():
+    for name, config in _section(table, "specialists").items():
         if inherited := base.get("specialists", {}).get(name):
-            if "purpose" in post and post.keys() & {"plugin", "mcp", "team"}:
+            if "purpose" in config and config.keys() & {"plugin", "mcp", "team"}:
                 raise _Mistake(f"specialists.{name}", "a duplicate name: the extended team already has this specialist")
-            post.update(inherited | post | ({} if "mcp" in post else {"folder": inherited["folder"]}))
+            config.update(inherited | config | ({} if "mcp" in config else {"folder": inherited["folder"]}))
     for name, topic in _section(table, "sensitive").items():
         topic.update(base.get("sensitive", {}).get(name, {}) | topic)
     tables = {key: base.get(key, {}) | table[key] for key in _TABLES if isinstance(table.get(key), dict)}
@@ -88,23 +88,23 @@ def _section(table: Table, key: str) -> dict[str, Table]:
     return section
 
 
-def _follow_post(post: Table, place: str, plugins: Mapping[str, Toolset], within: tuple[Path, ...]) -> None:
-    folder = post["folder"] = within[-1].parent
-    if "prompt" in post:
-        prompt = folder / str(post.pop("prompt"))
+def _follow_config(config: Table, place: str, plugins: Mapping[str, Toolset], within: tuple[Path, ...]) -> None:
+    folder = config["folder"] = within[-1].parent
+    if "prompt" in config:
+        prompt = folder / str(config.pop("prompt"))
         small = prompt.with_suffix(".small" + prompt.suffix)
-        post["instructions"] = _text(prompt, f"{place}.prompt")
-        post["small_instructions"] = _text(small, f"{place}.prompt") if small.exists() else None
-    if isinstance(post.get("examples"), str):
-        post["examples"] = _toml(folder / post["examples"], f"{place}.examples")
-    elif isinstance(post.get("examples"), list):
-        post["examples"] = {ANY_TOOL: post["examples"]}
-    if "team" in post:
-        post["team"] = read_team(folder / str(post["team"]), plugins, within)
-    if "documents" in post:
-        post["documents"] = folder / str(post["documents"])
-    if "tools" not in post and "reads" in post and post.keys() & {"plugin", "mcp"}:
-        post["tools"] = post["reads"]
+        config["instructions"] = _text(prompt, f"{place}.prompt")
+        config["small_instructions"] = _text(small, f"{place}.prompt") if small.exists() else None
+    if isinstance(config.get("examples"), str):
+        config["examples"] = _toml(folder / config["examples"], f"{place}.examples")
+    elif isinstance(config.get("examples"), list):
+        config["examples"] = {ANY_TOOL: config["examples"]}
+    if "team" in config:
+        config["team"] = read_team(folder / str(config["team"]), plugins, within)
+    if "documents" in config:
+        config["documents"] = folder / str(config["documents"])
+    if "tools" not in config and "reads" in config and config.keys() & {"plugin", "mcp"}:
+        config["tools"] = config["reads"]
 
 
 def _text(path: Path, place: str) -> str:
@@ -128,34 +128,34 @@ def _check(roster: Roster, plugins: Mapping[str, Toolset]) -> None:
         raise _Mistake("specialists", "the team has none")
     _unique("specialists", [*_RESERVED, *(name.lower() for name in roster.specialists)])
     _known("fallback", "specialist", [roster.fallback] if roster.fallback else [], roster.specialists)
-    for name, post in roster.specialists.items():
-        _check_post(post, f"specialists.{name}", plugins)
-        if post.consult:
-            _known(f"specialists.{name}.consult", "specialist", [post.consult.specialist], roster.specialists)
-            _known(f"specialists.{name}.consult.before", "tool", post.consult.before, post.writes)
+    for name, config in roster.specialists.items():
+        _check_config(config, f"specialists.{name}", plugins)
+        if config.consult:
+            _known(f"specialists.{name}.consult", "specialist", [config.consult.specialist], roster.specialists)
+            _known(f"specialists.{name}.consult.before", "tool", config.consult.before, config.writes)
     _acyclic("specialists.consult", {n: [p.consult.specialist] for n, p in roster.specialists.items() if p.consult})
     for name, workflow in roster.workflows.items():
         _check_workflow(workflow, f"workflows.{name}", roster)
 
 
-def _check_post(post: SpecialistConfig, place: str, plugins: Mapping[str, Toolset]) -> None:
-    if sum(source is not None for source in (post.plugin, post.mcp, post.team)) > 1:
+def _check_config(config: SpecialistConfig, place: str, plugins: Mapping[str, Toolset]) -> None:
+    if sum(source is not None for source in (config.plugin, config.mcp, config.team)) > 1:
         raise _Mistake(place, "give only one of plugin, mcp and team")
-    if post.tools and not (post.plugin or post.mcp):
+    if config.tools and not (config.plugin or config.mcp):
         raise _Mistake(f"{place}.tools", "no plugin or mcp server provides them")
-    _unique(f"{place}.tools", [REPORT, DECLINE, *post.tools])
-    if post.plugin is not None and not post.has_own_plugin:
-        _known(f"{place}.plugin", "plugin", [post.plugin], plugins)
-        toolset = plugins[post.plugin]
-        _known(f"{place}.tools", "tool", post.tools, toolset.reads + toolset.writes)
-        if writer := next((tool for tool in post.reads if tool in toolset.writes), None):
+    _unique(f"{place}.tools", [REPORT, DECLINE, *config.tools])
+    if config.plugin is not None and not config.has_own_plugin:
+        _known(f"{place}.plugin", "plugin", [config.plugin], plugins)
+        toolset = plugins[config.plugin]
+        _known(f"{place}.tools", "tool", config.tools, toolset.reads + toolset.writes)
+        if writer := next((tool for tool in config.reads if tool in toolset.writes), None):
             raise _Mistake(f"{place}.reads", f"{writer!r} writes, and cannot be marked as a read")
-    if post.documents and (post.plugin != "documents" or not post.documents.is_dir()):
+    if config.documents and (config.plugin != "documents" or not config.documents.is_dir()):
         raise _Mistake(f"{place}.documents", 'must be an existing folder, and needs plugin = "documents"')
-    _known(f"{place}.reads", "tool", post.reads, post.tools)
-    _known(f"{place}.sequence", "tool", post.sequence, post.tools)
-    if post.read_only and post.writes:
-        raise _Mistake(f"{place}.tools", f"{post.writes[0]!r} is a write, and this specialist is read-only")
+    _known(f"{place}.reads", "tool", config.reads, config.tools)
+    _known(f"{place}.sequence", "tool", config.sequence, config.tools)
+    if config.read_only and config.writes:
+        raise _Mistake(f"{place}.tools", f"{config.writes[0]!r} is a write, and this specialist is read-only")
 
 
 def _check_workflow(workflow: Workflow, place: str, roster: Roster) -> None:

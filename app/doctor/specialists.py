@@ -19,10 +19,10 @@ def trials(installation: Installation) -> dict[str, Trial]:
     resources = installation.resources
     found: dict[str, Trial] = {"team": partial(_team, installation)}
     try:
-        posts = installation.plugins.roster.posts()
+        configs = installation.plugins.roster.configs()
     except ConserjeError:
         return found
-    plugins = {post.plugin for post in posts.values()}
+    plugins = {config.plugin for config in configs.values()}
     if "documents" in plugins:
         found["documents"] = partial(_documents, resources)
     if "documents" in plugins and resources.settings.entra:
@@ -31,18 +31,18 @@ def trials(installation: Installation) -> dict[str, Trial]:
         found["AI Search"] = partial(_search, resources)
     if "data" in plugins:
         found["company database"] = partial(_data, resources)
-    servers = (name for name, post in posts.items() if post.mcp or post.plugin == "leave")
+    servers = (name for name, config in configs.items() if config.mcp or config.plugin == "leave")
     return found | {f"{name}'s server": partial(_server, installation, name) for name in servers}
 
 
 async def _team(installation: Installation) -> str:
-    return f"Specialists: {', '.join(installation.plugins.roster.posts())}."
+    return f"Specialists: {', '.join(installation.plugins.roster.configs())}."
 
 
 async def _server(installation: Installation, name: str) -> str:
-    plugin, post = await installation.plugins.of(name), installation.plugins.roster.posts()[name]
+    plugin, config = await installation.plugins.of(name), installation.plugins.roster.configs()[name]
     offered = {tool.name for tool in await plugin.tools()} if plugin else set()
-    if missing := [tool for tool in post.tools if tool not in offered]:
+    if missing := [tool for tool in config.tools if tool not in offered]:
         raise Problem(f"It has no tool {missing[0]!r}.", "Correct the team file, or upgrade the server.")
     return f"It offers {len(offered)} tools."
 

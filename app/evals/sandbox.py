@@ -97,14 +97,14 @@ class Sandbox:
         )
 
     def _whole(self, turn: Turn) -> Plan:
-        ((name, post),) = self._roster.specialists.items()
+        ((name, config),) = self._roster.specialists.items()
         conversation = turn.conversation
         task = Task(
             id="t1",
             specialist=name,
             goal=turn.text,
             reason="The only agent.",
-            writes=post.writes,
+            writes=config.writes,
             follows=bool(conversation.words),
             replies=conversation.question is not None,
             handles=tuple(handle for shown in conversation.shown.values() for handle in shown.handles),

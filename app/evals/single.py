@@ -57,22 +57,22 @@ def _open_ended(tool: Tool[Any]) -> Tool[Any]:
 
 
 async def single_agent(plugins: Plugins, models: Models) -> Sandbox:
-    posts = plugins.roster.posts()
-    built = {name: plugin for name in posts if (plugin := await plugins.of(name))}
-    tools = {t.name: t for name, plugin in built.items() for t in await plugin.tools() if t.name in posts[name].tools}
-    prompt = "\n\n".join([_OPENING, *(post.instructions for post in posts.values())])
-    post = SpecialistConfig(
+    configs = plugins.roster.configs()
+    built = {name: plugin for name in configs if (plugin := await plugins.of(name))}
+    tools = {t.name: t for name, plugin in built.items() for t in await plugin.tools() if t.name in configs[name].tools}
+    prompt = "\n\n".join([_OPENING, *(config.instructions for config in configs.values())])
+    config = SpecialistConfig(
         purpose="Everything.",
         instructions=prompt,
         small_instructions="\n".join(
             [_OPENING, "Reply with one tool call, as JSON.", *map(_taught, tools.values()), _CLOSING]
         ),
         tools=tuple(tools),
-        reads=tuple(dict.fromkeys(tool for post in posts.values() for tool in post.reads)),
-        folder=next(iter(posts.values())).folder,
+        reads=tuple(dict.fromkeys(tool for config in configs.values() for tool in config.reads)),
+        folder=next(iter(configs.values())).folder,
     )
-    roster = Roster(specialists={NAME: post}, limits=plugins.roster.limits)
-    data = next((plugin for name, plugin in built.items() if posts[name].plugin == "data"), None)
+    roster = Roster(specialists={NAME: config}, limits=plugins.roster.limits)
+    data = next((plugin for name, plugin in built.items() if configs[name].plugin == "data"), None)
     everything = Plugins(plugins.resources, roster, {NAME: _Everything(list(tools.values()), data)})
     sandbox = Sandbox(roster, everything, models, planned=False)
     # The employee's profile comes from the directory's specialist, which this roster lacks.

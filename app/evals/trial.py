@@ -12,10 +12,10 @@ from plugins.base.errors import Misconfigured
 
 async def try_as(installation: Installation, operator: Caller, groups: Collection[str], text: str) -> Trajectory:
     plugins = installation.plugins
-    posts = plugins.roster.specialists
-    if not (name := next((name for name, post in posts.items() if post.searches_company_documents), None)):
+    configs = plugins.roster.specialists
+    if not (name := next((name for name, config in configs.items() if config.searches_company_documents), None)):
         raise Misconfigured("This team has no specialist for the company's documents. Add one to the team file.")
-    alone = Roster(specialists={name: posts[name]}, limits=plugins.roster.limits, contact=plugins.roster.contact)
+    alone = Roster(specialists={name: configs[name]}, limits=plugins.roster.limits, contact=plugins.roster.contact)
     sandbox = Sandbox(alone, plugins, installation.models, planned=False)
     sandbox.runner = replace(sandbox.runner, employee=_nobody)
     member = operator.model_copy(update={"id": "", "email": "", "name": "An employee", "groups": frozenset(groups)})

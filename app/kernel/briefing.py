@@ -15,25 +15,22 @@ _AS_QUOTED = "Report only the sentences that bear on it, each word for word and 
 _LANGUAGES = {"en": "English", "es": "Spanish"}
 
 
-def instructions(post: SpecialistConfig, progress: TaskState) -> str:
+def instructions(config: SpecialistConfig, progress: TaskState) -> str:
     """The same for every task, so that a prompt cache keeps it."""
-    own = [post.instructions or post.purpose, prompt("specialist")]
+    own = [config.instructions or config.purpose, prompt("specialist")]
     parts = [progress.briefing.instructions] if progress.briefing.instructions else own
-    parts += [prompt("explore") if post.autonomy == "high" else "", progress.briefing.background]
+    parts += [prompt("explore") if config.autonomy == "high" else "", progress.briefing.background]
     return "\n\n".join(part.strip() for part in parts if part)
 
 
 def request(progress: TaskState, feedback: str | None) -> str:
-    job, task = progress.context.job, progress.briefing.request or progress.context.job.goal
-    if progress.context.quoting:
+    context = progress.context
+    job, task = context.job, progress.briefing.request or context.job.goal
+    if context.quoting:
         return "\n\n".join(filter(None, [progress.listing(), task, feedback]))
-    message = (
-        progress.context.turn.text
-        if progress.context.turn.text in job.words and progress.context.turn.text not in task
-        else ""
-    )
+    message = context.turn.text if context.turn.text in job.words and context.turn.text not in task else ""
     sections = {
-        "Employee": progress.context.turn.profile,
+        "Employee": context.turn.profile,
         "Their preferences": "\n".join(job.preferences if job.writes else ()),
         "Evidence": progress.listing(),
         "Already reported": _listed(progress.findings),
@@ -47,7 +44,7 @@ def request(progress: TaskState, feedback: str | None) -> str:
         "You asked": job.asked and job.asked.question,
         "Their reply" if job.asked else "Their message, for its words": message,
         "Only about": job.focus,
-        "Form": (progress.context.task.optional or progress.context.task.premise) and _AS_QUOTED,
+        "Form": (context.task.optional or context.task.premise) and _AS_QUOTED,
         f"Task (write in {_LANGUAGES[job.language]})": task,
         "A reviewer's notes on your draft": feedback,
     }
@@ -68,33 +65,31 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def menu(post: SpecialistConfig, colleagues: Sequence[str], progress: TaskState) -> list[Offer]:
+def menu(config: SpecialistConfig, colleagues: Sequence[str], progress: TaskState) -> list[Offer]:
     """The tools for the model's next step."""
-    offers: dict[str, Schema | None] = dict(progress.briefing.offers or dict.fromkeys(progress.context.tools))
-    if post.autonomy == "low" and post.sequence:
-        offers = {next_in_sequence(post, progress) or REPORT: None}
-    elif post.autonomy == "low" and progress.offered is not None and progress.called[-1:] and progress.shown:
+    context = progress.context
+    offers: dict[str, Schema | None] = dict(progress.briefing.offers or dict.fromkeys(context.tools))
+    if config.autonomy == "low" and config.sequence:
+        offers = {next_in_sequence(config, progress) or REPORT: None}
+    elif config.autonomy == "low" and progress.offered is not None and progress.called[-1:] and progress.shown:
         offers = {REPORT: None}
-    elif progress.shown and (
-        progress.offered is not None or not progress.context.quoting or progress.context.persistent
-    ):
+    elif progress.shown and (progress.offered is not None or not context.quoting or context.persistent):
         offers.setdefault(REPORT, None)
-    if not progress.context.quoting and post.autonomy != "low":
+    if not context.quoting and config.autonomy != "low":
         offers.setdefault(DECLINE, None)
     usable = {name: schema for name, schema in offers.items() if _usable(name, progress)}
     return [_offer(name, schema, progress, colleagues) for name, schema in (usable or {DECLINE: None}).items()]
 
 
-def next_in_sequence(post: SpecialistConfig, progress: TaskState) -> str | None:
-    return next((name for name in post.sequence if name not in progress.called and _usable(name, progress)), None)
+def next_in_sequence(config: SpecialistConfig, progress: TaskState) -> str | None:
+    return next((name for name in config.sequence if name not in progress.called and _usable(name, progress)), None)
 
 
 def _usable(name: str, progress: TaskState) -> bool:
-    if name == REPORT and progress.context.quoting:
+    context = progress.context
+    if name == REPORT and context.quoting:
         return bool(progress.shown)
-    return name in progress.context.tools and (
-        not isinstance(progress.context.tools[name], Action) or name in progress.context.job.writes
-    )
+    return name in context.tools and (not isinstance(context.tools[name], Action) or name in context.job.writes)
 
 
 def _offer(name: str, schema: Schema | None, progress: TaskState, colleagues: Sequence[str]) -> Offer:

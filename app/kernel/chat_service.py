@@ -139,24 +139,21 @@ class ChatService(ChatCompletionClientBase):
 
     async def _choose_tool(self, messages: list[Message]) -> ChatMessageContent:
         progress = current_task()
+        context = progress.context
         if progress.faults > RETRIES:
-            raise invalid_reply(progress.context.name)
+            raise invalid_reply(context.name)
         offers = progress.offer()
         if self.profile == "small":
             body = self.model.request(messages, shape=_choice(offers))
-            completion = await self._metered(
-                body, progress.context.name, progress.context.entry, progress.briefing.max_tokens
-            )
+            completion = await self._metered(body, context.name, context.entry, progress.briefing.max_tokens)
             calls = _chosen(completion.text, offers, len(messages))
         else:
-            completion = await self._metered(
-                self.model.request(messages, tools=offers), progress.context.name, progress.context.entry
-            )
+            completion = await self._metered(self.model.request(messages, tools=offers), context.name, context.entry)
             calls = completion.calls
         if not calls:
             return ChatMessageContent(role=AuthorRole.ASSISTANT, content=completion.text or "(empty)")
         for call in calls:
-            if call.name not in progress.context.tools:
+            if call.name not in context.tools:
                 progress.lacks(call.name, call.arguments)
         return ChatMessageContent(role=AuthorRole.ASSISTANT, items=[_function_call(call) for call in calls])
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, Self, runtime_checkable
 
 from opentelemetry.trace import NoOpTracerProvider
 from pydantic import InstanceOf
@@ -27,6 +27,7 @@ from app.core.turn import bound
 Worker = Callable[[], Coroutine[None, None, Report]]
 
 
+@runtime_checkable
 class Agenda(Protocol):
     """A plan under way."""
 
@@ -63,12 +64,18 @@ class RunningTasks:
     """They are all children of one task group, because the runtime's own cancellation stops nothing in flight."""
 
     group: asyncio.TaskGroup
+    ready: list[tuple[Task, Worker]] = field(default_factory=list)
     started: list[tuple[Task, asyncio.Task[Report]]] = field(default_factory=list)
     selected: asyncio.Task[Report] | None = None
     closed: bool = False
 
-    def start(self, ready: Iterable[tuple[Task, Worker]]) -> None:
-        self.started += [(task, self.group.create_task(work())) for task, work in ready]
+    @property
+    def over(self) -> bool:
+        return self.closed or not (self.ready or self.started)
+
+    def start(self) -> None:
+        self.started += [(task, self.group.create_task(work())) for task, work in self.ready]
+        self.ready = []
 
     def select(self, is_needed: Callable[[Task], bool]) -> Task:
         """First a task that others wait for, since its report sets them going. Otherwise, in the plan's order."""
@@ -101,29 +108,25 @@ class Member(ChatCompletionAgent):
 
 
 class Supervisor(GroupChatManager):
-    agenda: Any
+    agenda: InstanceOf[Agenda]
     running: InstanceOf[RunningTasks]
-    ready: list[Any] = []
 
     async def should_request_user_input(self, chat_history: ChatHistory) -> BooleanResult:
         return BooleanResult(result=False, reason="People answer and approve between runs.")
 
     async def should_terminate(self, chat_history: ChatHistory) -> BooleanResult:
         """Hear the latest report, and see whether it leaves anything to do."""
-        agenda: Agenda = self.agenda
         latest = chat_history.messages[-1]
         for report in latest.reports if isinstance(latest, ReportMessage) else ():
-            agenda.accept(report)
-        self.ready = list(agenda.ready())
-        over = self.running.closed or not (self.ready or self.running.started)
-        return BooleanResult(result=over, reason="Every task that can run has reported.")
+            self.agenda.accept(report)
+        self.running.ready += self.agenda.ready()
+        return BooleanResult(result=self.running.over, reason="Every task that can run has reported.")
 
     async def select_next_agent(
         self, chat_history: ChatHistory, participant_descriptions: dict[str, str]
     ) -> StringResult:
         """Only one member speaks in a round, so the other tasks that are ready start now too, and report later."""
-        if not self.running.closed:
-            self.running.start(self.ready)
+        self.running.start()
         task = self.running.select(self.agenda.is_needed)
         return StringResult(result=task.specialist, reason=task.reason)
 

@@ -32,7 +32,7 @@ class Specialist(Member):
         # No `instructions`: they are a template, in which a prompt's braces could call a function.
         specialist = cls(
             name=toolbox.name.rpartition(".")[2],
-            description=toolbox.post.purpose,
+            description=toolbox.config.purpose,
             arguments=KernelArguments(settings=PromptExecutionSettings()),
             function_choice_behavior=FunctionChoiceBehavior.Auto(maximum_auto_invoke_attempts=MAX_ROUNDS),
         )
@@ -62,7 +62,7 @@ class Specialist(Member):
         """Let the model call tools until the task ends."""
         thread = ChatHistoryAgentThread()
         messages: list[str | ChatMessageContent] = [
-            _said(AuthorRole.SYSTEM, instructions(self.toolbox.post, progress)),
+            _said(AuthorRole.SYSTEM, instructions(self.toolbox.config, progress)),
             *_examples(progress),
             request(progress, feedback),
         ]

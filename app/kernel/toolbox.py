@@ -26,7 +26,7 @@ from plugins.base.errors import Misconfigured
 @dataclass
 class Toolbox:
     name: str
-    post: SpecialistConfig
+    config: SpecialistConfig
     build: Callable[[], Awaitable[Plugin | None]]
     service: ChatService
     drafting: Drafting
@@ -48,18 +48,18 @@ class Toolbox:
     def _listed(self, provided: Sequence[AnyTool]) -> dict[str, AnyTool]:
         by_name = {tool.name: tool for tool in provided}
         listed: list[AnyTool] = []
-        for name in self.post.tools:
+        for name in self.config.tools:
             if (tool := by_name.get(name)) is None:
                 raise Misconfigured(f"The team file gives {self.name} the tool {name!r}, which its plugin lacks.")
-            if isinstance(tool, Action) and name in self.post.reads:
+            if isinstance(tool, Action) and name in self.config.reads:
                 raise Misconfigured(f"The team file marks {self.name}'s {name!r} as a read, but it writes.")
-            listed.append(Unmarked(tool) if isinstance(tool, Tool) and name not in self.post.reads else tool)
+            listed.append(Unmarked(tool) if isinstance(tool, Tool) and name not in self.config.reads else tool)
         return {tool.name: tool for tool in (*listed, *closing_tools(self.service.profile, self.colleagues))}
 
     def _wired(self, tools: dict[str, AnyTool]) -> Kernel:
         kernel = Kernel(services=self.service)
         kernel.add_functions(PLUGIN, [_function(tool) for tool in tools.values()])
-        gate = Gate(self.name, tools, (*self.post.reads, REPORT, DECLINE), self.drafting)
+        gate = Gate(self.name, tools, (*self.config.reads, REPORT, DECLINE), self.drafting)
         for function_filter in (take_result, record_call, count_step, gate):  # outermost first
             kernel.add_filter(FilterTypes.FUNCTION_INVOCATION, function_filter)
         kernel.add_filter(FilterTypes.AUTO_FUNCTION_INVOCATION, stop_when_finished)

@@ -38,11 +38,13 @@ class Coach:
         return self.brief(context, toolbox, opening)
 
     def brief(self, context: TaskContext, toolbox: Toolbox, briefing: Briefing) -> Briefing:
-        post, work = toolbox.post, _work(context, toolbox, _no_call)
+        config, work = toolbox.config, _work(context, toolbox, _no_call)
         # A small model never sees a schema, so where nobody has taught it the tools, they are listed.
         tools = (f"- {name}: {tool.description}" for name, tool in context.tools.items() if name != DECLINE)
-        listed = "\n".join([post.instructions or post.purpose, "", "Reply with one tool call, as JSON. Tools:", *tools])
-        taught = "\n\n".join(filter(None, [post.small_instructions, briefing.instructions]))
+        listed = "\n".join(
+            [config.instructions or config.purpose, "", "Reply with one tool call, as JSON. Tools:", *tools]
+        )
+        taught = "\n\n".join(filter(None, [config.small_instructions, briefing.instructions]))
         offers = {name: form(work, name) for name in work.tools} | dict.fromkeys((REPORT, DECLINE))
         inputs = [f"- {finding.statement}" for finding in context.job.inputs]
         return replace(
@@ -74,7 +76,7 @@ def _work(context: TaskContext, toolbox: Toolbox, call: Call) -> Work[Any]:
         call=call,
         ask=partial(toolbox.service.ask, agent=context.name, parent=context.entry),
         odds=partial(toolbox.service.odds, agent=context.name, parent=context.entry),
-        examples=toolbox.post.examples,
+        examples=toolbox.config.examples,
         handed_on=bool(task.tried),
         checks=task.premise,
     )

@@ -23,7 +23,7 @@ async def apply(installation: Installation) -> dict[str, int]:
     await installation.people()
     await links.install(resources.pool)
     await tables.install(resources.pool)
-    for name in installation.plugins.roster.posts():
+    for name in installation.plugins.roster.configs():
         await installation.plugins.of(name)
     if leave.enabled(resources.settings):
         await leave.install(resources)

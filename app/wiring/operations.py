@@ -14,10 +14,10 @@ async def set_up(installation: Installation, *, empty: bool) -> list[str]:
     await installation.people()
     if empty:
         await documents.leave_out_sample(installation.resources)
-    for name, post in installation.plugins.roster.posts().items():
+    for name, config in installation.plugins.roster.configs().items():
         plugin = await installation.plugins.of(name)
-        provided = {tool.name for tool in await plugin.tools()} if plugin and post.mcp else set(post.tools)
-        if missing := [tool for tool in post.tools if tool not in provided]:
+        provided = {tool.name for tool in await plugin.tools()} if plugin and config.mcp else set(config.tools)
+        if missing := [tool for tool in config.tools if tool not in provided]:
             raise Misconfigured(f"specialists.{name}.tools: its server has no tool {missing[0]!r}.")
     return list(installation.plugins.roster.specialists)
 

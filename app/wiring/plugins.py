@@ -46,8 +46,8 @@ def load_roster(settings: Settings) -> Roster:
     roster = read_team(settings.team or DEFAULT_TEAM, BUILT_IN)
     connected = {"leave": leave.enabled(settings), "data": settings.sample or bool(settings.data_url)}
     connected["escalations"] = bool(roster.groups)
-    for name, post in roster.specialists.items():
-        if not connected.get(post.plugin or "", True):
+    for name, config in roster.specialists.items():
+        if not connected.get(config.plugin or "", True):
             roster = roster.without(name)
     return roster
 
@@ -69,17 +69,17 @@ class Plugins:
     async def of(self, specialist: str) -> Plugin | None:
         async with self._locks[specialist]:
             if specialist not in self.built:
-                post = self.roster.posts().get(specialist)
-                self.built[specialist] = await self._build(specialist, post) if post else None
+                config = self.roster.configs().get(specialist)
+                self.built[specialist] = await self._build(specialist, config) if config else None
         return self.built[specialist]
 
     def load_own(self) -> None:
         """A company's plugins, now: a mistake in one must stop the start, and not an employee's request."""
-        for name, post in self.roster.posts().items():
-            if post.has_own_plugin and name not in self.built:
+        for name, config in self.roster.configs().items():
+            if config.has_own_plugin and name not in self.built:
                 from app.kernel.loader import load
 
-                self.built[name] = load(name, post)
+                self.built[name] = load(name, config)
 
     async def may_read(self, specialist: str, caller: Caller, evidence: Evidence) -> bool | None:
         # A record was the caller's own to read, and asking about it would mean starting its system.
@@ -93,31 +93,31 @@ class Plugins:
 
     async def _source(self, specialist: str) -> Guarded | None:
         """What a plugin reads from. The plugin itself would load Semantic Kernel, which `history` must not wait for."""
-        post = self.roster.posts().get(specialist)
-        if post is None or post.plugin not in ("documents", "data"):
+        config = self.roster.configs().get(specialist)
+        if config is None or config.plugin not in ("documents", "data"):
             return await self.of(specialist)
         async with self._locks[specialist]:
             if specialist not in self._sources:
-                self._sources[specialist] = await self._open(post)
+                self._sources[specialist] = await self._open(config)
         return self._sources[specialist]
 
-    async def _open(self, post: SpecialistConfig) -> Guarded:
-        if post.plugin == "data":
+    async def _open(self, config: SpecialistConfig) -> Guarded:
+        if config.plugin == "data":
             from app.wiring import data
 
             return await data.database(self.resources)
         from app.wiring import documents
 
         return await (
-            documents.folder_library(self.resources, post.documents)
-            if post.documents
+            documents.folder_library(self.resources, config.documents)
+            if config.documents
             else documents.library(self.resources)
         )
 
     async def employee(self, caller: Caller) -> Employee:
         """From the directory, at most every few minutes. A request is worth answering without it."""
         until, known = self._employees.get(caller.id, (0, Employee()))
-        office = next((name for name, post in self.roster.posts().items() if post.plugin == "office"), None)
+        office = next((name for name, config in self.roster.configs().items() if config.plugin == "office"), None)
         if office and until < time.monotonic():
             with suppress(ConserjeError, TimeoutError):
                 plugin = await self.of(office)
@@ -133,15 +133,15 @@ class Plugins:
         job = Job(caller=caller, goal="", words=(), language=caller.language, now=now)
         return [
             TeamRequest(**dict(request), specialist=name)
-            for name, post in self.roster.specialists.items()
-            if post.plugin == "leave" and (plugin := await self.of(name))
+            for name, config in self.roster.specialists.items()
+            if config.plugin == "leave" and (plugin := await self.of(name))
             for request in await plugin.awaiting(job)
-            if all(choice.tool in post.writes for choice in request.choices)
+            if all(choice.tool in config.writes for choice in request.choices)
         ]
 
     async def days_off(self, job: Job, first: date, last: date) -> Sequence[DayOff]:
         """From the HR system, if there is one. A meeting is worth proposing without them."""
-        if name := next((name for name, post in self.roster.posts().items() if post.plugin == "leave"), None):
+        if name := next((name for name, config in self.roster.configs().items() if config.plugin == "leave"), None):
             with suppress(ConserjeError, TimeoutError):
                 plugin = await self.of(name)
                 async with asyncio.timeout(DIRECTORY_SECONDS):
@@ -150,31 +150,33 @@ class Plugins:
 
     async def forget(self, caller: Caller) -> None:
         self._employees.pop(caller.id, None)
-        for name, post in self.roster.posts().items():
-            if post.plugin in ("office", "leave") and (plugin := await self.of(name)):
+        for name, config in self.roster.configs().items():
+            if config.plugin in ("office", "leave") and (plugin := await self.of(name)):
                 await plugin.forget(caller)
 
-    async def _build(self, name: str, post: SpecialistConfig) -> Plugin | None:
+    async def _build(self, name: str, config: SpecialistConfig) -> Plugin | None:
         plugin: Plugin | None = None
-        if post.mcp:
+        if config.mcp:
             from app.wiring import mcp
 
-            plugin = await mcp.build(self.resources, post.mcp, folder=post.folder, tools=post.tools, reads=post.reads)
-        elif post.has_own_plugin:
+            plugin = await mcp.build(
+                self.resources, config.mcp, folder=config.folder, tools=config.tools, reads=config.reads
+            )
+        elif config.has_own_plugin:
             self.load_own()
             plugin = self.built[name]
-        elif post.documents:
+        elif config.documents:
             from app.wiring import documents
 
-            plugin = await documents.build_from(self.resources, post.documents)
-        elif post.plugin == "office":
+            plugin = await documents.build_from(self.resources, config.documents)
+        elif config.plugin == "office":
             from app.wiring import office
 
             plugin = await office.build(self.resources, self.days_off)
-        elif post.plugin == "escalations":
+        elif config.plugin == "escalations":
             from app.wiring import escalations
 
             plugin = escalations.build(self.resources, self.roster.groups)
-        elif post.plugin:
-            plugin = await import_module(f"app.wiring.{post.plugin}").build(self.resources)
+        elif config.plugin:
+            plugin = await import_module(f"app.wiring.{config.plugin}").build(self.resources)
         return plugin

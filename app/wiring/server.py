@@ -129,8 +129,8 @@ class Server:
 
         yield await self.library()
         plugins = self.installation.plugins
-        for name, post in plugins.roster.posts().items():
-            if post.documents and isinstance(plugin := await plugins.of(name), Documents):
+        for name, config in plugins.roster.configs().items():
+            if config.documents and isinstance(plugin := await plugins.of(name), Documents):
                 yield plugin.library
 
     async def office(self) -> Office:
@@ -174,7 +174,7 @@ class Server:
     async def warm(self) -> None:
         """Build now what the first questions would. Whatever fails here is tried again when it is needed."""
         parts: dict[str, Callable[[], Awaitable[object]]] = {
-            name: partial(self._connect, name) for name in self.installation.plugins.roster.posts()
+            name: partial(self._connect, name) for name in self.installation.plugins.roster.configs()
         }
         for name, prepare in (parts | {"supervisor": self.assistant.warm}).items():
             self.warming = name

@@ -30,13 +30,13 @@ def build(roster: Roster, plugins: Plugins, models: Models, proposals: Proposals
     service = ChatService.over(models.specialist)
     members: dict[str, Member] = {}
     mounted: dict[str, Team] = {}
-    for name, post in roster.specialists.items():
-        if post.team:
-            members[name] = Member(name=name, description=post.purpose)
-            mounted[name] = build(post.team, plugins, models, proposals, f"{prefix}{name}.")
+    for name, config in roster.specialists.items():
+        if config.team:
+            members[name] = Member(name=name, description=config.purpose)
+            mounted[name] = build(config.team, plugins, models, proposals, f"{prefix}{name}.")
         else:
             colleagues = {other: its.purpose for other, its in roster.specialists.items() if other != name}
-            toolbox = Toolbox(prefix + name, post, partial(plugins.of, prefix + name), service, drafting, colleagues)
+            toolbox = Toolbox(prefix + name, config, partial(plugins.of, prefix + name), service, drafting, colleagues)
             members[name] = Specialist.around(toolbox)
     supervisor, judge = ChatService.over(models.supervisor), ChatService.over(models.judge)
     if service.profile == "large":

@@ -11,7 +11,7 @@ from typing import Any
 
 from aiohttp import web
 
-from benchmarks.frameworks.timing import POLICY, SPEND, TURNS, WARM_UP
+from benchmarks.frameworks.timing import MONTHS, POLICY, SPEND, TURNS, WARM_UP
 from tests.support.embedder import WordEmbedder
 from tests.support.team import Call, call, claim, completion, plan, task
 
@@ -31,14 +31,15 @@ TAXIS = "Los taxis y VTC se reembolsan hasta 40 € por trayecto."
 def reply(body: dict[str, Any]) -> object:
     shape = body.get("response_format", {}).get("json_schema", {}).get("name")
     tools = {tool["function"]["name"]: tool["function"].get("parameters", {}) for tool in body.get("tools", ())}
+    month = re.search(rf"(?:{'|'.join(MONTHS)}) de \d{{4}}", str(body["messages"][1:]))
     if shape == "Planning":
-        return plan(task("documents", POLICY), task("data", SPEND))
+        return plan(task("documents", f"{POLICY}, para {month[0]}."), task("data", f"{SPEND} {month[0]}?"))
     if shape == "Rulings":
         return {"rulings": [{"supported": True, "reason": ""}]}
     if "select" in tools:
-        return call("metric", metrics=["spend"], filters=[{"said": "Ventas"}], periods=["el trimestre pasado"])
+        return call("metric", metrics=["spend"], filters=[{"said": "Ventas"}], periods=[month[0]])
     if "report" in tools and TAXIS not in body["messages"][-1]["content"]:
-        return call("search", query=POLICY, overview=True)
+        return call("search", query=f"{POLICY} {month[0]}", overview=True)
     if "report" in tools:
         number = re.findall(r"^\[(\d+)\]", body["messages"][-1]["content"].partition(TAXIS)[0], re.MULTILINE)[-1]
         return call("report", findings=[claim("Cada taxi se paga hasta 40 €.", int(number), TAXIS)])

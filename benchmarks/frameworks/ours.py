@@ -5,7 +5,7 @@ import sys
 
 from app.settings import Settings
 from app.wiring.installation import open_installation
-from benchmarks.frameworks.timing import QUESTION, measure
+from benchmarks.frameworks.timing import measure
 
 
 async def main(url: str) -> None:
@@ -13,8 +13,8 @@ async def main(url: str) -> None:
     async with open_installation(settings) as installation:
         caller = await installation.caller()
 
-        async def turn() -> None:
-            answer = await installation.assistant.ask(caller, QUESTION)
+        async def turn(question: str) -> None:
+            answer = await installation.assistant.ask(caller, question)
             assert answer.status == "answered" and {c.kind for c in answer.citations} == {"document", "query"}, answer
 
         await measure(turn)

@@ -4,9 +4,9 @@ import asyncio
 import sys
 from collections.abc import Awaitable, Callable
 
-from benchmarks.frameworks.timing import QUESTION, measure
+from benchmarks.frameworks.timing import measure
 
-Turn = Callable[[], Awaitable[object]]
+Turn = Callable[[str], Awaitable[object]]
 SUPERVISE = "Hand each part of the request to a specialist, then answer."
 
 
@@ -32,7 +32,7 @@ def openai_agents(url: str) -> Turn:
     team = [Agent(name, instructions=name, model=model, tools=[function_tool(tool)]) for name, tool in TOOLS.items()]
     tools = [agent.as_tool(agent.name, agent.name) for agent in team]
     supervisor = Agent("supervisor", instructions=SUPERVISE, model=model, tools=tools)
-    return lambda: Runner.run(supervisor, QUESTION)
+    return lambda question: Runner.run(supervisor, question)
 
 
 def agent_framework(url: str) -> Turn:
@@ -42,7 +42,7 @@ def agent_framework(url: str) -> Turn:
     client = OpenAIChatCompletionClient(model="scripted", base_url=url, api_key="none")
     team = [Agent(client, name=name, instructions=name, tools=[tool]) for name, tool in TOOLS.items()]
     supervisor = Agent(client, name="supervisor", instructions=SUPERVISE, tools=[agent.as_tool() for agent in team])
-    return lambda: supervisor.run(QUESTION)
+    return supervisor.run
 
 
 def langgraph_supervisor(url: str) -> Turn:
@@ -53,7 +53,7 @@ def langgraph_supervisor(url: str) -> Turn:
     model = ChatOpenAI(model="scripted", base_url=url, api_key="none")
     team = [create_react_agent(model, [tool], name=name, prompt=name) for name, tool in TOOLS.items()]
     graph = create_supervisor(team, model=model, prompt=SUPERVISE, parallel_tool_calls=True).compile()
-    return lambda: graph.ainvoke({"messages": [{"role": "user", "content": QUESTION}]})
+    return lambda question: graph.ainvoke({"messages": [{"role": "user", "content": question}]})
 
 
 if __name__ == "__main__":

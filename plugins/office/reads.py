@@ -104,6 +104,9 @@ async def read_mail(query: WhichMail, context: OfficeContext) -> Outcome:
     messages = await search_mail(query, context)
     if not messages and keywords(query.about) and not query.sender:
         return NotFound(reason=NO_MAIL(context.language))  # the question may not be about mail at all
+    if not messages and keywords(query.about):
+        # The subject may have been put in other words, or in the other language.
+        messages = await search_mail(query.model_copy(update={"about": ""}), context)
     if not messages:
         return stated("mailbox", NO_MAIL(context.language))
     length = LONG_EXCERPT if len(messages) == 1 else SHORT_EXCERPT

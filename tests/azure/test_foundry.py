@@ -159,7 +159,7 @@ def test_prices_are_read_as_written(thousandths):
 async def test_foundry_takes_the_schema_of_every_shipped_tool(cloud, opened):
     async with opened() as installation:
         model, offers = installation.models.specialist, []
-        for name in installation.plugins.roster.posts():
+        for name in installation.plugins.roster.configs():
             tools = await (await installation.plugins.of(name)).tools()
             offers += [Offer(tool.name, "", schema_of(tool.arguments)) for tool in tools]
         assert (await model.complete(model.request(HELLO["messages"], tools=offers), 50)).calls

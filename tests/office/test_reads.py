@@ -96,3 +96,8 @@ async def test_a_strong_model_is_offered_only_what_its_task_needs(clerk):
     offers = (await clerk.plugin.begin(job("?", writes=("create_event",)), None)).offers
     assert set(offers) == {"create_event", "decline"}
     assert {"picked", "remove"}.isdisjoint(offers["create_event"]["properties"])
+
+
+async def test_a_senders_mail_is_found_though_its_subject_was_translated(clerk):
+    seen = await clerk.ask("read_mail", {"sender": "Rosa", "about": "staff survey"})
+    assert any("Encuesta de clima" in one.text for one in seen.evidence)

@@ -37,7 +37,7 @@ def test_the_settings():
 
 def test_a_team_file_loads():
     team = read_team(RELEASED / "team.toml", BUILT_IN)
-    posts = team.posts()
+    posts = team.configs()
     assert posts.keys() >= {"documents", "data", "actions", "leave", "parking", "fleet", "building.rules"}
     assert (posts["parking"].writes, posts["parking"].small_instructions) == (("reserve_space",), "Fill in the day.\n")
     assert (posts["documents"].autonomy, team.limits.model_calls) == ("low", 12)

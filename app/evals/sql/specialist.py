@@ -38,11 +38,11 @@ class Alone:
         async def build() -> Plugin:
             return plugin
 
-        post = load_roster(resources.settings.model_copy(update={"team": None})).specialists[NAME]
+        config = load_roster(resources.settings.model_copy(update={"team": None})).specialists[NAME]
         self._clock, self._service = resources.clock, ChatService.over(model)
         self._coach = Coach() if model.profile == "small" else None
         drafting = Drafting(Proposals(resources.pool), timedelta())
-        self._specialist = Specialist.around(Toolbox(NAME, post, build, self._service, drafting, {}))
+        self._specialist = Specialist.around(Toolbox(NAME, config, build, self._service, drafting, {}))
 
     async def ask(self, caller: Caller, question: str, language: Language = "en") -> Work:
         turn = Turn(

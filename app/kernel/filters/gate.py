@@ -62,41 +62,39 @@ class Gate:
         return exact
 
     def _admitted(self, tool: AnyTool, raw: str, progress: TaskState) -> BaseModel | Fault | Retry:
-        if tool.name not in self.reads and tool.name not in progress.context.job.writes:
+        context = progress.context
+        if tool.name not in self.reads and tool.name not in context.job.writes:
             return Fault(reason=f"This task may not use {tool.name}.")
         if progress.offered is not None and tool.name not in progress.offered:
             return Fault(reason=f"Choose one of: {', '.join(sorted(progress.offered))}.")
         try:
             given = without_defaults(json.loads(raw), schema_of(tool.arguments))
-            if (asked := progress.context.job.asked) and asked.tool == tool.name and isinstance(given, dict):
+            if (asked := context.job.asked) and asked.tool == tool.name and isinstance(given, dict):
                 given = asked.draft | given
             arguments: BaseModel = tool.arguments.model_validate(given)
         except ValidationError as error:
             return Fault(reason=f"Invalid arguments. {complaint(error)}")
         except (ValueError, RecursionError) as error:
             return Fault(reason=f"The arguments are not valid JSON: {error}")
-        if phrase := untraced(
-            arguments, progress.context.job, reads=tool.name in self.reads, has_read=bool(progress.shown)
-        ):
+        if phrase := untraced(arguments, context.job, reads=tool.name in self.reads, has_read=bool(progress.shown)):
             reason = f"The employee did not say “{phrase}”. Copy their own words, untranslated and uncompleted."
-            return Retry(reason=reason, otherwise=Question(text=_NOT_UNDERSTOOD(progress.context.job.language)))
+            return Retry(reason=reason, otherwise=Question(text=_NOT_UNDERSTOOD(context.job.language)))
         if tool.name not in (REPORT, DECLINE):
             progress.admit(tool.name, arguments)
         return arguments
 
     async def _hold(self, action: Action[Any, Any], draft: BaseModel, progress: TaskState) -> Result:
-        prepared = await action.prepare(draft, progress.context.job)
+        context = progress.context
+        prepared = await action.prepare(draft, context.job)
         if not isinstance(prepared, Prepared):
             return prepared
         *earlier, last = each = (prepared, *prepared.others)
-        if question := next(
-            filter(None, (doubt(action, one, progress.context.job, progress.shown) for one in each)), None
-        ):
+        if question := next(filter(None, (doubt(action, one, context.job, progress.shown) for one in each)), None):
             return Question(text=question)
-        await progress.preface(prepared.stated, progress.context.entry)
+        await progress.preface(prepared.stated, context.entry)
         unsupported = draft.unsupported if isinstance(draft, Draft) else ()
-        left_out = tuple(_LEFT_OUT(progress.context.job.language, what=what) for what in unsupported)
+        left_out = tuple(_LEFT_OUT(context.job.language, what=what) for what in unsupported)
         for one in earlier:
-            held = await self.drafting.propose(action, replace(one, omitted=one.omitted + left_out), progress.context)
-            await progress.absorb(held, action.name, progress.context.entry)
-        return await self.drafting.propose(action, replace(last, omitted=last.omitted + left_out), progress.context)
+            held = await self.drafting.propose(action, replace(one, omitted=one.omitted + left_out), context)
+            await progress.absorb(held, action.name, context.entry)
+        return await self.drafting.propose(action, replace(last, omitted=last.omitted + left_out), context)

@@ -85,8 +85,8 @@ class Restater:
             return roster.workflows[label.name].purpose
         if known := _worked()["purposes"].get(label.tool):
             return str(known[language])
-        post = roster.specialists[label.name]
-        offer = post.offers(language) if post.offers else post.purpose
+        config = roster.specialists[label.name]
+        offer = config.offers(language) if config.offers else config.purpose
         return offer[:1].upper() + offer[1:] + (f" ({label.tool.replace('_', ' ')})" if label.tool else "")
 
     def _name(self, label: Label) -> str:
@@ -95,10 +95,10 @@ class Restater:
 
     def _lesson(self, language: Language) -> tuple[str, list[tuple[str, Any]]]:
         """The same for every message in a language, so that it is read once."""
-        worked, posts = _worked(), self.routing.roster.specialists
+        worked, configs = _worked(), self.routing.roster.specialists
         tools = (
             f"{self._name(label)}: "
-            + (posts[label.name].purpose if label == Label("specialist", label.name) else self.purpose(label, "en"))
+            + (configs[label.name].purpose if label == Label("specialist", label.name) else self.purpose(label, "en"))
             for label in self.routing.requests
         )
         examples = [

@@ -31,7 +31,7 @@ class Routing:
     def __post_init__(self) -> None:
         self._examples = list(_examples(self.roster))
         self.requests = list(dict.fromkeys(label for label, _ in self._examples if label.requests))
-        self.writes = frozenset(tool for post in self.roster.specialists.values() for tool in post.writes)
+        self.writes = frozenset(tool for config in self.roster.specialists.values() for tool in config.writes)
         first = (word for label, text in self._examples if label.tool in self.writes for word in words(text)[:1])
         self._openers = frozenset(word[:STEM] for word in first if word not in FUNCTION_WORDS)
 
@@ -60,20 +60,20 @@ class Routing:
         return self._router
 
 
-def examples_of(post: SpecialistConfig) -> dict[str, tuple[str, ...]]:
+def examples_of(config: SpecialistConfig) -> dict[str, tuple[str, ...]]:
     """A mounted team is known by its members' examples too."""
-    found = dict(post.examples)
-    for inner in post.team.specialists.values() if post.team else ():
+    found = dict(config.examples)
+    for inner in config.team.specialists.values() if config.team else ():
         for tool, texts in examples_of(inner).items():
             found[tool] = found.get(tool, ()) + texts
-    return found or {ANY_TOOL: (post.purpose,)}
+    return found or {ANY_TOOL: (config.purpose,)}
 
 
 def _examples(roster: Roster) -> Iterator[tuple[Label, str]]:
-    for name, post in roster.specialists.items():
-        for tool, texts in examples_of(post).items():
+    for name, config in roster.specialists.items():
+        for tool, texts in examples_of(config).items():
             # One that only reads chooses among its own tools.
-            label = Label("specialist", name, "" if post.read_only or tool == ANY_TOOL else tool)
+            label = Label("specialist", name, "" if config.read_only or tool == ANY_TOOL else tool)
             yield from ((label, text) for text in texts)
     for name, workflow in roster.workflows.items():
         yield from ((Label("workflow", name), text) for text in workflow.examples)

@@ -65,8 +65,8 @@ def _covers(ballot: Ballot, label: Label, requests: Sequence[Request]) -> bool:
 def task_for(ballot: Ballot, label: Label, **fields: object) -> Task:
     """A write that has no examples of its own cannot be ruled out."""
     situation = ballot.situation
-    post = situation.roster.specialists[label.name]
-    writes = tuple(tool for tool in post.writes if tool == label.tool or tool not in examples_of(post))
+    config = situation.roster.specialists[label.name]
+    writes = tuple(tool for tool in config.writes if tool == label.tool or tool not in examples_of(config))
     continues = situation.subject and situation.member(situation.subject.specialist) == label.name
     common = {"id": "t1", "specialist": label.name, "goal": situation.text, "said": situation.text, "writes": writes}
     shown = {"handles": situation.handles if continues else (), "likely": (label.tool,) if label.tool else ()}

@@ -96,8 +96,8 @@ class Composer:
         if plan.said and plan.reply in _SMALL_TALK:
             self._say(markdown.lines(plan.said))
         elif plan.reply:
-            posts = self.roster.specialists.values()
-            offers = "\n".join(f"- {post.offers(language) if post.offers else post.purpose}" for post in posts)
+            configs = self.roster.specialists.values()
+            offers = "\n".join(f"- {one.offers(language) if one.offers else one.purpose}" for one in configs)
             name = markdown.line(self.turn.caller.name.partition(" ")[0])
             self._say(wording.REPLIES[plan.reply](language, name=name, offers=offers))
         if plan.question:

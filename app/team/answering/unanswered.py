@@ -42,8 +42,8 @@ class Aftermath:
     def _for_documents(self, asked: Sequence[Report]) -> bool:
         """From plan to end: one that another specialist handed on is about the employee's mail, leave or figures."""
         tasks = [*(task for task in self.plan.tasks if not task.optional), *(report.task for report in asked)]
-        posts = [self.roster.specialists.get(task.specialist) for task in tasks]
-        return not self.plan.uncovered and all(post and post.searches_company_documents for post in posts)
+        configs = [self.roster.specialists.get(task.specialist) for task in tasks]
+        return not self.plan.uncovered and all(config and config.searches_company_documents for config in configs)
 
     def _standing_alone(self, report: Report) -> str:
         whole = sum(not task.optional for task in self.plan.tasks) == 1 and not report.task.follows

@@ -78,8 +78,8 @@ class ModelReader:
 
 def _instructions(roster: Roster) -> str:
     lines = [prompt("planner"), "", "Specialists:"]
-    for name, post in roster.specialists.items():
-        lines.append(f"- {name}: {post.purpose}" + (f" Writes: {', '.join(post.writes)}." if post.writes else ""))
+    for name, config in roster.specialists.items():
+        lines.append(f"- {name}: {config.purpose}" + (f" Writes: {', '.join(config.writes)}." if config.writes else ""))
     lines += [f"- /{name} (a saved workflow): {workflow.purpose}" for name, workflow in roster.workflows.items()]
     if roster.fallback:
         lines.append(f"Any other question about the company goes to {roster.fallback}.")
@@ -133,7 +133,7 @@ def _schema(situation: Situation) -> Schema:
         specialist=[*roster.specialists, *(f"/{name}" for name in roster.workflows)],
         reason=None,
         replies=_REPLIES if situation.asker else None,
-        writes=list(dict.fromkeys(tool for post in roster.specialists.values() for tool in post.writes)) or None,
+        writes=list(dict.fromkeys(tool for config in roster.specialists.values() for tool in config.writes)) or None,
         handles=list(_handles(situation)) or None,
         revises=[*range(1, len(situation.pending) + 1), None] if situation.pending else None,
     )
@@ -156,9 +156,9 @@ def _problems(planning: Planning, situation: Situation) -> Iterator[str]:
 
 def _task_problems(task: Planned, number: int, situation: Situation) -> Iterator[str]:
     roster = situation.roster
-    if (post := roster.specialists.get(task.specialist)) and (foreign := set(task.writes) - set(post.writes)):
+    if (config := roster.specialists.get(task.specialist)) and (foreign := set(task.writes) - set(config.writes)):
         yield f"{task.specialist} has no write tool {min(foreign)}."
-    if post is None and task.specialist not in (f"/{name}" for name in roster.workflows):
+    if config is None and task.specialist not in (f"/{name}" for name in roster.workflows):
         yield f"the specialist must be one of {', '.join(roster.specialists)}."
     first = 0 if situation.turn.conversation.answered else 1
     if any(not first <= need < number for need in (*task.needs, *task.shares)):

@@ -116,13 +116,13 @@ class Assignment:
         self, feedback: str | None = None, redraft: str | None = None, asked: Asked | None = None, decided: bool = False
     ) -> TaskState:
         toolbox = self.specialist.toolbox
-        if toolbox.plugin is None or not toolbox.post.tools:
+        if toolbox.plugin is None or not toolbox.config.tools:
             raise Misconfigured(f"The specialist {toolbox.name} has no tools. Give it some in the team file.")
         progress = self.progress = self._new_state(redraft, asked)
         with bound(MODE, progress):
             if call := ((asked.tool or "", asked.draft) if decided and asked else self.task.call):
                 await self._call_as_chosen(progress, *call)
-            elif toolbox.post.autonomy == "low" and toolbox.post.sequence:
+            elif toolbox.config.autonomy == "low" and toolbox.config.sequence:
                 await self._open_sequence(progress)
                 self._hand_over(progress)
             else:
@@ -172,7 +172,7 @@ class Assignment:
 
     async def _open_sequence(self, progress: TaskState) -> None:
         """Steps that take no arguments need no model."""
-        while (name := next_in_sequence(self.specialist.toolbox.post, progress)) and not progress.finished:
+        while (name := next_in_sequence(self.specialist.toolbox.config, progress)) and not progress.finished:
             arguments = progress.context.tools[name].arguments
             if schema_of(arguments)["properties"]:
                 return
@@ -180,9 +180,9 @@ class Assignment:
 
     def _new_state(self, redraft: str | None, asked: Asked | None) -> TaskState:
         turn, toolbox = self.turn, self.specialist.toolbox
-        post, large = toolbox.post, self.coach is None
+        config, large = toolbox.config, self.coach is None
         judge = ModelJudge(self.judge, self.entry) if large else None
-        sequenced = post.autonomy == "low" and bool(post.sequence)
+        sequenced = config.autonomy == "low" and bool(config.sequence)
         context = TaskContext(
             turn=turn,
             name=toolbox.name,
@@ -193,11 +193,11 @@ class Assignment:
             verify=Verifier.of(turn, judge, self.task.goal).verify,
             quoting=not large,
             persistent=sequenced
-            or post.autonomy == "high"
-            or (large and bool(self.task.writes) and post.autonomy != "low"),
+            or config.autonomy == "high"
+            or (large and bool(self.task.writes) and config.autonomy != "low"),
             redraft=redraft,
         )
-        return TaskState(context, partial(menu, post, list(toolbox.colleagues)))
+        return TaskState(context, partial(menu, config, list(toolbox.colleagues)))
 
     def _question(self) -> OpenQuestion | None:
         """The question that this task replies to."""
@@ -218,7 +218,7 @@ class Assignment:
             language=turn.language,
             now=turn.now,
             employee=turn.employee,
-            autonomy=toolbox.post.autonomy,
+            autonomy=toolbox.config.autonomy,
             writes=task.writes,
             inputs=given.inputs,
             shared=given.shared,
@@ -270,7 +270,7 @@ class Assignment:
 
     def _report(self, ending: Ending, note: str) -> Report:
         toolbox, progress = self.specialist.toolbox, self.progress
-        report = Report(task=self.task, ending=ending, note=note, escalate_to=toolbox.post.escalate_to)
+        report = Report(task=self.task, ending=ending, note=note, escalate_to=toolbox.config.escalate_to)
         if progress is None:
             return report
         outcome = progress.outcome
