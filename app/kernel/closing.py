@@ -1,5 +1,6 @@
 """The two tools that every specialist has. They turn a model's words into outcomes, for the verifier to check."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -73,7 +74,8 @@ class Decline(Record):
 
 def closing_tools(profile: Profile, colleagues: dict[str, str]) -> list[Tool[Any]]:
     """`colleagues` are the other specialists' purposes, by name."""
-    others = " ".join(f"{name}: {purpose}" for name, purpose in colleagues.items())
+    # Every call pays for this, and a purpose's opening says enough.
+    others = " ".join(f"{name}: {re.split('[:,.] ', purpose)[0].rstrip('.')}." for name, purpose in colleagues.items())
     report: Tool[Any] = (
         Tool(REPORT, "End the task, naming the evidence that answers it.", Quotes, _quote)
         if profile == "small"

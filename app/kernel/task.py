@@ -241,7 +241,9 @@ def _in_full(evidence: Evidence) -> str:
     place = (evidence.source, evidence.section, evidence.page and f"page {evidence.page}", evidence.dated)
     table = (evidence.columns, *evidence.rows[:SHOWN_ROWS]) if evidence.rows else ()
     rows = (" | ".join(map(str, row)) for row in table)
-    return "\n".join([", ".join(str(part) for part in place if part), evidence.text, *rows])
+    heading, _, rest = evidence.text.partition("\n")
+    text = rest if rest and (evidence.section or "").endswith(heading) else evidence.text
+    return "\n".join([", ".join(str(part) for part in place if part), text, *rows])
 
 
 def complaint(error: ValidationError) -> str:

@@ -1,4 +1,4 @@
-"""Settings, from the environment or `.env`. Each area declares its own; `docs/interface.md` leads to them."""
+"""Settings, from the environment or `.env`. Each area declares its own; `docs/settings.md` leads to them."""
 
 from pydantic import ValidationError
 from pydantic_settings import SettingsConfigDict

@@ -251,4 +251,4 @@ def _allowance(resources: Resources) -> Allowance:
 
 
 def _workers(settings: Settings) -> int:
-    return settings.workers or (WORKERS if settings.entra or settings.model_url else EMBEDDED_WORKERS)
+    return settings.workers or (WORKERS if settings.foundry_endpoint or settings.model_url else EMBEDDED_WORKERS)

@@ -13,8 +13,10 @@ REPLIES: dict[Reply, Phrase] = {
     ),
     "vague": Phrase("What exactly do you need? I can:\n\n{offers}", "¿Qué necesitas exactamente? Puedo:\n\n{offers}"),
     "confirm": Phrase(
-        "A message never approves or rejects anything. Use the proposal's own button or command.",
-        "Un mensaje nunca aprueba ni rechaza nada. Usa el botón o el comando de la propuesta.",
+        "A message never approves or rejects anything. A card waits, with nothing done, until you use its own button "
+        "or command.",
+        "Un mensaje nunca aprueba ni rechaza nada. La propuesta sigue pendiente, sin que se haga nada, hasta que uses "
+        "su botón o su comando.",
     ),
     "dispute": Phrase(
         "I can pass your question and my answer to a person: dispute that answer, with its button or command.",
