@@ -64,7 +64,9 @@ def _merged(base: Table, table: Table) -> Table:
         if inherited := base.get("specialists", {}).get(name):
             if "purpose" in config and config.keys() & {"plugin", "mcp", "team"}:
                 raise _Mistake(f"specialists.{name}", "a duplicate name: the extended team already has this specialist")
-            config.update(inherited | config | ({} if "mcp" in config else {"folder": inherited["folder"]}))
+            config.update(
+                inherited | config | ({} if config.keys() & {"mcp", "plugin"} else {"folder": inherited["folder"]})
+            )
     for name, topic in _section(table, "sensitive").items():
         topic.update(base.get("sensitive", {}).get(name, {}) | topic)
     tables = {key: base.get(key, {}) | table[key] for key in _TABLES if isinstance(table.get(key), dict)}

@@ -1,5 +1,6 @@
 """One request's context. It travels in a context variable, where no model can reach it."""
 
+import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -48,6 +49,8 @@ class Turn:
     memories: tuple[Memory, ...] = ()
     watcher: Watcher | None = None
     board: Blackboard = field(default_factory=Blackboard)
+    proposing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """One card at a time, or two tasks could each store the same one."""
     # What the run leaves behind.
     proposals: dict[str, Proposal] = field(default_factory=dict)
     states: dict[str, State] = field(default_factory=dict)

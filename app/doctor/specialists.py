@@ -36,6 +36,7 @@ def trials(installation: Installation) -> dict[str, Trial]:
 
 
 async def _team(installation: Installation) -> str:
+    installation.plugins.load_own()
     return f"Specialists: {', '.join(installation.plugins.roster.configs())}."
 
 

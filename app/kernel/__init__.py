@@ -1,1 +1,1 @@
-"""All that touches Semantic Kernel: the group chat, the agents, their filters and the chat service."""
+"""Semantic Kernel at work: the group chat, the agents, their filters and the chat service."""

@@ -77,9 +77,12 @@ class RunningTasks:
         self.started += [(task, self.group.create_task(work())) for task, work in self.ready]
         self.ready = []
 
-    def select(self, is_needed: Callable[[Task], bool]) -> Task:
+    async def select(self, is_needed: Callable[[Task], bool]) -> Task:
         """First a task that others wait for, since its report sets them going. Otherwise, in the plan's order."""
-        chosen = min(self.started, key=lambda pair: (not is_needed(pair[0]), not pair[1].done()))
+        if len(needed := [work for task, work in self.started if is_needed(task)]) > 1:
+            # A slow branch of the plan must not hold up a quick one.
+            await asyncio.wait(needed, return_when=asyncio.FIRST_COMPLETED)
+        chosen = min(self.started, key=lambda pair: (pair[1] not in needed, not pair[1].done()))
         self.started.remove(chosen)
         task, self.selected = chosen
         return task
@@ -127,7 +130,7 @@ class Supervisor(GroupChatManager):
     ) -> StringResult:
         """Only one member speaks in a round, so the other tasks that are ready start now too, and report later."""
         self.running.start()
-        task = self.running.select(self.agenda.is_needed)
+        task = await self.running.select(self.agenda.is_needed)
         return StringResult(result=task.specialist, reason=task.reason)
 
     async def filter_results(self, chat_history: ChatHistory) -> MessageResult:

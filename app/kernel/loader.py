@@ -4,8 +4,8 @@ import hashlib
 import sys
 import traceback
 from importlib import import_module
-from importlib.machinery import PathFinder
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -30,26 +30,31 @@ def load(name: str, config: SpecialistConfig) -> Plugin:
 
 def _imported(module: str, folder: Path) -> ModuleType:
     top, _, rest = module.partition(".")
-    found = PathFinder.find_spec(top, [str(folder)])
-    if found is None:
+    if (beside := PathFinder.find_spec(top, [str(folder)])) is None:
         return import_module(module)
-    # Last on the path, for the files that it imports itself.
     if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    if found.origin is None:
+        sys.path.append(str(folder))  # last, so that it hides nothing
+    if (usual := find_spec(top)) and _files(usual) == _files(beside):
         return import_module(module)
-    # Under a name of its own: the file may be called `calendar.py`, or as another team's is.
-    alias = f"conserje_{hashlib.sha256(found.origin.encode()).hexdigest()[:8]}_{top}"
+    # The name is taken, as `calendar` and `plugins` are, so it gets one of its own.
+    alias = f"conserje_{hashlib.sha256(str(folder).encode()).hexdigest()[:8]}_{top}"
     if alias not in sys.modules:
-        spec = spec_from_file_location(alias, found.origin, submodule_search_locations=found.submodule_search_locations)
-        assert spec and spec.loader
+        loader = SourceFileLoader(alias, beside.origin) if beside.origin else None
+        spec = ModuleSpec(alias, loader, origin=beside.origin)
+        spec.has_location = bool(loader)
+        spec.submodule_search_locations = None if beside.submodule_search_locations is None else [str(folder / top)]
         sys.modules[alias] = loaded = module_from_spec(spec)
         try:
-            spec.loader.exec_module(loaded)
+            if loader:
+                loader.exec_module(loaded)
         except BaseException:
             del sys.modules[alias]
             raise
     return import_module(f"{alias}.{rest}") if rest else sys.modules[alias]
+
+
+def _files(spec: ModuleSpec) -> object:
+    return spec.origin or list(spec.submodule_search_locations or ())
 
 
 def _cause(error: BaseException, folder: Path) -> str:

@@ -38,6 +38,10 @@ class Drafting:
     lifetime: timedelta
 
     async def propose(self, action: Action[Any, Any], prepared: Prepared[Any], context: TaskContext) -> Proposal:
+        async with context.turn.proposing:
+            return await self._propose(action, prepared, context)
+
+    async def _propose(self, action: Action[Any, Any], prepared: Prepared[Any], context: TaskContext) -> Proposal:
         turn = context.turn
         if context.task.call:  # a button chose these, and no model ran
             chosen: dict[str, Origin] = dict.fromkeys(context.task.call[1], "employee")

@@ -1,9 +1,10 @@
 """A remote tool's JSON Schema, as parameters of known kinds, and as the model of its exact arguments."""
 
 from dataclasses import dataclass
+from datetime import time
 from typing import Any, Literal, Self
 
-from jsonschema import SchemaError, validators
+from jsonschema import FormatChecker, SchemaError, validators
 from jsonschema.exceptions import best_match
 from pydantic import BaseModel, ConfigDict, model_validator
 from pydantic.alias_generators import to_snake
@@ -123,7 +124,12 @@ def exact_model(tool: str, schema: Schema) -> type[BaseModel]:
     except SchemaError as error:
         raise Misconfigured(f"The schema of the MCP tool {tool!r} is not valid: {error.message}.") from error
     # An empty registry: a schema must not make Conserje fetch anything.
-    validator = checker(schema, format_checker=checker.FORMAT_CHECKER, registry=Registry())
+    formats = FormatChecker(checker.FORMAT_CHECKER.checkers.keys() & FormatChecker.checkers.keys())
+    # The standard wants an offset, and servers that declare a time of day mean a local one.
+    formats.checks("time", raises=ValueError)(
+        lambda value: not isinstance(value, str) or bool(time.fromisoformat(value))
+    )
+    validator = checker(schema, format_checker=formats, registry=Registry())
     return checked_model(BaseModel, _plain(schema, schema, 0), validator)
 
 

@@ -68,25 +68,33 @@ class Host:
                 return _result(await _returned(call))
         except Refusal as refusal:
             return Result(str(refusal), failed=True)
-        except Exception as error:
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
             log.warning("%s.%s failed.", self.source, tool, exc_info=error)
             cause = f"took more than {self._timeout:g} s" if limit.expired() else f"failed ({type(error).__name__})"
             raise Unavailable(f"{self.name} {cause}. Try again later.") from error
 
 
 async def _returned(call: Callable[[], Any]) -> Any:
-    if inspect.iscoroutinefunction(call):
-        return await call()
-    if inspect.isasyncgenfunction(call):
-        return [item async for item in call()]
+    value = call() if inspect.iscoroutinefunction(call) else await _in_thread(call)
+    # A decorator can hide that a method is async.
+    if inspect.isasyncgen(value):
+        return [item async for item in value]
+    return await value if inspect.isawaitable(value) else value
+
+
+async def _in_thread(call: Callable[[], Any]) -> Any:
     future: Future[Any] = Future()
 
     def run() -> None:
         if future.set_running_or_notify_cancel():
             try:
-                future.set_result(list(call()) if inspect.isgeneratorfunction(call) else call())
+                value = call()
+                future.set_result(list(value) if inspect.isgenerator(value) else value)
             except BaseException as error:
-                future.set_exception(error if isinstance(error, Exception) else RuntimeError(error))
+                usual = isinstance(error, Exception) and not isinstance(error, StopIteration)
+                future.set_exception(error if usual else RuntimeError(repr(error)))
 
     # A pool's thread that hangs would keep the process from ending.
     threading.Thread(target=run, daemon=True).start()

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from collections.abc import Iterator
 from typing import Annotated, Any, get_args, get_origin
 
 from pydantic import BaseModel, Field, PydanticUserError, create_model
@@ -23,8 +24,11 @@ class Signature:
         except NameError as error:
             raise Undescribable(f"an annotation cannot be read: {error}") from error
         parameters = inspect.signature(function.method).parameters
-        self._callers = [name for name in parameters if _bare(annotations.get(name)) is Caller]
-        fields = {name: _field(one, annotations) for name, one in parameters.items() if name not in self._callers}
+        self._callers = [name for name in parameters if _is_caller(annotations.get(name))]
+        shown = (
+            one for name, one in parameters.items() if name not in self._callers and not _is_hidden(one, annotations)
+        )
+        fields = {one.name: _field(one, annotations) for one in shown}
         kinds = [_bare(annotations[name]) for name in fields]
         whole = len(kinds) == 1 and inspect.isclass(kinds[0]) and issubclass(kinds[0], BaseModel)
         self._whole = next(iter(fields)) if whole else None
@@ -43,6 +47,23 @@ def _bare(annotation: Any) -> Any:
     return get_args(annotation)[0] if get_origin(annotation) is Annotated else annotation
 
 
+def _is_caller(annotation: Any) -> bool:
+    return _bare(annotation) in (Caller, Caller | None)
+
+
+def _notes(annotation: Any) -> tuple[Any, ...]:
+    return get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
+
+
+def _is_hidden(parameter: inspect.Parameter, annotations: dict[str, Any]) -> bool:
+    """Semantic Kernel's mark for a parameter that no model may set. It keeps its default."""
+    notes = _notes(annotations.get(parameter.name))
+    hidden = any(isinstance(note, dict) and note.get("include_in_function_choices") is False for note in notes)
+    if hidden and parameter.default is parameter.empty:
+        raise Undescribable(f"the parameter {parameter.name!r} is hidden from the model, and needs a default")
+    return hidden
+
+
 def _field(parameter: inspect.Parameter, annotations: dict[str, Any]) -> tuple[Any, Any]:
     name = parameter.name
     if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
@@ -51,18 +72,30 @@ def _field(parameter: inspect.Parameter, annotations: dict[str, Any]) -> tuple[A
         raise Undescribable(f"the parameter {name!r} has no type")
     annotation = annotations[name]
     # Semantic Kernel takes a string in `Annotated` for the description.
-    notes = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
-    note = next((note for note in notes if isinstance(note, str)), None)
-    described: dict[str, Any] = {"description": note} if note else {}
-    field = (
-        annotation,
-        Field(... if parameter.default is parameter.empty else parameter.default, alias=name, **described),
-    )
+    note = next((note for note in _notes(annotation) if isinstance(note, str)), None)
+    options: dict[str, Any] = {"description": note} if note else {}
+    if parameter.default is not parameter.empty:
+        options["default"] = parameter.default
+    elif type(None) in get_args(_bare(annotation)):
+        options["default"] = None
+    field = annotation, Field(alias=name, **options)
     try:
-        _model({name: field}).model_json_schema()
+        schema = _model({name: field}).model_json_schema()
     except PydanticUserError as error:
         raise Undescribable(f"the type of the parameter {name!r} cannot be described in JSON") from error
+    if any(Caller.model_fields.keys() <= part.get("properties", {}).keys() for part in _parts(schema)):
+        raise Undescribable(f"the parameter {name!r} would let a model say who is asking; take a `Caller` by itself")
+    if any(part.get("type") == "object" and "properties" not in part for part in _parts(schema)):
+        raise Undescribable(f"the parameter {name!r} cannot be described without named fields; use a pydantic model")
     return field
+
+
+def _parts(node: Any) -> Iterator[Schema]:
+    if isinstance(node, dict):
+        yield node
+        named = [*node.get("properties", {}).values(), *node.get("$defs", {}).values()]
+        for part in (*named, *node.get("anyOf", ()), node.get("items")):
+            yield from _parts(part)
 
 
 def _model(fields: dict[str, tuple[Any, Any]]) -> type[BaseModel]:

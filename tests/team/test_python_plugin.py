@@ -14,8 +14,9 @@ from tests.team.scripts import HOTEL, QUOTE_HOTEL
 MANUAL = (Path(__file__).parents[2] / "docs" / "python-plugin.md").read_text(encoding="utf-8")
 CODE, TABLE = (re.search(rf"```{kind}\n(.*?)```", MANUAL, re.DOTALL)[1] for kind in ("python", "toml"))
 HEAD = """
-import time
+import datetime, functools, time
 from datetime import date
+from typing import Annotated
 from pydantic import BaseModel
 from semantic_kernel.functions import kernel_function
 from plugins.sdk import Caller
@@ -93,7 +94,33 @@ async def test_a_model_parameter_arrives_typed_with_its_date_resolved(own):
     assert (await team.approve(card)).receipt.summary == "03/05/2031 3 employee@example.com"
 
 
-FAULTS = ["raise KeyError('secret')", "time.sleep(3)"]
+async def test_a_wrapped_method_runs_with_the_real_caller_and_its_hidden_default(own):
+    body = """
+    @kernel_function
+    @(lambda method: functools.wraps(method)(lambda *given, **named: method(*given, **named)))
+    async def f(
+        self, at: datetime.time, note: str | None, who: Caller | None = None,
+        force: Annotated[bool, {"include_in_function_choices": False}] = False,
+    ):
+        return f"{at:%H:%M} {note} {who.email} {force}"
+"""
+    team = own(body, 'tools = ["f"]')
+    team.model.says("supervisor", plan(task("own", "Do it.", writes=["f"]))).says("own", call("f", at="10:30"))
+    [card] = (await team.ask("Do it at 10:30")).proposals
+    assert set(team.model.shown("own")[0].tools["f"]["properties"]) == {"at", "note", "unsupported"}
+    assert (await team.approve(card)).receipt.summary == "10:30 None employee@example.com False"
+
+
+async def test_a_folder_may_be_called_as_one_of_ours(own, tmp_path):
+    (tmp_path / "plugins").mkdir()
+    (tmp_path / "plugins" / "mine.py").write_text(HEAD + "    @kernel_function\n    def f(self): ...", encoding="utf-8")
+    assert [
+        tool.name
+        for tool in await (await own("    pass", plugin="plugins.mine:Own").installation.plugins.of("own")).tools()
+    ] == ["f"]
+
+
+FAULTS = ["raise KeyError('secret')", "time.sleep(3)", "next(iter(()))", "raise SystemExit"]
 
 
 @pytest.mark.parametrize("fault", FAULTS)
@@ -121,12 +148,14 @@ async def test_a_write_that_raises_or_hangs_is_not_tried_again(own, fault, tmp_p
     [
         ("    pass", "absent:Own", "No module named 'absent'"),
         ("    pass", "calendar:Other", "no attribute 'Other'"),
-        ("    x = 1 / 0", "calendar:Own", r"ZeroDivisionError.*calendar\.py, line 13"),
+        ("    x = 1 / 0", "calendar:Own", r"ZeroDivisionError.*calendar\.py, line 14"),
         ("    def f(self): ...", "calendar:Own", "no method marked with @kernel_function"),
         ("    @kernel_function\n    def g(self): ...", "calendar:Own", "no function 'f'. It has: g"),
         ("    @kernel_function\n    def f(self, x): ...", "calendar:Own", "Own.f, the parameter 'x' has no type"),
         ("    @kernel_function\n    def f(self, *x: int): ...", "calendar:Own", "'x' must be a single one"),
         ("    @kernel_function\n    def f(self, x: memoryview): ...", "calendar:Own", "'x' cannot be described"),
+        ("    @kernel_function\n    def f(self, x: dict[str, int]): ...", "calendar:Own", "without named fields"),
+        ("    @kernel_function\n    def f(self, x: list[Caller]): ...", "calendar:Own", "say who is asking"),
     ],
 )
 async def test_a_faulty_plugin_stops_the_start_and_names_the_place(own, body, plugin, cause):

@@ -1,11 +1,13 @@
 """The group chat itself: who is selected, what members say, and what the manager makes of it."""
 
 import asyncio
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
-from app.core.contracts import Plan, Task
-from app.kernel.group_chat import Member, Supervisor
+from app.core.contracts import Plan, Report, Task
+from app.kernel.group_chat import Member, Supervisor, hold
 from tests.team.scripts import METRIC, QUOTE_HOTEL
 
 
@@ -66,3 +68,31 @@ async def test_independent_tasks_overlap_though_their_members_speak_in_turn(team
     async with asyncio.timeout(30):
         assert (await follow(team)).status == "answered"
     assert [event[0] for event in heard] == ["selects", "reports"] * 2 + ["consolidates"]
+
+
+async def test_a_slow_branch_does_not_hold_up_a_quick_one():
+    quick_branch_ended, order = asyncio.Event(), []
+    needs = {"slow": (), "quick": (), "after slow": ("slow",), "after quick": ("quick",)}
+    tasks = [Task(id=name, specialist="one", goal=name, reason="", needs=its) for name, its in needs.items()]
+
+    async def work(task):
+        if task.id == "slow":
+            await quick_branch_ended.wait()
+        if task.id == "after quick":
+            quick_branch_ended.set()
+        return Report(task=task, ending="done")
+
+    def ready():
+        for task in [task for task in tasks if set(task.needs) <= set(order)]:
+            tasks.remove(task)
+            yield task, partial(work, task)
+
+    agenda = SimpleNamespace(
+        ready=ready,
+        is_needed=lambda task: any(task.id in other.needs for other in tasks),
+        accept=lambda report: order.append(report.task.id),
+        consolidated=list,
+    )
+    async with asyncio.timeout(30):
+        await hold([Member(name="one", description="The only one.")], agenda)
+    assert order[:2] == ["quick", "slow"] and len(order) == 4

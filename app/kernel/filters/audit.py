@@ -26,7 +26,7 @@ async def record_call(
     started = time.monotonic()
     try:
         await next(context)
-    except Exception as error:
+    except BaseException as error:  # a read that is stopped has still reached its plugin
         _record(task, tool, arguments, error, call, started)
         raise
     if context.result and (result := context.result.value) is not None:
@@ -35,7 +35,7 @@ async def record_call(
 
 
 def _record(
-    task: TaskContext, tool: str, arguments: JsonValue, result: Result | Exception, call: int, started: float
+    task: TaskContext, tool: str, arguments: JsonValue, result: Result | BaseException, call: int, started: float
 ) -> int:
     decision = "refused" if isinstance(result, Fault | LimitReached) else "allowed"
     name = re.sub(r"(?<!^)(?=[A-Z])", "_", type(result).__name__).lower()

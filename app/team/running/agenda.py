@@ -24,7 +24,7 @@ class RecordedAgenda:
         return ((task, partial(self._work, task, inputs)) for task, inputs in self.schedule.ready())
 
     def is_needed(self, task: Task) -> bool:
-        return any(task.id in other.needs for other in self.schedule.waiting)
+        return self.schedule.is_needed(task.id)
 
     def accept(self, report: Report) -> None:
         board, task = self.schedule.turn.board, report.task

@@ -56,6 +56,11 @@ class Schedule:
         self.waiting += added
         return added
 
+    def is_needed(self, task_id: str) -> bool:
+        """Whether a waiting task needs this one, or the one that it has taken over from."""
+        inherited = (earlier for earlier, heirs in self._heirs.items() if task_id in heirs)
+        return any(task_id in task.needs for task in self.waiting) or any(map(self.is_needed, inherited))
+
     @property
     def final(self) -> list[Report]:
         """In the plan's order, with each task that was passed on replaced by what came of it."""

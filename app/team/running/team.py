@@ -92,7 +92,7 @@ class Team:
                 update={
                     "id": f"{task.id}/{inner.id}",
                     "needs": ("above", "shared", *(f"{task.id}/{need}" for need in inner.needs if need != PREVIOUS)),
-                    "shares": ("shared", *(f"{task.id}/{need}" for need in inner.shares or ())),
+                    "shares": ("shared", *(f"{task.id}/{need}" for need in _shared(inner, plan))),
                     "handles": inputs.handles,
                     "writes": tuple(tool for tool in inner.writes if tool in task.writes),
                     "after_approval": False,
@@ -124,3 +124,8 @@ class Team:
         except (ConserjeError, LimitReached) as error:
             turn.board.add("rejection", "supervisor", {"of": "writer", "reason": str(error)})
             return []
+
+
+def _shared(task: Task, plan: Plan) -> tuple[str, ...]:
+    asked = {other.id for other in plan.tasks if not other.optional}
+    return tuple(need for need in task.needs if need in asked) if task.shares is None else task.shares
