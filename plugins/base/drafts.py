@@ -1,7 +1,7 @@
 """What a model fills in. People, dates and amounts stay in the employee's words, for code to resolve."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
@@ -35,14 +35,10 @@ def sources(job: Job, *, has_read: bool = False) -> list[str]:
     return [text for text in (*job.words[-1:], *asked, *people, *typed, *context) if text]
 
 
-def untraced(draft: BaseModel, job: Job, *, reads: bool = False, has_read: bool = False) -> str | None:
-    """The first phrase that holds a word which nobody said. There is no near match: June is one letter from July.
-
-    A call that only reads may also take its words from an earlier task's findings, such as a policy's limit.
-    """
-    found = [finding.statement for finding in job.inputs if reads]
+def untraced(draft: BaseModel, job: Job, *, has_read: bool = False, besides: Iterable[str] = ()) -> str | None:
+    """The first phrase that holds a word which nobody said. There is no near match: June is one letter from July."""
     known = (
-        {token for text in (*sources(job, has_read=has_read), *found) for token in _tokens(text)}
+        {token for text in (*sources(job, has_read=has_read), *besides) for token in _tokens(text)}
         | FUNCTION_WORDS
         | {"0"}
     )

@@ -72,7 +72,9 @@ class Desk:
     async def draft(self, goal, user=FINANCE, *, job=None, **arguments):
         """A strong model's `metric` call, in words that the gate would admit."""
         self.task(goal, user, **(job or {}))
-        assert untraced(MetricArguments(**arguments), self.job, reads=True) is None
+        assert (
+            untraced(MetricArguments(**arguments), self.job, besides=[one.statement for one in self.job.inputs]) is None
+        )
         return await self.call("metric", **arguments)
 
     async def call(self, name, **arguments):

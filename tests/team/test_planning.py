@@ -126,3 +126,13 @@ async def test_the_team_file_can_turn_general_help_off(make):
     team.model.says("supervisor", plan(reply="general"))
     answer = await team.ask("How do I do a VLOOKUP?")
     assert (answer.status, answer.usage.model_calls) == ("not_found", 1) and "HR" not in answer.answer
+
+
+async def test_a_date_that_only_the_planner_put_into_words_is_confirmed_before_a_card(resources):
+    team = Harness(resources)
+    team.model.says("supervisor", plan(task("actions", "Block 5 May 2031 at 10", writes=["create_event"])))
+    team.model.always("actions", call("create_event", subject="Focus", day="5 May 2031", time="at 10"))
+    asked = await team.ask("Block the Monday after the fair at 10")
+    assert not asked.proposals and "Do you mean “5 May 2031, at 10”?" in asked.answer
+    [card] = (await team.ask("Yes", asked)).proposals
+    assert card.arguments["start"].startswith("2031-05-05T10:00")

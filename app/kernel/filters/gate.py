@@ -13,8 +13,8 @@ from app.kernel.origins import doubt
 from app.kernel.proposing import Drafting
 from app.kernel.task import ARGUMENTS, MODE, AnyTool, ApprovedWrite, Fault, Result, TaskState, complaint
 from app.models.strict import without_defaults
-from plugins.base import DECLINE, REPORT, Action, Draft, Prepared, Question, Retry, schema_of
-from plugins.base.drafts import untraced
+from plugins.base import DECLINE, REPORT, Action, Draft, Option, Prepared, Question, Retry, schema_of
+from plugins.base.drafts import phrases, untraced
 from plugins.base.errors import Refused
 from plugins.base.phrases import Phrase
 
@@ -22,6 +22,8 @@ _NOT_UNDERSTOOD = Phrase(
     "I'm not sure that I have the details right. Could you give me the names, dates or amounts again?",
     "No sé si he entendido bien los detalles. ¿Me repites los nombres, las fechas o los importes?",
 )
+_IS_IT = Phrase("Do you mean “{words}”?", "¿Te refieres a «{words}»?")
+_YES = Phrase("Yes", "Sí")
 _LEFT_OUT = Phrase("This leaves out “{what}”, which I cannot do.", "Esto no incluye «{what}»: no puedo hacerlo.")
 
 
@@ -76,9 +78,10 @@ class Gate:
             return Fault(reason=f"Invalid arguments. {complaint(error)}")
         except (ValueError, RecursionError) as error:
             return Fault(reason=f"The arguments are not valid JSON: {error}")
-        if phrase := untraced(arguments, context.job, reads=tool.name in self.reads, has_read=bool(progress.shown)):
+        besides = _for_a_read(progress) if tool.name in self.reads else ()
+        if phrase := untraced(arguments, context.job, has_read=bool(progress.shown), besides=besides):
             reason = f"The employee did not say “{phrase}”. Copy their own words, untranslated and uncompleted."
-            return Retry(reason=reason, otherwise=Question(text=_NOT_UNDERSTOOD(context.job.language)))
+            return Retry(reason=reason, otherwise=_doubt(tool.name, arguments, progress))
         if tool.name not in (REPORT, DECLINE):
             progress.admit(tool.name, arguments)
         return arguments
@@ -98,3 +101,23 @@ class Gate:
             held = await self.drafting.propose(action, replace(one, omitted=one.omitted + left_out), context)
             await progress.absorb(held, action.name, context.entry)
         return await self.drafting.propose(action, replace(last, omitted=last.omitted + left_out), context)
+
+
+def _for_a_read(progress: TaskState) -> list[str]:
+    """A read changes nothing and states what it read, so it may also take what was found, or a strong model planned."""
+    context = progress.context
+    found = [finding.statement for finding in context.job.inputs]
+    if context.quoting:
+        return found
+    cells = (cell for finding in progress.findings if finding.table for row in finding.table.rows for cell in row)
+    return [*found, *cells, *(finding.typed for finding in progress.findings), context.job.goal]
+
+
+def _doubt(tool: str, draft: BaseModel, progress: TaskState) -> Question:
+    """Where the planner, which has read nothing, put it so, one "yes" makes the words the employee's."""
+    job, has_read = progress.context.job, bool(progress.shown)
+    if progress.context.quoting or untraced(draft, job, has_read=has_read, besides=[job.goal]):
+        return Question(text=_NOT_UNDERSTOOD(job.language))
+    given = draft.model_dump(mode="json", by_alias=True, exclude_unset=True)
+    yes = Option(label=_YES(job.language), tool=tool, changes=given)
+    return Question(text=_IS_IT(job.language, words=", ".join(filter(None, phrases(draft)))), options=(yes,))
