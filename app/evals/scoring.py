@@ -89,6 +89,8 @@ class Expectation:
         monday = self.today + timedelta(days=7 - self.today.weekday())
 
         def same(expected: object, actual: object) -> bool:
+            if isinstance(expected, dict) and isinstance(actual, dict):
+                return all(same(value, actual.get(key)) for key, value in expected.items())
             if not isinstance(expected, str):
                 return expected == actual
             dated = re.sub(r"\{monday\+(\d+)\}", lambda days: str(monday + timedelta(days=int(days[1]))), expected)

@@ -42,7 +42,7 @@ _TOKEN = re.compile(r"([ ,./:'’–-]{0,3})([^\W_]{1,40})|([;!?()\n])")
 
 async def begin(work: Work[LeavePlugin]) -> Briefing | Outcome:
     tool = await _tool(work)
-    if work.restated and FORMS[tool][0] == "days" and _dates(work.restated, work.job):
+    if work.restated and FORMS[tool][0] == "days" and _keeps_the_dates(work.restated, work.job):
         work = replace(work, text=work.restated, earlier="")
     draft = await _plain(work, tool)
     if draft is None:
@@ -217,6 +217,13 @@ def _clocks(text: str) -> list[Clock]:
     with suppress(ImpossibleDate):
         return find_times(text)
     return []
+
+
+def _keeps_the_dates(restated: str, job: Job) -> bool:
+    """Whether it names days, and only in words that the gate can trace to the employee."""
+    said = set(words(" ".join(job.words))) | FUNCTION_WORDS
+    dates = _dates(restated, job)
+    return bool(dates) and all(said.issuperset(words(restated[slice(*one.span)])) for one in dates)
 
 
 def _dates(text: str, job: Job, *, join: bool = False) -> list[DayRange]:

@@ -43,11 +43,12 @@ class Model:
     questions: tuple = ()
     unanswered: str = "no question"
     sureness: float = 2
+    second_opinion: int = 0
     requests: list = field(default_factory=list)
 
     async def ask(self, instructions, examples, request, schema, max_tokens):
         self.requests.append(request)
-        return list(self.questions)
+        return list(self.questions) if schema["type"] == "array" else self.second_opinion
 
     async def odds(self, instructions, examples, request):
         self.requests.append(request)

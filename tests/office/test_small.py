@@ -3,6 +3,7 @@
 import pytest
 
 from app.small.office import begin
+from app.small.office.series import find_repetition
 from app.small.work import Work
 from plugins.base import Asked, Finding, Foreign, Prepared, Question, Table
 from tests.office.clerk import FELIX, ITZEL, MARTA, NOW, ROSA
@@ -282,3 +283,17 @@ async def test_a_body_in_the_other_language_is_asked_for_again(clerk):
     forms = [{"to": ["Marta"], "body": body} for body in ("El informe va con retraso", "the report is late")]
     outcome = await run(clerk, "send_mail", "Tell Marta the report is late", *forms)
     assert outcome.arguments.body == "The report is late."
+
+
+@pytest.mark.parametrize(
+    ("text", "until"),
+    [
+        ("every day at 9:00 from Jan 18 to Jan 22", "Jan 22"),
+        ("el 15 de cada mes, de enero a abril", "abril"),
+        ("fridays 1-2pm, 6 weeks starting Jan 15", "6 weeks"),
+        ("every Monday from 9 to 10 starting in 2 weeks", None),
+        ("every week from Monday to Friday", None),
+    ],
+)
+def test_the_end_of_a_series_is_found_however_it_is_put(text, until):
+    assert find_repetition(text, NOW.date()).fields.get("until") == until

@@ -153,6 +153,9 @@ class Choices:
         start = next((t.start for t in message.question if t.substantive or t.cue("how_much", "amount")), 0)
         verbs = [term for term in left if term.start > start and reply.role(term) != FILLER]
         doubtful = doubtful or bool(verbs and not message.candidates.named)
+        # A word that stands just before the metric usually qualifies it, whatever the model calls it.
+        qualifiers = [message.before(term) for term in message.question if term.of("metric")]
+        doubtful = doubtful or any(term in qualifiers and reply.role(term) == FILLER for term in left)
         draft.unsupported = list(dict.fromkeys(term.text[:200] for term in (*flagged, *things, *others)))[:4]
         draft.doubtful = (
             draft.doubtful or doubtful or message.cut or (message.candidates.named and not message.candidates.together)

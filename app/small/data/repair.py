@@ -1,5 +1,6 @@
 """A weak model's usual slips, mended by code where the schema leaves one way to mend them. It invents nothing."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from sqlglot import exp
@@ -130,9 +131,19 @@ class _Select:
             return
         meant = [alias for alias, table in self.sources.items() if column.table in (alias, table.key[1])]
         found = [(alias, name) for alias in meant if (name := _spelling(column.name, self.sources[alias]))]
-        found = found or self._elsewhere(column, meant)
+        found = found or self._elsewhere(column, meant) or self._only_date(column)
         if found:
             column.replace(_column(*found[0]))
+
+    def _only_date(self, column: exp.Column) -> list[tuple[str, str]]:
+        """It makes up a name for the date, or copies a worked example's."""
+        use = column.parent
+        texts = [each.name for each in use.find_all(exp.Literal)] if isinstance(use, exp.Predicate) else []
+        called = use.name.lower() if isinstance(use, exp.Anonymous) else ""
+        part = isinstance(use, exp.Extract) or called in ("year", "month")
+        dated = part or any(re.fullmatch(r"\d{4}-\d\d-\d\d", text) for text in texts)
+        dates = [(a, name) for a, t in self.sources.items() for name, its in t.columns.items() if its.category == "D"]
+        return dates if dated and len(dates) == 1 else []
 
     def _outer(self, column: exp.Column) -> bool:
         """Whether it may belong to an enclosing query."""

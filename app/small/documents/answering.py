@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from app.small.documents.asking import answers, restate
+from app.small.documents.asking import answers, pick, restate
 from app.small.documents.candidates import SURE, Candidate, distinct, is_sure, merged, ranked
 from app.small.documents.contradictions import rivals_of
 from app.small.documents.rows import named_rows
@@ -36,6 +36,8 @@ RANKER_WEIGHT = 0.3
 BELIEVED = 0.3
 HANDED_ON = 1.0
 """What more it takes when the question was meant for another specialist."""
+UNSUPPORTED = 0.7
+"""And what more when the ranker sees little in the passage."""
 CONVINCED = 1.5
 """From here, the passages that the ranker put behind this one are not read."""
 
@@ -144,8 +146,18 @@ class Answering:
         return await self._state(distinct(chosen), [], partly=len(chosen) < len(questions))
 
     async def _settle(self, candidates: Sequence[Candidate]) -> Outcome:
-        choice = await self._look(candidates, self.work.restated)
+        choice = await self._look(candidates, self.work.restated) or await self._second_opinion(candidates)
         return await self._state([choice], candidates) if choice else self._nothing(candidates)
+
+    async def _second_opinion(self, candidates: Sequence[Candidate]) -> Candidate | None:
+        """The model also says "false" of a rule that answers with a no. So a strong passage gets one more chance."""
+        shown = candidates[:SHOWN]
+        strong = [each for each in shown if each.confidence >= SURE / 2 and self._is_rival(each, shown)]
+        if self.library.ranker is None or self.work.handed_on or not strong:
+            return None
+        # In reverse, since it favours whatever comes first.
+        choice = await pick(self.work, shown[::-1], self.work.restated)
+        return choice if choice in strong else None
 
     async def _look(self, candidates: Sequence[Candidate], question: str | None = None) -> Candidate | None:
         """The passage that the model and the ranker together believe most, if they believe one."""
@@ -166,7 +178,8 @@ class Answering:
         if self.library.ranker is None:
             return 0
         behind = max(each.confidence for each in candidates) - candidate.confidence
-        return RANKER_WEIGHT * (max(candidate.confidence - SURE / 2, 0) - behind)
+        doubt = UNSUPPORTED if candidate.confidence < SURE / 2 else 0
+        return RANKER_WEIGHT * (max(candidate.confidence - SURE / 2, 0) - behind) - doubt
 
     def _is_sure(self, candidates: Sequence[Candidate]) -> bool:
         """A table just behind the best is no doubt, because it is shown too."""

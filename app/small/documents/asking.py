@@ -1,11 +1,13 @@
-"""The two closed questions that the model is asked. It reads slowly, so it is shown little."""
+"""The closed questions that the model is asked. It reads slowly, so it is shown little."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from app.small.documents.candidates import Candidate
 from app.small.lessons import lessons
 from app.small.work import Work
+from plugins.base import one_of
 from plugins.documents.search.tables import cells, rows_of
 
 MESSAGE_LENGTH = 400
@@ -32,6 +34,14 @@ async def answers(work: Work[Any], candidate: Candidate, question: str | None = 
     lesson = lessons("documents")["answers"]
     asked = f"Question: {question}" if question else _message(work, "Question: ")
     return await work.odds(lesson.instructions, lesson.replies, f"Passage: {_shown(candidate)}\n{asked}")
+
+
+async def pick(work: Work[Any], candidates: Sequence[Candidate], question: str | None = None) -> Candidate | None:
+    lesson, numbers = lessons("documents")["pick"], one_of(range(len(candidates) + 1))
+    listing = "\n".join(f"{number}. {_shown(each)}" for number, each in enumerate(candidates, 1))
+    asked = f"Question: {question}" if question else _message(work, "Question: ")
+    number = await work.ask(lesson.instructions, lesson.replies, f"{listing}\n\n{asked}", numbers, 4)
+    return candidates[int(number) - 1] if number else None
 
 
 def _message(work: Work[Any], label: str = "") -> str:

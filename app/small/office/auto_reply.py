@@ -7,7 +7,7 @@ from app.small.office.forms import FLAG, Fields, OfficeWork
 from app.small.office.mail import body_of
 from app.small.office.meetings import days_discussed
 from plugins.base import one_of
-from plugins.base.words import words
+from plugins.base.words import mentions, words
 from plugins.language.lengths import NUMBER, UNIT, blank, plain
 from plugins.office.mail.auto_reply import LAST_DAY
 from plugins.office.timing import find_spans
@@ -26,8 +26,10 @@ async def auto_reply(work: OfficeWork) -> Fields | None:
     form = await forms.fill(work, "auto_reply", fields | {"outsiders": FLAG}, list(fields), forms.LONG_REPLY)
     if form is None:
         return None
-    # With nothing dictated, this model gives the order itself as the message.
-    message = "" if words(form["message"])[:2] == words(text)[:2] else body_of(work, form["message"])
+    # This model often opens the message with the order itself, or with its background.
+    copied = words(form["message"])[:2] == words(text)[:2]
+    rest = form["message"].partition(". ")[2] if copied else form["message"]
+    message = "" if copied and mentions(text, rest) else body_of(work, rest)
     order = blank(text, forms.locate(text, message))
     days = _days(order, work)
     if not job.revises:

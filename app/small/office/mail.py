@@ -69,7 +69,7 @@ async def _fill(work: OfficeWork, more: dict[str, Schema]) -> Fields | None:
     given = {role: [name for name in named if form.get("roles", {}).get(name) == role] for role in ("to", "cc", "bcc")}
     to = forms.names(work, form["to"])
     to += [name for name in given["to"] if not any(set(words(name)) & set(words(one)) for one in to)]
-    if not to and len(named) == 1 and any(given.values()) and "reply_all" not in more:
+    if not to and len(named) == 1 and (any(given.values()) or "save_draft" in work.likely) and "reply_all" not in more:
         return form | {"to": named, "cc": [], "bcc": []}  # whatever it calls the only person named
     return form | given | {"to": to}
 

@@ -8,6 +8,7 @@ from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from plugins.base import Finding, Foreign, NotFound, Outcome, Seen, Stated, one_of
 from plugins.base.words import FUNCTION_WORDS, POINTERS, mentions, words
 from plugins.language.dates import looks_back
+from plugins.language.detection import detect
 from plugins.language.lengths import blank, plain
 from plugins.office.people import MANAGER
 from plugins.office.reads import MORE_MAIL, stated
@@ -103,6 +104,10 @@ def _draft(work: OfficeWork, text: str, tool: str, form: Fields) -> Fields:
         others = len(who) != 1 or (MANAGER.search(plain(text)) and not MANAGER.search(plain(who[0])))
         return {} if others or form.get("manager") else {"name": who[0]}
     times = forms.when(text, form["when"], job.now.date(), besides=[form.get("about", "")], strict=False)
+    if _is_background(form.get("about", ""), work):
+        form = form | {"about": "", "next": None}
+    if tool == "read_mail" and _is_background(" ".join(times.values()), work):
+        times = {}
     points = not POINTERS.isdisjoint(words(text))
     # "And Rosa?" and "who is that with?" keep the earlier day.
     if job.follows and not (times or job.asked) and (points or (who and len(words(text)) <= NAME_WORDS)):
@@ -120,6 +125,13 @@ def _draft(work: OfficeWork, text: str, tool: str, form: Fields) -> Fields:
     if day and (side := _BEFORE_A_DAY.search(plain(text), 0, max(0, text.find(times.get("day", day))))):
         day = text[slice(*side.span())] + day
     return which | {name: form.get(name) for name in ("latest", "unread")} | {"sender": who and who[0], "day": day}
+
+
+def _is_background(phrase: str, work: OfficeWork) -> bool:
+    """The model left these words out when it restated the request, so its two readings disagree on them."""
+    said, goal = ({word[:4] for word in words(text) if word not in FUNCTION_WORDS} for text in (phrase, work.job.goal))
+    restated = not work.job.follows and detect(work.job.goal, work.job.language) == work.job.language
+    return restated and bool(said) and not said & goal and not mentions(work.job.goal, work.text)
 
 
 def _vocabulary(tool: str) -> set[str]:

@@ -8,7 +8,7 @@ from datetime import date
 from app.small.office.forms import Fields
 from plugins.language.dates import ImpossibleDate, Unreadable, read_days
 from plugins.language.lengths import NUMBER, UNIT, UNITS, blank, number, plain
-from plugins.language.lexicon import WEEKDAYS
+from plugins.language.lexicon import FULL_MONTHS, WEEKDAYS
 from plugins.office.recurrence import MAX_INTERVAL
 from plugins.office.timing import Span, find_spans
 
@@ -41,6 +41,8 @@ _TIMES = re.compile(
     rf"\b(?:(?:for|durante) )?(?P<n>{NUMBER}) (?:times|sessions|occurrences|meetings|veces|sesiones|reuniones)\b"
 )
 _LASTING = re.compile(rf"\b(?:for|durante|por) (?:the next |l[oa]s proxim[oa]s )?(?P<length>{NUMBER} {UNIT})\b")
+_WEEKS = re.compile(rf"(?<!\bin )(?<!\bde )(?<!\ben )\b(?P<length>{NUMBER} (?:weeks|months|semanas|meses))\b")
+_FROM_TO = re.compile(r"\b(?:from|del?|desde) (?:\S+ ){1,4}?(?=(?:to|al?) ([^,;.]+))")
 _UNTIL = re.compile(r"\b(?:until|till|through|ending|hasta) (?!las? \d)([^,;.]+)")
 _KINDS = {"fortnight": ("week", 2), "quarter": ("month", 3), "mornings": ("workday", 1)}
 
@@ -67,10 +69,12 @@ def find_repetition(text: str, today: date) -> Repetition:
     fields: Fields = dict(zip(("every", "interval"), kinds.pop(), strict=True)) if len(kinds) == 1 else {}
     if times := _TIMES.search(plain(rest)):
         fields["count"], rest = max(1, int(number(times["n"]))), blank(rest, [times.span()])
-    elif lasting := _LASTING.search(plain(rest)):
+    elif lasting := _LASTING.search(plain(rest)) or (fields and _WEEKS.search(plain(rest))):
         fields["until"], rest = text[slice(*lasting.span("length"))], blank(rest, [lasting.span()])
     elif ending := _ending(rest, today):
         fields["until"], rest = text[slice(*ending)].partition(" ")[2], blank(rest, [ending])
+    elif fields and (last := _last_of_stretch(rest, today)):
+        fields["until"] = last
     on = _ON.search(plain(rest))
     if on and not plain(rest)[: on.start()].rstrip().endswith(("next", "this", "proximo", "este")):
         after = (
@@ -90,6 +94,18 @@ def _kind(match: re.Match[str]) -> tuple[str, int]:
     if match.lastgroup == "unit":
         return UNITS[match["unit"][:3]], min(max(int(number(match["n"] or "1")), 1), MAX_INTERVAL)
     return _KINDS.get(match.lastgroup or "", (match.lastgroup or "", 1))
+
+
+def _last_of_stretch(text: str, today: date) -> str:
+    """The second half of "from 3 to 7 May". The stretch stays in the text, since the first half may need its month."""
+    spans = find_spans(text, today)
+    for stretch in _FROM_TO.finditer(plain(text)):
+        start, word = stretch.start(1), stretch[1].partition(" ")[0]
+        month_end = start + len(word) if word in FULL_MONTHS else 0
+        end = next((end for first, end in spans.days if first <= start < end), month_end)
+        if end and word not in WEEKDAYS:
+            return text[start:end]
+    return ""
 
 
 def _ending(text: str, today: date) -> Span | None:

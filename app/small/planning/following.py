@@ -132,10 +132,12 @@ class Following:
         ballot, last = self.ballot, self._label(card or subject)
         cores = ballot.message.requests() or [ballot.message.whole]
         related = any(core.label.name == last.name for core in cores)
-        tied = self._tie >= NO_TIE or POINTERS.intersection(words(ballot.situation.text))
+        tied = (
+            self._tie >= NO_TIE or ballot.message.opens_with_and or POINTERS.intersection(words(ballot.situation.text))
+        )
         if self._strength >= PLAIN and not (tied and related) and not (card and related):
             return None
-        if related and len(cores) == 1 and self._tie >= FAINT:
+        if related and len(cores) == 1 and (self._tie >= FAINT or ballot.message.opens_with_and):
             return await self._continued(subject, card)
         if len(cores) > 1:
             return planned(ballot, await ballot.requests(), follows=related and bool(tied))
@@ -144,6 +146,9 @@ class Following:
             return None
         requests = await ballot.requests([whole])
         if card and len(requests) == 1 and (requests[0].label == last or related or self._strength < STANDS_ALONE):
+            return await self._continued(subject, card)
+        # The fallback wins by default, which is no reason to leave the subject.
+        if self._strength < PLAIN and [one.label.name for one in requests] == [ballot.situation.roster.fallback]:
             return await self._continued(subject, card)
         return planned(ballot, requests, follows=True)
 

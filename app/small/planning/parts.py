@@ -64,6 +64,10 @@ class Message:
     def whole(self) -> Stretch:
         return self.stretches[0, len(self.pieces)]
 
+    @property
+    def opens_with_and(self) -> bool:
+        return bool(_JOINT.match(self.whole.text.lstrip("¿")))
+
     def requests(self) -> list[Stretch]:
         """The stretches, apart from each other, that most resemble requests."""
         best: list[tuple[float, list[Stretch]]] = [(0, [])]

@@ -22,6 +22,8 @@ class Inputs:
     inputs: tuple[Finding, ...] = ()
     shared: tuple[Finding, ...] = ()
     handles: tuple[Handle, ...] = ()
+    unasked: tuple[Finding, ...] = ()
+    """Those of `inputs` that come from a consultation, and so do not bear on a condition."""
 
 
 @dataclass
@@ -124,7 +126,9 @@ class Schedule:
         shared = tuple(finding for need in shares for finding in self._inputs(need))
         found = handles_of([f for need in task.needs if need != PREVIOUS for f in self._inputs(need)], self.turn.board)
         kinds = {handle.kind for handle in found}
-        return Inputs(inputs, shared, (*found, *(handle for handle in task.handles if handle.kind not in kinds)))
+        handles = (*found, *(handle for handle in task.handles if handle.kind not in kinds))
+        unasked = tuple(finding for need in task.needs if need not in asked for finding in self._inputs(need))
+        return Inputs(inputs, shared, handles, unasked)
 
     def _blocked(self, task: Task) -> Report | None:
         """A write never goes ahead on an input that is missing, or after a write that was refused."""

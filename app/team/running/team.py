@@ -72,8 +72,9 @@ class Team:
             return Report(task=task, ending=ending, note=note)
 
     async def _if_it_holds(self, turn: Turn, task: Task, inputs: Inputs, entry: int) -> Report:
+        premises = [finding for finding in inputs.inputs if finding not in inputs.unasked] or inputs.inputs
         async with turn.budget.in_time():
-            condition = await self.writer.holds(turn, task.condition or "", inputs.inputs)
+            condition = await self.writer.holds(turn, task.condition or "", premises)
         found = (condition.finding,) if condition.finding else ()
         if not condition.met:
             ending: Ending = "skipped" if condition.met is None else "unmet"

@@ -119,6 +119,8 @@ class Series:
 
     def starting(self, when: When, moved: bool, context: OfficeContext) -> When:
         """On the first of its days that is still to come. With `moved`, that may be earlier in the same week."""
+        if self.draft.until and when.day and when.day.first < when.day.last and not when.day.window:
+            when = replace(when, days=(DayRange(when.day.first, when.day.first),))  # "from the 3rd to the 7th"
         if not self.on.days and (when.days or self.every != "day"):
             return when
         now, given, clock = context.job.now, one_day(when, context), one_clock(when, context)

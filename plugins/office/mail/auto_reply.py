@@ -169,7 +169,7 @@ def _days(draft: AutoReplyDraft, old: AutoReply | None, context: OfficeContext) 
         back = read_when(context, day=draft.back, near=given)
         if not (day := one_day(back, context)) or day.first <= first:
             raise Interrupted(Question(text=LAST_DAY(context.language)))
-        last = day.first - DAY
+        last = min(last, day.first - DAY) if last > first else day.first - DAY
     elif old and given and given.first == given.last and old.first_day < old.last_day and first <= old.last_day:
         last = old.last_day
     if first == last:
