@@ -53,7 +53,7 @@ async def test_an_answer_closes_its_gap_and_is_cited_whole(site, hr):
 async def test_a_weak_model_quotes_it_too(site, hr, resources):
     await approve(hr)
     team = Harness(resources, "small")
-    team.model.always("documents", "1").always("supervisor", '[{"request": "Dogs?", "tool": "documents"}]')
+    team.model.always("documents", "true").always("supervisor", '[{"request": "Dogs?", "tool": "documents"}]')
     answer = await team.ask("Is it allowed to bring dogs to the office?")
     assert [cited.quote for cited in answer.citations] == [WELCOME]
 
