@@ -43,7 +43,7 @@ class Work(Generic[AnyPlugin]):
     handed_on: bool = False
     """Another specialist has tried first."""
     checks: bool = False
-    """The text is a condition, and the task finds out whether it holds."""
+    """The task finds one premise of a condition or a comparison, and not the whole answer."""
 
     @property
     def restated(self) -> str | None:

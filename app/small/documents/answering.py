@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from app.small.documents.asking import answers, pick, restate
-from app.small.documents.candidates import SURE, Candidate, distinct, is_sure, merged, ranked
+from app.small.documents.candidates import SURE, SURE_LEAD, Candidate, distinct, is_sure, lead, merged, ranked
 from app.small.documents.contradictions import rivals_of
 from app.small.documents.rows import named_rows
 from app.small.documents.stating import Shown, last_quoted, stated
@@ -80,7 +80,7 @@ class Answering:
 
         if terms(work.job.goal) != terms(work.text):
             candidates = merged([*candidates, *await self._ranked(work.job.goal)])
-        if confirmed() and (single or work.optional):
+        if (confirmed() and (single or work.optional)) or self._is_premise(candidates):
             return await self._state(candidates[:1], candidates)
         if work.optional:
             return NotFound()
@@ -180,6 +180,11 @@ class Answering:
         behind = max(each.confidence for each in candidates) - candidate.confidence
         doubt = UNSUPPORTED if candidate.confidence < SURE / 2 else 0
         return RANKER_WEIGHT * (max(candidate.confidence - SURE / 2, 0) - behind) - doubt
+
+    def _is_premise(self, candidates: Sequence[Candidate]) -> bool:
+        """A rule that is only half of the answer, which the model would therefore deny."""
+        strong = self.library.ranker is not None and candidates[0].confidence >= SURE / 2
+        return self.work.checks and strong and lead(candidates) >= SURE_LEAD
 
     def _is_sure(self, candidates: Sequence[Candidate]) -> bool:
         """A table just behind the best is no doubt, because it is shown too."""

@@ -67,6 +67,10 @@ async def _fill(work: OfficeWork, more: dict[str, Schema]) -> Fields | None:
         form = await forms.fill(work, "mail", fields | own, required, forms.LONG_REPLY) or form
     named = [name for name in named if await _may_receive(work, name, form["body"])]
     given = {role: [name for name in named if form.get("roles", {}).get(name) == role] for role in ("to", "cc", "bcc")}
+    # Someone who is named once, and in the message itself, is only spoken of.
+    said = words(forms.text_of(work))
+    spoken_of = [name for name in named if mentions(form["body"], name) and said.count(words(name)[0]) == 1]
+    given = {role: [name for name in names if name not in spoken_of] for role, names in given.items()}
     to = forms.names(work, form["to"])
     to += [name for name in given["to"] if not any(set(words(name)) & set(words(one)) for one in to)]
     if not to and len(named) == 1 and (any(given.values()) or "save_draft" in work.likely) and "reply_all" not in more:

@@ -121,7 +121,16 @@ async def move(work: OfficeWork) -> Fields | None:
         old, new = "", text  # a correction that names only a time is about where it goes
     after = forms.when(new, form["to"], today, besides=[form["about"]], strict=not form.get("first_free"))
     moved = {f"new_{name}": value for name, value in after.items()}
+    if not shifts and list(moved) == ["new_length"] and (way := await _way(work)) in ("later", "earlier"):
+        moved = {f"{way}_by": after["length"]}
     return _which(work, form, old) | moved | shifts | {"first_free": form.get("first_free")}
+
+
+async def _way(work: OfficeWork) -> str | None:
+    """With only a length to go on, the form cannot tell "an hour later" from "an hour long"."""
+    lesson, ways = lessons("office")["way"], one_of(["later", "earlier", "lasts"])
+    way: str | None = await work.ask(lesson.instructions, lesson.replies, forms.text_of(work), ways, 6)
+    return way
 
 
 async def cancellation(work: OfficeWork) -> Fields | None:

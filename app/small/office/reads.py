@@ -85,6 +85,9 @@ async def _asked(work: OfficeWork, text: str, tool: str | None) -> tuple[str, Fi
     tool = tool or _TOOLS[form["topic"]]
     if tool not in work.tools:
         return None
+    if tool == "find_person" and not form["who"]:
+        lesson = lessons("office")["own_manager"]
+        form["manager"] = await work.ask(lesson.instructions, lesson.replies, text, FLAG, 2)
     # "Meetings" or "new" is how one asks, and not what to search for.
     about = " ".join(word for word in form["about"].split() if not set(words(word)) <= _vocabulary(tool))
     # A subject or a day in the sentences before the question is why they ask, and would hide what they want.

@@ -113,7 +113,9 @@ class Ballot:
         """The votes that need no model. A search can add to a read's, and never to a write's."""
         if (core.first, core.stop) not in self._tallies:
             votes = self._tallies[core.first, core.stop] = _votes(core, self.message.without_condition(core, stretch))
-            for label in _ranked(votes)[:3] if _lead(votes) < SURE else ():
+            # What a mail should say often matches some policy.
+            order = self.restater.routing.opens_an_order(core.text) and any(map(self.writes, _ranked(votes)[:2]))
+            for label in _ranked(votes)[:3] if _lead(votes) < SURE and not order else ():
                 reads = label == Label("specialist", label.name) and votes[label] > FAINT
                 if reads and (support := await self.support(label.name, stretch.text)) is not None:
                     votes[label] += SEARCH_VOTE * (support - USUAL_SUPPORT)
@@ -145,7 +147,12 @@ class Ballot:
         votes = await self._tally(request.core, request.stretch)
         if _lead(votes) >= SURE:
             return replace(request, label=_ranked(votes)[0])
-        if restated := request.restated:
+        first = _ranked(votes)[0]
+        restated, clear = request.restated, votes[first] >= STANDS_ALONE and _lead(votes) >= SURE / 2
+        if restated and clear and self.writes(first) and restated.label.name == first.name:
+            # Restating often swaps the verb, which is all that tells one specialist's writes apart.
+            return replace(request, label=first)
+        if restated:
             votes = {label: vote + RESTATED_VOTE * restated.scores.of[label] for label, vote in votes.items()}
             votes[restated.label] += MODEL_VOTE
         fallback = Label("specialist", self.situation.roster.fallback or "")
