@@ -30,7 +30,7 @@ from plugins.base.errors import (
     Refused,
     Unavailable,
 )
-from plugins.base.phrases import Language, Phrase
+from plugins.text.phrases import Language, Phrase
 
 if TYPE_CHECKING:
     from app.kernel.specialist import Specialist

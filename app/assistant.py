@@ -24,9 +24,9 @@ from app.team.answering.wording import REST_FAILED
 from app.team.running.conversation import with_receipts
 from plugins.base import Caller, Finding, State, new_id
 from plugins.base.errors import Conflict, InvalidInput, NotFound, TooLarge, Unavailable
-from plugins.base.phrases import Phrase
 from plugins.base.postgres import storable
 from plugins.language.detection import detect
+from plugins.text.phrases import Phrase
 
 if TYPE_CHECKING:
     from app.team.running.runner import Runner

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from plugins.base import Asked, Contradiction, Finding, Handle, Option, Record, State
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language
 
 PREVIOUS = "previous"
 """Among a task's needs, the last answer that had findings."""

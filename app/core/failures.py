@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import asyncpg
 
 from plugins.base.errors import ConserjeError, InvalidInput, Unavailable
-from plugins.base.phrases import Language, Phrase
+from plugins.text.phrases import Language, Phrase
 
 log = logging.getLogger("conserje")
 

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from plugins.base import Awaiting, Caption, Origin, Preview, Receipt, Record, State, Status, Table
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language
 
 RunStatus = Literal["answered", "partial", "needs_approval", "needs_input", "not_found", "escalated"]
 ProposalState = Literal["pending", "executing", "done", "failed", "unknown", "rejected", "expired", "superseded"]

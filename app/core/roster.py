@@ -5,10 +5,10 @@ from typing import Annotated
 
 from pydantic import PositiveFloat, PositiveInt, StringConstraints
 
-from plugins.base import Autonomy, Record, State
-from plugins.base.phrases import Label, Phrase
+from plugins.base import Autonomy, Label, Record, State
 from plugins.escalations.groups import Group
 from plugins.mcp import Server
+from plugins.text.phrases import Phrase
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
 ANY_TOOL = "*"

@@ -15,7 +15,7 @@ from app.core.records import Event, Memory
 from app.core.results import Proposal
 from plugins.base import Caller, Employee, Record, State
 from plugins.base.errors import ConserjeError
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language
 
 T = TypeVar("T")
 

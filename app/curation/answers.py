@@ -16,14 +16,14 @@ from app.store.messages import post
 from app.store.people import People, UnknownUser
 from plugins.base import Caller, Notice, Record, new_id
 from plugins.base.errors import InvalidInput, NotFound
-from plugins.base.phrases import Phrase
 from plugins.base.postgres import Connection, Pool
-from plugins.base.words import mentions
 from plugins.documents.approved import shelve
 from plugins.documents.catalog import ANSWER_KEY
 from plugins.documents.library import Library
 from plugins.documents.passages import MAX_CHARACTERS
 from plugins.documents.readers import EVERYONE, identities, readers_of
+from plugins.text.phrases import Phrase
+from plugins.text.words import mentions
 
 REVIEW_AFTER = timedelta(days=180)
 MAX_QUESTION = 500

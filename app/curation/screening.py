@@ -8,8 +8,8 @@ from pathlib import Path
 
 from app.core.roster import Roster
 from app.store.vectors import ExampleVectors
-from plugins.base.words import FUNCTION_WORDS, fold, words
 from plugins.documents.vectors import Vectors
+from plugins.text.words import FUNCTION_WORDS, fold, words
 
 UNRELATED = 0.4
 """Below this cosine, being nearer to a private example than to an ordinary one means nothing."""

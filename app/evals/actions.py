@@ -17,7 +17,7 @@ from app.wiring.installation import Installation
 from app.wiring.resources import open_store
 from plugins.base import Record
 from plugins.base.errors import ConserjeError, InvalidInput, Misconfigured
-from plugins.base.words import mentions
+from plugins.text.words import mentions
 
 CASES = Path(__file__).parent / "sets" / "actions.toml"
 NOW = datetime(2027, 3, 24, 8, tzinfo=UTC)

@@ -8,8 +8,8 @@ from app.core.results import RunStatus
 from app.store.runs import Run
 from plugins.base import Record, State
 from plugins.base.errors import InvalidInput
-from plugins.base.phrases import Language
 from plugins.files.encoding import decode
+from plugins.text.phrases import Language
 
 SHIPPED = Path(__file__).parent / "sets" / "team.jsonl"
 

@@ -11,8 +11,8 @@ from app.core.results import Answer, Entry
 from app.evals.cases import Case, Write
 from app.evals.sandbox import Trajectory
 from plugins.base import Evidence, Finding, Table
-from plugins.base.words import mentions
 from plugins.language.quantities import quantities
+from plugins.text.words import mentions
 
 Blame = Literal["routing", "execution", "consolidation"]
 CHECKS = ("routing", "status", "figures", "citations", "wording", "abstention", "proposals")

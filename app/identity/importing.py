@@ -13,8 +13,8 @@ import asyncpg
 from plugins.base import Record, new_id
 from plugins.base.errors import Conflict, InvalidInput
 from plugins.base.postgres import Connection, Pool
-from plugins.base.words import words
 from plugins.files.sheets import Sheet, read_sheets
+from plugins.text.words import words
 
 MAX_CELL = 2000
 HEADINGS = {

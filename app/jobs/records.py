@@ -12,7 +12,7 @@ from app.core.results import Answer, Decision, Message
 from app.core.turn import Step
 from plugins.base import Caller, Record, State, new_id
 from plugins.base.errors import ConserjeError
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language
 
 JobState = Literal["queued", "running", "done", "failed", "stopped"]
 

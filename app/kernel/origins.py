@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from plugins.base import Action, Evidence, Job, Prepared
-from plugins.base.phrases import Phrase
 from plugins.language.quantities import calendar_days, quantities
+from plugins.text.phrases import Phrase
 
 _ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|https?://[^\s\"']*[\w/]")
 _UNSAID = Phrase(

@@ -11,8 +11,8 @@ from app.core.results import Proposal
 from app.kernel.task import TaskContext
 from app.store.proposals import Proposals
 from plugins.base import Action, Caller, Origin, Prepared, Preview, new_id
-from plugins.base.phrases import Language, Phrase
 from plugins.base.postgres import storable
+from plugins.text.phrases import Language, Phrase
 
 # Characters that draw nothing without being in a control or format category.
 _BLANK = {

@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from plugins.base import Action, Attempt, Caller, Job, Prepared, Preview, Receipt, Seen, Stated, Tool
 from plugins.base.errors import Refused
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language
 
 
 class Unmarked(Action[BaseModel, BaseModel]):

@@ -8,7 +8,6 @@ from typing import Any
 from app.small.lessons import Lesson, lessons
 from app.small.work import Work
 from plugins.base import DECLINE, Briefing, Job, Outcome, Retry, Schema, State, one_of, schema_of
-from plugins.base.words import FUNCTION_WORDS, words
 from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, find_days, find_length, read_list
 from plugins.language.lengths import NUMBERS, blank, find_minutes, plain
 from plugins.language.lexicon import MONTHS
@@ -19,6 +18,7 @@ from plugins.leave.contract import MAX_WORDS, People, PeopleQuery
 from plugins.leave.plugin import LeavePlugin
 from plugins.leave.system import HrRefusal, Stop
 from plugins.leave.wishes import read_length
+from plugins.text.words import FUNCTION_WORDS, words
 
 MESSAGE_LENGTH = 600
 QUOTE_WORDS = 14

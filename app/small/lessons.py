@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from plugins.base import Example, State
-from plugins.base.words import FUNCTION_WORDS, words
+from plugins.text.words import FUNCTION_WORDS, words
 
 
 @dataclass(frozen=True)

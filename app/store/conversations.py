@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from app.store.runs import TITLE_LENGTH
 from plugins.base.errors import Conflict, NotFound
-from plugins.base.phrases import Phrase
 from plugins.base.postgres import Connection, Pool
+from plugins.text.phrases import Phrase
 
 _BUSY = Phrase(
     "A message in this conversation is being answered. Stop it, or wait, and try again.",

@@ -8,8 +8,8 @@ from typing import Literal
 from app.store.messages import post
 from plugins.base import Caller, Notice, Record
 from plugins.base.errors import Conflict, NotFound, TooLarge
-from plugins.base.phrases import Phrase
 from plugins.base.postgres import Connection, Pool
+from plugins.text.phrases import Phrase
 
 Reason = Literal["unverified", "limit", "disputed", "asked"]
 _REPLIED = Phrase("{name} replied about “{question}”: {text}", "{name} ha respondido sobre «{question}»: {text}")

@@ -6,8 +6,8 @@ from app.core.records import Memory
 from app.core.results import Proposal
 from plugins.base import Receipt, new_id
 from plugins.base.errors import NotFound, TooLarge
-from plugins.base.phrases import Phrase
 from plugins.base.postgres import Connection, Pool
+from plugins.text.phrases import Phrase
 
 MAX_PREFERENCES = 20
 MAX_PREFERENCE_LENGTH = 300

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from app.core.results import Message
 from plugins.base import Notice, new_id
 from plugins.base.errors import NotFound
-from plugins.base.phrases import Language
 from plugins.base.postgres import Connection, Pool
+from plugins.text.phrases import Language
 
 FIELDS = "id, coalesce(texts ->> $2, text) AS text, choices, created_at"
 """$2 is the reader's language. `text` is in that of their record."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from app.core.results import Message
 from app.store.messages import FIELDS
-from plugins.base.phrases import Language
 from plugins.base.postgres import Pool
+from plugins.text.phrases import Language
 
 LISTED = 50
 

@@ -8,7 +8,7 @@ from zoneinfo import available_timezones
 from plugins.base import Caller
 from plugins.base.errors import Forbidden, NotFound
 from plugins.base.postgres import Pool, folded
-from plugins.base.words import words
+from plugins.text.words import words
 
 _SELECT = "SELECT id, email, name, groups, timezone, office, language FROM conserje.people WHERE "
 

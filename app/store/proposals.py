@@ -13,8 +13,8 @@ from app.store.memory import add_episode
 from app.store.messages import post
 from plugins.base import Caller, Receipt, State
 from plugins.base.errors import Conflict, ConserjeError, NoEffect, NotFound
-from plugins.base.phrases import Phrase
 from plugins.base.postgres import Connection, Pool
+from plugins.text.phrases import Phrase
 
 _COLUMNS = ", ".join(Proposal.model_fields)
 _SELECT = f"SELECT {_COLUMNS} FROM conserje.proposals"

@@ -14,7 +14,7 @@ from app.store.questions import DocumentQuestion, note
 from plugins.base import Caller, Record
 from plugins.base.errors import NotFound
 from plugins.base.postgres import Pool, folded
-from plugins.base.words import words
+from plugins.text.words import words
 
 TITLE_LENGTH = 80
 

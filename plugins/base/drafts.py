@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from plugins.base.job import Job
 from plugins.base.schemas import Schema, schema_of
-from plugins.base.words import FUNCTION_WORDS, fold
+from plugins.text.words import FUNCTION_WORDS, fold
 
 SAID = "x-said"
 Said = Annotated[str, Field(max_length=200, json_schema_extra={SAID: True})]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar, Self
 
-from plugins.base.phrases import Language, Phrase
+from plugins.text.phrases import Language, Phrase
 
 
 class ConserjeError(Exception):

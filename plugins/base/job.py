@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from plugins.base.phrases import Language
 from plugins.base.records import Caller, Employee, Finding, Handle, HandleKind, Record, State
+from plugins.text.phrases import Language
 
 Autonomy = Literal["low", "medium", "high"]
 Origin = Literal["employee", "directory", "code", "finding", "model"]

@@ -4,15 +4,17 @@ import re
 import secrets
 from datetime import date
 from decimal import Decimal
-from typing import Literal
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language, Phrase
 
 Status = Literal["verified", "inferred", "unknown"]
 State = dict[str, JsonValue]
+Label = Annotated[Phrase, BeforeValidator(lambda given: (given, given) if isinstance(given, str) else given)]
+"""A phrase in a team file or a catalog, where one string may stand for both languages."""
 
 
 def new_id() -> str:

@@ -12,9 +12,9 @@ from pydantic import BaseModel
 from plugins.base.functions import functions_of
 from plugins.base.job import Job, Origin
 from plugins.base.outcomes import Outcome, Stated
-from plugins.base.phrases import Language
 from plugins.base.records import Awaiting, Caller, DayOff, Employee, Evidence, Receipt, Record, State
 from plugins.base.schemas import Schema
+from plugins.text.phrases import Language
 
 Drafted = TypeVar("Drafted", bound=BaseModel)
 Exact = TypeVar("Exact", bound=BaseModel)

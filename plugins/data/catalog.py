@@ -11,9 +11,8 @@ import sqlglot
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 from sqlglot import exp
 
-from plugins.base import Record
+from plugins.base import Label, Record
 from plugins.base.errors import Misconfigured
-from plugins.base.phrases import Label
 from plugins.data.functions import AGGREGATES
 from plugins.language.periods import Calendar
 

@@ -15,7 +15,7 @@ from babel.numbers import format_currency, format_decimal, is_currency
 from pydantic import JsonValue
 
 from plugins.base import Caller
-from plugins.base.phrases import Language, Phrase
+from plugins.text.phrases import Language, Phrase
 
 CELL_CHARACTERS = 200
 DECIMALS = 4

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from plugins.base.words import FUNCTION_WORDS, words
+from plugins.text.words import FUNCTION_WORDS, words
 
 KEPT_PHRASES = 30_000
 

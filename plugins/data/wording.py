@@ -7,12 +7,12 @@ from typing import Any
 
 from babel.dates import format_date
 
-from plugins.base.phrases import Language, Phrase
 from plugins.data.catalog import Catalog
 from plugins.data.cells import Formats
 from plugins.data.request import Bound, Filter, Reading, Shape
 from plugins.language.lexicon import listed
 from plugins.language.periods import months_from
+from plugins.text.phrases import Language, Phrase
 
 PARTIAL = Phrase("This covers only what you may see{scope}.", "Solo incluye lo que tú puedes ver{scope}.")
 PARTIAL_FOR_OTHERS = Phrase("This covers only what I may see{scope}.", "Solo incluye lo que yo puedo ver{scope}.")

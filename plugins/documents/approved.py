@@ -4,7 +4,6 @@ import hashlib
 from dataclasses import replace
 
 from plugins.base import new_id
-from plugins.base.phrases import Phrase
 from plugins.documents.catalog import ANSWER_KEY, Document
 from plugins.documents.formats import EDITION
 from plugins.documents.passages import Passage
@@ -12,6 +11,7 @@ from plugins.documents.readers import Readers
 from plugins.documents.search.scoring import Hit
 from plugins.documents.shelf import Draft, Shelf
 from plugins.language.detection import detect
+from plugins.text.phrases import Phrase
 
 RIVAL_SHARE = 0.85
 LEAD = 0.001

@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from datetime import date
 
-from plugins.base.words import fold
 from plugins.documents.content import Content
 from plugins.language.lexicon import MONTHS
+from plugins.text.words import fold
 
 OPENING_BLOCKS = 12
 CLOSING_BLOCKS = 3

@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from plugins.base.phrases import Language
-from plugins.base.words import words
+from plugins.text.phrases import Language
+from plugins.text.words import words
 
 STEM_LENGTH = 6
 MAX_LENGTH = 40

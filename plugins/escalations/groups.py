@@ -4,8 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from plugins.base import Record
-from plugins.base.phrases import Label
+from plugins.base import Label, Record
 
 Address = Annotated[str, StringConstraints(pattern=r"^[^\s@,;<>]+@[^\s@,;<>]+\.[^\s@,;<>]+$", to_lower=True)]
 

@@ -27,9 +27,9 @@ from plugins.base import (
     narrow,
 )
 from plugins.base.errors import InvalidInput, Refused
-from plugins.base.phrases import Language, Phrase
-from plugins.base.words import words
 from plugins.escalations.groups import Group
+from plugins.text.phrases import Language, Phrase
+from plugins.text.words import words
 
 ASK_PERSON = "ask_person"
 MAX_TEXT = 8000

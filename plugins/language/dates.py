@@ -6,11 +6,11 @@ from datetime import date
 from itertools import pairwise
 
 from plugins.base.errors import InvalidInput
-from plugins.base.phrases import Language, Phrase
 from plugins.language.doubts import find_doubt
 from plugins.language.lengths import NUMBER, NUMBERS, UNIT, UNITS, Length, find_length, number, plain
 from plugins.language.mentions import DAY, WEEK, Mention, find_mentions, monday, month_of, moved
 from plugins.language.ranges import BACKWARDS, NO_SUCH_DAY, OR, DayRange, ImpossibleDate, Joiner, Part
+from plugins.text.phrases import Language, Phrase
 
 __all__ = [
     "BACKWARDS", "DayRange", "ImpossibleDate", "Length", "Part", "Unreadable",

@@ -2,8 +2,8 @@
 
 import re
 
-from plugins.base.phrases import Language
-from plugins.base.words import words
+from plugins.text.phrases import Language
+from plugins.text.words import words
 
 _SPANISH = """el la los las un una unos unas de del al en y o que cual cuales cuanto cuanta cuantos cuantas como cuando
 donde quien quienes por para con sin es esta estan hay tengo tiene puedo puede quiero mi mis tu su sus se le lo les nos

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
-from plugins.base.words import FUNCTION_WORDS, fold, words
+from plugins.text.words import FUNCTION_WORDS, fold, words
 
 Unit = Literal["day", "week", "month"]
 

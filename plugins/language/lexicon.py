@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from babel import Locale
 from babel.lists import format_list
 
-from plugins.base.phrases import Language
-from plugins.base.words import fold
+from plugins.text.phrases import Language
+from plugins.text.words import fold
 
 _LOCALES = (Locale("es"), Locale("en"))
 

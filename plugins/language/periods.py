@@ -8,8 +8,6 @@ from datetime import date, timedelta
 
 from babel.dates import format_date
 
-from plugins.base.phrases import Language, Phrase
-from plugins.base.words import FUNCTION_WORDS, fold, words
 from plugins.language.lexicon import MONTHS
 from plugins.language.period_words import (
     AMOUNT_BEFORE,
@@ -23,6 +21,8 @@ from plugins.language.period_words import (
     UNITS,
     YEARLY,
 )
+from plugins.text.phrases import Language, Phrase
+from plugins.text.words import FUNCTION_WORDS, fold, words
 
 DAY = timedelta(1)
 LEAD = 30

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from plugins.base.words import fold, words
 from plugins.language.lexicon import MONTHS
+from plugins.text.words import fold, words
 
 # "One", "un" and "once" are left out: far more often they are not numbers.
 _SPELT = (

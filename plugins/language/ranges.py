@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import Literal
 
 from plugins.base.errors import InvalidInput
-from plugins.base.phrases import Language, Phrase
 from plugins.language.mentions import DAY, WEEK, Mention, monday, month_of
+from plugins.text.phrases import Language, Phrase
 
 Part = Literal["morning", "afternoon"]
 

@@ -7,10 +7,10 @@ from datetime import UTC, date, datetime, time
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from plugins.base.phrases import Phrase
-from plugins.base.words import FUNCTION_WORDS, words
 from plugins.language.dates import BACKWARDS, ImpossibleDate
 from plugins.language.lengths import NUMBERS, UNIT, blank, plain
+from plugins.text.phrases import Phrase
+from plugins.text.words import FUNCTION_WORDS, words
 
 NO_SUCH_TIME = Phrase(
     "“{words}” is not a time of day. What time do you mean?", "«{words}» no es una hora válida. ¿A qué hora quieres?"

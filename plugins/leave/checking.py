@@ -7,7 +7,6 @@ from datetime import timedelta
 from pydantic import ValidationError
 
 from plugins.base import Foreign, Job, Option, Question, Record, Retry, State, Stated
-from plugins.base.phrases import Phrase
 from plugins.language.dates import ImpossibleDate
 from plugins.language.mentions import DAY, WEEK, monday
 from plugins.leave import wording
@@ -15,6 +14,7 @@ from plugins.leave.contract import MAX_SPAN_DAYS, Check, CheckQuery, Span
 from plugins.leave.drafts import DaysDraft
 from plugins.leave.system import Stop, System
 from plugins.leave.wishes import FIELDS, HALF_DAY, Unread, Wish, in_weeks, joined, revise, weekdays
+from plugins.text.phrases import Phrase
 
 SUGGESTIONS = 3
 WEEKS_TRIED = 8

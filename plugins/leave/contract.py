@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializ
 from pydantic.json_schema import SkipJsonSchema
 
 from plugins.base.errors import Invalid
-from plugins.base.phrases import Phrase
+from plugins.text.phrases import Phrase
 
 AUDIENCE = "conserje-hr"
 YEARS = range(2000, 2100)

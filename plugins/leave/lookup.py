@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 
 from plugins.base import Denied, Job, Option, Question, Retry
-from plugins.base.phrases import Phrase
-from plugins.base.words import FUNCTION_WORDS, words
 from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, read_list
 from plugins.leave import wording
 from plugins.leave.contract import MAX_NUMBER, Match, People, PeopleQuery, Person, Request, StatusQuery
 from plugins.leave.drafts import Selection
 from plugins.leave.system import Stop, System
+from plugins.text.phrases import Phrase
+from plugins.text.words import FUNCTION_WORDS, words
 
 MAX_CHOICES = 8
 

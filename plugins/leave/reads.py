@@ -7,7 +7,6 @@ from datetime import timedelta
 from pydantic import ValidationError
 
 from plugins.base import Denied, Foreign, Job, Outcome, Question
-from plugins.base.phrases import Phrase
 from plugins.language.lexicon import listed
 from plugins.leave import lookup, statements
 from plugins.leave.checking import TOO_FAR, Checker, Offer, remember, remembered
@@ -27,6 +26,7 @@ from plugins.leave.drafts import BalanceDraft, CalendarDraft, CheckDraft, ReadDr
 from plugins.leave.statements import Fact, fact, stated
 from plugins.leave.system import HrRefusal, Stop, System
 from plugins.leave.wishes import Wish
+from plugins.text.phrases import Phrase
 
 TEAM_DAYS = 14
 PERSON_DAYS = 90

@@ -16,7 +16,6 @@ from plugins.base import (
     Receipt,
 )
 from plugins.base.errors import InvalidInput, NoEffect, Refused, Unavailable
-from plugins.base.phrases import Language, Phrase
 from plugins.leave import lookup, statements, wording
 from plugins.leave.checking import Checked, Checker, Offer, ask, remember, remembered
 from plugins.leave.contract import Charge, Check, CheckQuery, NewRequest, Request, Span
@@ -25,6 +24,7 @@ from plugins.leave.reads import Reads
 from plugins.leave.statements import fact, stated
 from plugins.leave.wishes import FIELDS, Wish, joined
 from plugins.leave.writes import DATES, DAYS, LANGUAGES, Write
+from plugins.text.phrases import Language, Phrase
 
 TITLE = Phrase("Leave request", "Solicitud de vacaciones")
 CHARGE = Phrase("{days} from {year}, leaving {left}", "{days} de {year}; quedarán {left}")

@@ -16,13 +16,13 @@ from plugins.base import (
     Receipt,
     State,
 )
-from plugins.base.phrases import Language, Phrase
 from plugins.leave import lookup, statements, wording
 from plugins.leave.contract import Cancellation, Days, Failure, Number, Request, RequestState, Ruling, Span, StatusQuery
 from plugins.leave.drafts import DecideDraft, Selection
 from plugins.leave.system import HrRefusal, Stop, System
 from plugins.leave.wishes import weekdays
 from plugins.leave.writes import DATES, DAYS, Write, tell
+from plugins.text.phrases import Language, Phrase
 
 CANCEL = Phrase("Cancel leave request {id}", "Cancelar la solicitud de vacaciones {id}")
 DECIDE = {

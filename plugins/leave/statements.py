@@ -5,10 +5,10 @@ from decimal import Decimal
 from typing import Any
 
 from plugins.base import Evidence, Figure, Finding, Handle, State, Stated, Table
-from plugins.base.phrases import Language, Phrase
 from plugins.language.lexicon import listed
 from plugins.leave import wording
 from plugins.leave.contract import Balance, Calendar, Check, Period, Person, Request, Span
+from plugins.text.phrases import Language, Phrase
 
 Fact = tuple[Finding, Evidence]
 

@@ -6,8 +6,8 @@ from decimal import Decimal
 from babel.dates import format_date
 from babel.numbers import format_decimal
 
-from plugins.base.phrases import Language, Phrase
 from plugins.leave.contract import Failure, Half, Obstacle, Period, Person, Span
+from plugins.text.phrases import Language, Phrase
 
 HR = Phrase("HR", "Recursos Humanos")
 STATES = {

@@ -6,10 +6,10 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from plugins.base import Action, Attempt, Job, Notice, Outcome, Prepared, Receipt
-from plugins.base.phrases import Language, Phrase
 from plugins.leave import statements
 from plugins.leave.contract import Message, Request
 from plugins.leave.system import System, ending
+from plugins.text.phrases import Language, Phrase
 
 Draft = TypeVar("Draft", bound=BaseModel)
 Exact = TypeVar("Exact", bound=BaseModel)

@@ -15,12 +15,12 @@ from pydantic import ValidationError
 
 from plugins.base import Attempt, Caller, Schema, State
 from plugins.base.errors import Misconfigured, NoEffect, Refused, TooLarge, Unavailable
-from plugins.base.phrases import Language
 from plugins.mcp import identity
 from plugins.mcp.config import DISCOVERY_SECONDS, TIMEOUT_SECONDS
 from plugins.mcp.link import Link, Reply
 from plugins.mcp.transports import Transport
 from plugins.sdk import Citation
+from plugins.text.phrases import Language
 
 log = logging.getLogger("conserje.mcp")
 

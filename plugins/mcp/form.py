@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from plugins.base import Job, Option, Origin, Pending, Question, Retry, State
-from plugins.base.phrases import Phrase
 from plugins.mcp.client import Remote
 from plugins.mcp.drafts import draft_model
 from plugins.mcp.parameters import Parameter, exact_model, label, parameters
 from plugins.mcp.resolving import NEEDED, Resolver
 from plugins.mcp.values import Unclear
+from plugins.text.phrases import Phrase
 
 MAX_OPTIONS = 12
 

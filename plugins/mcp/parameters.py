@@ -13,7 +13,7 @@ from referencing.exceptions import Unresolvable
 
 from plugins.base import Schema
 from plugins.base.errors import Misconfigured
-from plugins.base.words import words
+from plugins.text.words import words
 
 Kind = Literal[
     "choice", "date", "time", "moment", "hours", "minutes", "days", "number", "address", "name", "reference", "text"

@@ -10,9 +10,9 @@ from typing import Any
 from babel.dates import format_date
 
 from plugins.base import Evidence, Finding, Table
-from plugins.base.phrases import Language, Phrase
 from plugins.mcp.client import Result
 from plugins.mcp.parameters import Parameter, label
+from plugins.text.phrases import Language, Phrase
 
 MAX_TEXT = 4000
 MAX_ROWS = 50

@@ -7,13 +7,13 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from plugins.base import Job, Option, Origin, State
-from plugins.base.phrases import Phrase
 from plugins.language.dates import BACKWARDS, ImpossibleDate
 from plugins.language.lengths import read_minutes, scan_minutes
 from plugins.language.times import Clock, moments
 from plugins.mcp import values
 from plugins.mcp.parameters import TEMPORAL, Parameter
 from plugins.mcp.values import ONE_DAY, ONE_TIME, Unclear
+from plugins.text.phrases import Phrase
 
 NEEDED = Phrase("To go on I need: {needed}.", "Para continuar necesito: {needed}.")
 DIFFER = Phrase(

@@ -22,11 +22,11 @@ from plugins.base import (
     Tool,
 )
 from plugins.base.errors import Refused, Unavailable
-from plugins.base.phrases import Language, Phrase
 from plugins.mcp import rendering
 from plugins.mcp.client import UNCERTAIN, Result, ToolHost
 from plugins.mcp.drafts import MAX_COMPARED, VERSUS
 from plugins.mcp.form import Filled, Form
+from plugins.text.phrases import Language, Phrase
 
 MAX_DESCRIPTION = 600
 MAX_SUMMARY = 500

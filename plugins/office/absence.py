@@ -6,10 +6,10 @@ from pydantic import ConfigDict
 
 from plugins.base import Record
 from plugins.base.errors import InvalidInput
-from plugins.base.phrases import Phrase
 from plugins.language.dates import Part
 from plugins.office.context import OfficeContext
 from plugins.office.timing import DAY, PARTS, at
+from plugins.text.phrases import Phrase
 
 AWAY = Phrase("Out of office", "Fuera de la oficina")
 NO_DATES = Phrase("I do not know which days you are away.", "No sé qué días estás fuera.")

@@ -24,11 +24,11 @@ from plugins.base import (
     Retry,
 )
 from plugins.base.errors import ConserjeError, InvalidInput, NoEffect, Refused
-from plugins.base.phrases import Language, Phrase
 from plugins.office.drafts import OfficeDraft
 from plugins.office.office import DaysOff, Office, no_days_off
 from plugins.office.rules import Rules, lapses
 from plugins.office.writes import Mail, Meeting
+from plugins.text.phrases import Language, Phrase
 
 Draft = TypeVar("Draft", bound=OfficeDraft)
 Exact = TypeVar("Exact", bound=BaseModel)

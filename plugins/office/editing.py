@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from plugins.base.errors import InvalidInput
-from plugins.base.phrases import Phrase
-from plugins.base.words import words
 from plugins.language.lexicon import listed
 from plugins.office import wording
 from plugins.office.context import OfficeContext
 from plugins.office.people import People, describe
 from plugins.office.records import Person
 from plugins.office.rules import CROWD, MALFORMED, MAX_RECIPIENTS, is_address
+from plugins.text.phrases import Phrase
+from plugins.text.words import words
 
 NAMED_CHOICES = 5
 

@@ -8,8 +8,6 @@ from datetime import datetime, time
 from typing import TypeVar
 
 from plugins.base import Denied, Handle
-from plugins.base.phrases import Phrase
-from plugins.base.words import FUNCTION_WORDS, words
 from plugins.language.dates import DayRange
 from plugins.language.lengths import plain
 from plugins.office import wording
@@ -19,6 +17,8 @@ from plugins.office.people import SELF, People, addresses, bare
 from plugins.office.records import Event, MailQuery, Message
 from plugins.office.timing import DAY, PARTS, When, at, read_when
 from plugins.office.writes import Cancellation
+from plugins.text.phrases import Phrase
+from plugins.text.words import FUNCTION_WORDS, words
 
 T = TypeVar("T")
 

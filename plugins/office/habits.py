@@ -7,11 +7,11 @@ from datetime import datetime, time
 
 from babel.dates import get_day_names
 
-from plugins.base.phrases import Language, Phrase
 from plugins.language.dates import ImpossibleDate
 from plugins.language.lengths import find_minutes, plain
 from plugins.language.lexicon import FULL_WEEKDAYS, listed
 from plugins.language.times import find_times
+from plugins.text.phrases import Language, Phrase
 
 NOON = time(14)
 EVERY_DAY = frozenset(range(7))

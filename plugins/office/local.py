@@ -9,11 +9,11 @@ import asyncpg
 
 from plugins.base import Attempt, Caller
 from plugins.base.errors import NoEffect
-from plugins.base.phrases import Phrase
 from plugins.base.postgres import Pool
-from plugins.base.words import words
 from plugins.office.records import Event, Folder, MailQuery, Message, Person, Replies, Response, Schedule
 from plugins.office.writes import Mail, Meeting
+from plugins.text.phrases import Phrase
+from plugins.text.words import words
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from plugins.base import Denied, Handle, Question, Retry
-from plugins.base.phrases import Phrase
-from plugins.base.words import FUNCTION_WORDS, words
 from plugins.office import wording
 from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.records import Person
 from plugins.office.rules import MALFORMED, is_address
 from plugins.office.writes import Mail, Meeting
+from plugins.text.phrases import Phrase
+from plugins.text.words import FUNCTION_WORDS, words
 
 MAX_OPTIONS = 12
 # Each further word of a phrase may cost a search of the directory.

@@ -6,7 +6,6 @@ from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from plugins.base import Evidence, Finding, Handle, NotFound, Outcome, Seen, Stated, Table, new_id
-from plugins.base.phrases import Phrase
 from plugins.language.dates import DayRange
 from plugins.language.lexicon import listed
 from plugins.office import habits, people, slots, wording
@@ -17,6 +16,7 @@ from plugins.office.people import MAX_OPTIONS, People, addresses, describe
 from plugins.office.records import Event, MailQuery, Message, Person
 from plugins.office.scheduling import DEFAULT_MINUTES, Scheduler
 from plugins.office.timing import DAY, read_when
+from plugins.text.phrases import Phrase
 
 SHORT_EXCERPT = 200
 LONG_EXCERPT = 1500

@@ -11,9 +11,9 @@ from pydantic import Field, field_validator, model_validator
 
 from plugins.base import Record
 from plugins.base.errors import Invalid
-from plugins.base.phrases import Language, Phrase
 from plugins.language.lexicon import listed
 from plugins.office import wording
+from plugins.text.phrases import Language, Phrase
 
 MAX_INTERVAL = 99
 LONGEST = timedelta(days=731)

@@ -7,9 +7,9 @@ from datetime import datetime, time, timedelta
 
 from plugins.base import Caller
 from plugins.base.errors import InvalidInput
-from plugins.base.phrases import Language, Phrase
 from plugins.office.recurrence import LONGEST
 from plugins.office.writes import Mail, Meeting
+from plugins.text.phrases import Language, Phrase
 
 MAX_RECIPIENTS = 50
 MAX_SUBJECT = 255

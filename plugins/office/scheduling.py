@@ -6,7 +6,6 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from plugins.base import DayOff, Option, Question
-from plugins.base.phrases import Phrase
 from plugins.language.dates import DayRange, ImpossibleDate
 from plugins.language.times import Clock, moments
 from plugins.office import habits, slots, wording
@@ -14,6 +13,7 @@ from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.records import Schedule
 from plugins.office.slots import Period
 from plugins.office.timing import DAY, PARTS, SOON, When, at, one_clock, one_day
+from plugins.text.phrases import Phrase
 
 DEFAULT_MINUTES = 30
 LONGEST_SEARCH = 31 * DAY

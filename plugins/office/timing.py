@@ -8,8 +8,6 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from plugins.base import Question, Retry
-from plugins.base.phrases import Phrase
-from plugins.base.words import FUNCTION_WORDS, words
 from plugins.language.dates import DayRange, ImpossibleDate, Part, Unreadable, find_days, read_days
 from plugins.language.lengths import blank, plain, read_length, read_minutes, scan_minutes
 from plugins.language.mentions import moved
@@ -18,6 +16,8 @@ from plugins.language.times import UNREAD_TIME, Clock, find_zone, read_time, rea
 from plugins.office import wording
 from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.slots import Period
+from plugins.text.phrases import Phrase
+from plugins.text.words import FUNCTION_WORDS, words
 
 Span = tuple[int, int]
 

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from babel.dates import format_date
 
-from plugins.base.phrases import Language, Phrase
+from plugins.text.phrases import Language, Phrase
 
 _ALL_DAY = Phrase("{days}, all day", "{days}, todo el día")
 

@@ -9,10 +9,10 @@ from pydantic import AwareDatetime, Field, model_validator
 
 from plugins.base import DayOff, Record
 from plugins.base.errors import InvalidInput
-from plugins.base.phrases import Phrase
 from plugins.language.times import moments
 from plugins.office.records import Attachment, Replies, Response
 from plugins.office.recurrence import Recurrence
+from plugins.text.phrases import Phrase
 
 _TWICE = Phrase(
     "That time comes twice, because the clocks go back. Choose another.",

@@ -15,10 +15,10 @@ from pydantic_core import to_jsonable_python
 from plugins.base import Attempt, Caller, State
 from plugins.base.errors import Misconfigured, Unavailable
 from plugins.base.functions import functions_of
-from plugins.base.phrases import Language
 from plugins.mcp.client import Remote, Result
 from plugins.python.signature import Signature, Undescribable
 from plugins.sdk import Citation, Refusal
+from plugins.text.phrases import Language
 
 log = logging.getLogger("conserje.plugins")
 

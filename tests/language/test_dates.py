@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.base.words import fold
 from plugins.language.dates import ImpossibleDate, find_days, find_length
 from plugins.language.lengths import find_minutes
 from plugins.language.times import find_times, moments
+from plugins.text.words import fold
 
 MADRID = ZoneInfo("Europe/Madrid")
 

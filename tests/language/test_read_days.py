@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.base.words import fold
 from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, read_days, read_list
+from plugins.text.words import fold
 
 TODAY = date(2026, 12, 23)  # a Wednesday
 FEBRUARY = DayRange(date(2027, 2, 8), date(2027, 2, 10))

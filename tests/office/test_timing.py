@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.base.words import fold
 from plugins.language.lengths import read_minutes
 from plugins.language.times import moments, read_time
 from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.timing import read_when
+from plugins.text.words import fold
 from tests.office.clerk import MADRID
 from tests.support.jobs import job
 

@@ -2,7 +2,7 @@ import zlib
 
 import numpy as np
 
-from plugins.base.words import words
+from plugins.text.words import words
 
 
 class WordEmbedder:

@@ -18,7 +18,7 @@ from zoneinfo import ZoneInfo
 from aiohttp import web
 from babel.core import get_global
 
-from plugins.base.words import words
+from plugins.text.words import words
 
 PAGE = 3
 WINDOWS_ZONES = {"Europe/Madrid": "Romance Standard Time", "America/Mexico_City": "Central Standard Time (Mexico)"}

@@ -21,7 +21,7 @@ from plugins.base import (
     Stated,
     Tool,
 )
-from plugins.base.words import mentions, words
+from plugins.text.words import mentions, words
 
 TEAM = """
 fallback = "documents"

@@ -10,7 +10,7 @@ from app.channels.teams.elements import Card, Element, aside, box, button, card,
 from app.core.results import Message, Proposal
 from app.store.runs import Run
 from plugins.base import State, Table
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language
 
 MAX_ROWS = 50
 MAX_CELL = 200

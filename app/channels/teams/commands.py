@@ -16,7 +16,7 @@ from app.core.failures import for_employee
 from app.store.people import People
 from plugins.base import Caller
 from plugins.base.errors import ConserjeError, Forbidden, SignInRequired
-from plugins.base.words import words
+from plugins.text.words import words
 
 Command = Callable[[Sender], Awaitable[None]]
 

@@ -11,7 +11,7 @@ from app.channels.teams.store import Store
 from app.jobs import Ask, Choose, Decide, Ticket
 from app.wiring.server import Server
 from plugins.base import Record
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language
 
 CHANNEL = "teams"
 

@@ -15,7 +15,7 @@ from app.channels.teams import wording
 from app.channels.teams.elements import Card, Element, box, button, card, clipped, title
 from app.core.results import Proposal
 from plugins.base import State
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language
 
 Typed = Mapping[str, object]
 

@@ -1,6 +1,6 @@
 """The commands in the bot's menu. Teams sends a chosen one as its title."""
 
-from plugins.base.phrases import Phrase
+from plugins.text.phrases import Phrase
 
 PENDING = Phrase("Pending approvals", "Aprobaciones pendientes")
 NEW = Phrase("New conversation", "Nueva conversación")

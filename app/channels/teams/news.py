@@ -9,8 +9,8 @@ from app.channels.teams.connector import Chat, Gone, Rejected
 from app.channels.teams.context import Context
 from app.core.results import Message
 from plugins.base.errors import ConserjeError
-from plugins.base.phrases import Language
 from plugins.base.postgres import Pool
+from plugins.text.phrases import Language
 
 log = logging.getLogger("conserje")
 

@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from app.channels.teams import menu
-from plugins.base.phrases import Language, Phrase
+from plugins.text.phrases import Language, Phrase
 
 ICONS = Path(__file__).with_name("icons")
 ACCENT = "#1D6654"

@@ -12,7 +12,7 @@ from app.channels.teams.context import Context, Sender
 from app.core.turn import Step
 from app.jobs import Job
 from plugins.base.errors import ConserjeError
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language
 
 TICK_SECONDS = 3.0
 """Teams shows the typing indicator for about this long."""

@@ -4,7 +4,7 @@ from app.channels.teams.elements import Card, aside, box, button, card, clipped,
 from app.core.results import Offer
 from app.store.escalations import Escalation
 from plugins.base import Caller
-from plugins.base.phrases import Language, Phrase
+from plugins.text.phrases import Language, Phrase
 
 SHOWN_MESSAGES = 6
 MAX_TEXT = 1500

@@ -1,7 +1,7 @@
 """Everything that the bot says in its own voice."""
 
 from app.core.results import ProposalState
-from plugins.base.phrases import Language, Phrase
+from plugins.text.phrases import Language, Phrase
 
 WELCOME = Phrase(
     "Hello, I'm Conserje, an AI assistant. Ask me about company policies, figures, your mail and calendar, or your "

@@ -12,7 +12,7 @@ from app.store.people import UnknownUser
 from app.wiring.server import Server
 from plugins.base import Caller
 from plugins.base.errors import SignInRequired
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language
 
 USER_HEADER = "X-Conserje-User"
 USER_COOKIE = "conserje_user"

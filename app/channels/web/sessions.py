@@ -15,7 +15,7 @@ from app.local.sample.staff import DEFAULT_USER, IT_USER
 from app.wiring.server import Server
 from plugins.base import Caller, Record
 from plugins.base.errors import ConserjeError, Forbidden, Misconfigured, NotFound
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language
 
 log = logging.getLogger("conserje")
 

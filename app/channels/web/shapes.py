@@ -10,8 +10,8 @@ from app.jobs import Ask, Job
 from app.jobs.records import JobState
 from app.jobs.uploads import Upload
 from plugins.base import Record
-from plugins.base.phrases import Language, Phrase
 from plugins.documents.ingest.run import Summary
+from plugins.text.phrases import Language, Phrase
 
 _STOPPED = Phrase("You stopped this before it was answered.", "Has detenido esto antes de que tuviera respuesta.")
 

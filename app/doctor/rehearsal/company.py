@@ -7,12 +7,12 @@ from typing import cast
 from semantic_kernel.functions import kernel_function
 
 from plugins.base import DECLINE, REPORT, Briefing, Call, Caller, Evidence, Job, Outcome, Plugin, Seen
-from plugins.base.words import words
 from plugins.documents.plugin import SEARCH, Documents, Search
 from plugins.office.office import Office
 from plugins.office.plugin import OfficePlugin
 from plugins.office.records import Event, MailQuery, Message, Person, Schedule
 from plugins.office.rules import Rules
+from plugins.text.words import words
 
 NOW = datetime(2027, 3, 10, 8, tzinfo=UTC)
 ASKER = Caller(id="doctor", email="nora@example.com", name="Nora Vidal", groups=frozenset(), timezone="Europe/Madrid")

@@ -20,11 +20,11 @@ from app.wiring import data
 from app.wiring.installation import Installation
 from plugins.base import Caller
 from plugins.base.errors import InvalidInput, Misconfigured
-from plugins.base.phrases import Language
 from plugins.data.errors import BadQuery
 from plugins.data.plugin import DataPlugin
 from plugins.data.sql.connections import use_exact_types
 from plugins.data.sql.database import Database, Row
+from plugins.text.phrases import Language
 
 COMPANY_QUESTIONS = Path(__file__).parents[1] / "sets" / "sql_company.jsonl"
 READER = Caller(id="evaluation", email="evaluation@example.com", name="Evaluation", groups=frozenset())

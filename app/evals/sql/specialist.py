@@ -20,7 +20,7 @@ from app.wiring.plugins import load_roster
 from app.wiring.resources import Resources
 from plugins.base import Caller, Evidence, Plugin, new_id
 from plugins.base.errors import Misconfigured, Unavailable
-from plugins.base.phrases import Language
+from plugins.text.phrases import Language
 
 NAME = "data"
 LIMITS = Limits(seconds=900)  # a slow machine must not count as a wrong answer

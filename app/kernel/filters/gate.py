@@ -16,7 +16,7 @@ from app.models.strict import without_defaults
 from plugins.base import DECLINE, REPORT, Action, Draft, Option, Prepared, Question, Retry, schema_of
 from plugins.base.drafts import phrases, untraced
 from plugins.base.errors import Refused
-from plugins.base.phrases import Phrase
+from plugins.text.phrases import Phrase
 
 _NOT_UNDERSTOOD = Phrase(
     "I'm not sure that I have the details right. Could you give me the names, dates or amounts again?",

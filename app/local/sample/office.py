@@ -6,10 +6,10 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from app.local.sample.staff import DEFAULT_USER, ZONES, Employee, employee, staff
-from plugins.base.words import fold
 from plugins.language.mentions import DAY, WEEK, monday
 from plugins.office.local import Listing, LocalOffice
 from plugins.office.records import Event, Folder, Message, Person
+from plugins.text.words import fold
 
 WEEKS = 12
 

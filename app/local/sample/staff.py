@@ -6,7 +6,7 @@ from functools import cache
 from itertools import product
 
 from plugins.base import Caller
-from plugins.base.words import words
+from plugins.text.words import words
 
 COMPANY = "Almendra"
 DEFAULT_USER = "employee@example.com"

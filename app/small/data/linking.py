@@ -8,12 +8,12 @@ from itertools import product, takewhile
 
 from app.small.data.terms import cues, tokens
 from plugins.base import Caller
-from plugins.base.words import fold
 from plugins.data.likeness import Likeness
 from plugins.data.spelling import name_words, stem
 from plugins.data.sql.joins import Join, likely, path
 from plugins.data.sql.schema import Relation, Tables
 from plugins.data.sql.values import Values
+from plugins.text.words import fold
 
 SHORTLIST = 20
 MAX_WORDS = 80

@@ -10,13 +10,13 @@ from weakref import WeakKeyDictionary
 from app.small.data.candidates import Candidates, candidates
 from app.small.data.reader import Reader
 from app.small.data.terms import Lexicon, Meaning, Term
-from plugins.base.words import FUNCTION_WORDS
 from plugins.data.arguments import MetricArguments
 from plugins.data.metrics.inquiry import Inquiry
 from plugins.data.plugin import DataPlugin
 from plugins.data.spelling import key
 from plugins.language.lexicon import FULL_MONTHS
 from plugins.language.period_words import STEPS, UNITS
+from plugins.text.words import FUNCTION_WORDS
 
 LONGEST = 1200
 KEPT_LEXICONS = 16

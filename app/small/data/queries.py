@@ -12,7 +12,6 @@ from app.small.data.terms import Term
 from app.small.lessons import lessons
 from app.small.work import Work
 from plugins.base import Foreign, NotFound, Outcome, Retry
-from plugins.base.words import mentions
 from plugins.data import outline, wording
 from plugins.data.arguments import SelectArguments
 from plugins.data.catalog import expression
@@ -21,6 +20,7 @@ from plugins.data.names import literal, quote
 from plugins.data.plugin import DataPlugin
 from plugins.data.sql.schema import Column
 from plugins.language.periods import DAY
+from plugins.text.words import mentions
 
 SQL_TOKENS = 220
 SQL_CHARACTERS = 450

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from sqlglot import exp
 
 from app.small.data.linking import Links
-from plugins.base.words import fold
 from plugins.data.dialect import parse, write
 from plugins.data.functions import AGGREGATES
 from plugins.data.names import quote
@@ -14,6 +13,7 @@ from plugins.data.spelling import name_words, stem
 from plugins.data.sql import joins
 from plugins.data.sql.guard import find, stored_tables
 from plugins.data.sql.schema import Relation, Tables
+from plugins.text.words import fold
 
 
 def mend(sql: str, tables: Tables, links: Links) -> str:

@@ -2,11 +2,11 @@
 
 import re
 
-from plugins.base.words import fold
 from plugins.documents.finder import Found
 from plugins.documents.search.quotes import Quote
 from plugins.documents.terms import language_of, numbers, terms
 from plugins.documents.vectors import SENTENCES
+from plugins.text.words import fold
 
 PASSAGES = 10
 SAME_WORDS = 0.6

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pydantic import BaseModel, ValidationError
 
 from plugins.base import Contradiction, Evidence, Finding, Job, Stated, Table
-from plugins.base.phrases import Phrase
 from plugins.documents.index import Place
 from plugins.documents.library import Library
 from plugins.documents.search.quotes import Quote
 from plugins.documents.search.tables import DocumentTable
+from plugins.text.phrases import Phrase
 
 MISSING = Phrase(
     en="{name} (the first {shown} rows; {missing} more are in the document)",

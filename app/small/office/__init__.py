@@ -5,7 +5,7 @@ from dataclasses import replace
 from app.small.office import auto_reply, mail, meetings, reads
 from app.small.office.forms import Fields, OfficeWork
 from plugins.base import Action, Asked, Outcome, Question, Retry
-from plugins.base.phrases import Phrase
+from plugins.text.phrases import Phrase
 
 UNCLEAR = Phrase(
     "I did not follow that. Could you put it another way?", "No te he entendido. ¿Puedes decirlo de otra manera?"

@@ -6,8 +6,6 @@ from app.small import drafts
 from app.small.office import forms
 from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from plugins.base import Schema, one_of
-from plugins.base.phrases import Phrase
-from plugins.base.words import FUNCTION_WORDS, mentions, words
 from plugins.language.detection import detect
 from plugins.language.lengths import plain
 from plugins.language.lexicon import listed
@@ -15,6 +13,8 @@ from plugins.office import habits, wording
 from plugins.office.mail.composing import WHAT
 from plugins.office.timing import find_spans
 from plugins.office.writes import Mail
+from plugins.text.phrases import Phrase
+from plugins.text.words import FUNCTION_WORDS, mentions, words
 
 BODY_LENGTH = 700
 BODY_WORDS = 40

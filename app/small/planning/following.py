@@ -9,8 +9,8 @@ from app.small.planning.restating import Restated
 from app.small.planning.router import Label, Scores
 from app.small.planning.tasks import REFERS_BACK, planned, task_for
 from app.small.planning.voting import PLAIN, Ballot
-from plugins.base.phrases import Language
-from plugins.base.words import FUNCTION_WORDS, POINTERS, words
+from plugins.text.phrases import Language
+from plugins.text.words import FUNCTION_WORDS, POINTERS, words
 
 FAINT = 0.3
 NO_TIE = 0.1

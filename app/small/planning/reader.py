@@ -17,7 +17,7 @@ from app.small.planning.voting import PLAIN, Ballot
 from app.team.planning.situation import Situation
 from plugins.base import Job, Plugin
 from plugins.base.errors import ConserjeError
-from plugins.base.words import words
+from plugins.text.words import words
 
 LIKELY = 0.4
 REPLIES = ("greeting", "thanks", "farewell", "about", "vague", "confirm", "dispute", "dropped", "outside")

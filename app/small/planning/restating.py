@@ -12,8 +12,8 @@ from app.small.lessons import lessons
 from app.small.planning.router import Label, Scores
 from app.small.planning.routing import Routing
 from plugins.base import one_of
-from plugins.base.phrases import Language
-from plugins.base.words import FUNCTION_WORDS, words
+from plugins.text.phrases import Language
+from plugins.text.words import FUNCTION_WORDS, words
 
 MAX_REQUESTS = 4
 READ_CHARACTERS = 600

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plugins.base.words import words
+from plugins.text.words import words
 
 # Chosen by leave-one-out accuracy on the shipped examples.
 SHARPNESS = 2.5

@@ -10,7 +10,7 @@ from app.core.roster import ANY_TOOL, Roster, SpecialistConfig
 from app.core.turn import TURN
 from app.small.planning.router import Label, Router, Scores
 from app.store.vectors import ExampleVectors
-from plugins.base.words import FUNCTION_WORDS, words
+from plugins.text.words import FUNCTION_WORDS, words
 
 _OWN_EXAMPLES = Path(__file__).with_name("examples.toml")
 READ_CHARACTERS = 600

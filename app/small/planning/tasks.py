@@ -10,7 +10,7 @@ from app.small.planning.router import Label
 from app.small.planning.routing import examples_of
 from app.small.planning.voting import Ballot, Request
 from app.small.writer.amounts import in_text
-from plugins.base.phrases import Phrase
+from plugins.text.phrases import Phrase
 
 REFERS = 0.15
 REFERS_BACK = 0.3

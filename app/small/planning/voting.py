@@ -7,7 +7,7 @@ from app.small.planning.parts import STANDS_ALONE, Message, Stretch
 from app.small.planning.restating import Restated, Restater
 from app.small.planning.router import Label
 from app.team.planning.situation import Situation
-from plugins.base.words import words
+from plugins.text.words import words
 
 SURE = 0.3
 """A lead over the next label from which the examples were right for 19 requests in 20."""

@@ -17,7 +17,7 @@ from app.team.checking.arithmetic import MIXED, BadSum
 from app.team.checking.sources import derived, lacks_rows, record, usable
 from app.team.checking.verifier import Verifier
 from plugins.base import Finding, one_of
-from plugins.base.phrases import Phrase
+from plugins.text.phrases import Phrase
 
 TEXT_LENGTH = 500
 PASSAGE_LENGTH = 1200

@@ -7,8 +7,8 @@ from decimal import Decimal
 from app.small.writer.amounts import Amount, in_text, spoken
 from app.team.checking.arithmetic import INCOMPLETE, MIXED, amount
 from plugins.base import Finding
-from plugins.base.phrases import Language, Phrase
 from plugins.language.quantities import same_unit, units_named
+from plugins.text.phrases import Language, Phrase
 
 ROWS = "each row"
 MOST_COUNTED = 30

@@ -10,7 +10,7 @@ from app.small.writer.amounts import Amount
 from app.team.checking.sources import derived
 from app.team.checking.verifier import Verifier
 from plugins.base import Finding
-from plugins.base.phrases import Phrase
+from plugins.text.phrases import Phrase
 
 NONE = "none"
 TEXT_LENGTH = 400

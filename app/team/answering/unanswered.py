@@ -8,7 +8,7 @@ from app.core.results import Answer, Offer
 from app.core.roster import Roster
 from app.core.turn import Turn
 from app.store.questions import DocumentQuestion
-from plugins.base.phrases import Phrase
+from plugins.text.phrases import Phrase
 
 SHARED = Phrase(
     "*Unanswered questions are shared, without your name, with whoever keeps the documents. Those about pay, leave or "

@@ -1,7 +1,7 @@
 """Everything that the team says in its own voice."""
 
 from app.core.contracts import Reply
-from plugins.base.phrases import Phrase
+from plugins.text.phrases import Phrase
 
 REPLIES: dict[Reply, Phrase] = {
     "greeting": Phrase("Hello, {name}. How can I help?", "Hola, {name}. ¿En qué puedo ayudarte?"),

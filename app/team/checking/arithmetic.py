@@ -11,8 +11,8 @@ from decimal import ROUND_HALF_UP, Decimal, DecimalException
 from babel.numbers import format_currency, format_decimal
 
 from app.team.checking.dated import DATE, FORMS, TERM, BadDate, Calendar, spelt
-from plugins.base.phrases import Language, Phrase
 from plugins.language.quantities import Quantity, is_money, quantities, same_unit, written
+from plugins.text.phrases import Language, Phrase
 
 MAX_EXPRESSION = 400
 MAX_VALUE = Decimal(10) ** 15

@@ -10,12 +10,12 @@ from functools import cached_property
 
 from babel.dates import format_date
 
-from plugins.base.phrases import Language, Phrase
 from plugins.language.dates import ImpossibleDate, find_days
 from plugins.language.lengths import blank
 from plugins.language.mentions import DAY, moved
 from plugins.language.quantities import Quantity, calendar_days, unit_of
 from plugins.language.times import find_times
+from plugins.text.phrases import Language, Phrase
 
 DATE = "date"
 """The unit of a day of the calendar, whose value is its ordinal."""

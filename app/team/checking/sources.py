@@ -9,8 +9,8 @@ from typing import Literal, Self
 
 from app.core.turn import Turn
 from plugins.base import Evidence, Finding, Status, Table
-from plugins.base.phrases import Language
 from plugins.language.quantities import Quantity, quantities, unit_of
+from plugins.text.phrases import Language
 
 SHOWN_ROWS = 40
 EARLIER_MESSAGES = 2

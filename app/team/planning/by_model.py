@@ -14,8 +14,8 @@ from app.core.roster import Roster
 from app.kernel.chat_service import ChatService
 from app.team.planning.situation import Situation
 from plugins.base import Handle, Record, Schema, narrow, schema_of
-from plugins.base.phrases import Language
-from plugins.base.words import mentions
+from plugins.text.phrases import Language
+from plugins.text.words import mentions
 
 MAX_TASKS = 8
 TOPIC_EXAMPLES = 2

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from plugins.base.words import FUNCTION_WORDS, words
+from plugins.text.words import FUNCTION_WORDS, words
 
 LONGEST_REPLY = 200
 _PLACES = ("first primero primera", "second segundo segunda", "third tercero tercera", "fourth cuarto cuarta")

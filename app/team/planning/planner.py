@@ -11,7 +11,7 @@ from app.models.chat import ContentFiltered
 from app.team.planning.choices import picked
 from app.team.planning.situation import Situation
 from plugins.base.errors import ConserjeError
-from plugins.base.words import words
+from plugins.text.words import words
 
 
 class Reader(Protocol):

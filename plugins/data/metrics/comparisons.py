@@ -8,12 +8,12 @@ from decimal import ROUND_HALF_UP, Decimal
 from statistics import linear_regression
 
 from plugins.base import Figure, Table
-from plugins.base.phrases import Phrase
 from plugins.data import wording
 from plugins.data.metrics.figures import Figures, Told, number
 from plugins.data.request import GRAINS
 from plugins.data.results import SHOWN_ROWS
 from plugins.language.periods import DAY, Period
+from plugins.text.phrases import Phrase
 
 STEADY = Decimal("0.02")
 """A series whose ends differ by less than this share has no direction."""

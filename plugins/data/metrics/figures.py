@@ -8,7 +8,6 @@ from typing import Any
 
 from plugins.base import Caption, Evidence, Figure, Finding, Handle, Table
 from plugins.base.errors import Misconfigured
-from plugins.base.phrases import Language, Phrase
 from plugins.data import wording
 from plugins.data.cells import Formats
 from plugins.data.errors import BadQuery, TooSlow
@@ -18,6 +17,7 @@ from plugins.data.results import SHOWN_ROWS, cite, counted, figure
 from plugins.data.sql.database import Result, Row
 from plugins.language.lexicon import listed
 from plugins.language.periods import Period, months_from
+from plugins.text.phrases import Language, Phrase
 
 NAMED_IN_SCOPE = 5
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from plugins.base import Denied, Retry
 from plugins.base.outcomes import Option
-from plugins.base.words import FUNCTION_WORDS
 from plugins.data import wording
 from plugins.data.arguments import FilterArgument
 from plugins.data.catalog import Relative
 from plugins.data.metrics.inquiry import Inquiry, Unresolved
 from plugins.data.request import Filter
 from plugins.data.spelling import key
+from plugins.text.words import FUNCTION_WORDS
 
 OPTIONS_OFFERED = 8
 VALUES_TOLD = 30

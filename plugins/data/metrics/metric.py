@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from plugins.base import Denied, Outcome, Retry, Stated
 from plugins.base.outcomes import Option
-from plugins.base.words import FUNCTION_WORDS, mentions, words
 from plugins.data import wording
 from plugins.data.arguments import BOUNDS, BREAKDOWN, EVERYTHING, PERIODS, BoundArgument, MetricArguments
 from plugins.data.metrics.comparisons import Comparisons
@@ -17,6 +16,7 @@ from plugins.data.request import BY_DATE, GRAINS, Bound, Comparison, Filter, Mem
 from plugins.data.spelling import key
 from plugins.language.periods import Period
 from plugins.language.quantities import Quantity, same_unit, unit_of, written
+from plugins.text.words import FUNCTION_WORDS, mentions, words
 
 
 async def measure(draft: MetricArguments, inquiry: Inquiry) -> Outcome:

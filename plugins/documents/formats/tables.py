@@ -7,11 +7,11 @@ So two columns, which are as often labels and their values, need evidence.
 import re
 from collections.abc import Iterator, Sequence
 
-from plugins.base.words import words
 from plugins.documents.content import Block, table, tidy
 from plugins.documents.footnotes import without_notes
 from plugins.files.sheets import is_header
 from plugins.files.symbols import is_mark
+from plugins.text.words import words
 
 SAMPLE_ROWS = 20
 

@@ -4,8 +4,8 @@ import re
 from functools import cache
 from pathlib import Path
 
-from plugins.base.words import words
 from plugins.documents.terms import terms
+from plugins.text.words import words
 
 GLOSSARY = Path(__file__).with_name("glossary.txt")
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import date
 
-from plugins.base.words import words
 from plugins.leave.contract import (
     MAX_SPAN_DAYS,
     BalanceQuery,
@@ -29,6 +28,7 @@ from plugins.leave.hr.planner import Planner
 from plugins.leave.hr.rules import Rules
 from plugins.leave.hr.store import Member, Store
 from plugins.leave.hr.workdays import DAY
+from plugins.text.words import words
 
 MAX_REQUESTS = 200
 MAX_PEOPLE = 50

@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Literal
 
 from plugins.base.errors import InvalidInput
-from plugins.base.words import words
 from plugins.files.sheets import Sheet
+from plugins.text.words import words
 
 Field = Literal[
     "email", "name", "surname", "manager", "office", "active", "year", "entitled", "carried_over", "taken", "remaining"

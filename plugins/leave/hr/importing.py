@@ -11,12 +11,12 @@ from pathlib import Path
 from plugins.base import Record
 from plugins.base.errors import InvalidInput, TooLarge
 from plugins.base.postgres import Pool
-from plugins.base.words import words
 from plugins.files.sheets import Sheet, read_sheets
 from plugins.leave.hr import columns
 from plugins.leave.hr.columns import AMOUNTS, Column, Field
 from plugins.leave.hr.rules import Rules, is_region
 from plugins.leave.hr.store import Allowance, Member, Store
+from plugins.text.words import words
 
 MAX_BYTES = 20 * 2**20
 SHOWN_MISTAKES = 5

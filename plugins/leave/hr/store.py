@@ -7,9 +7,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from plugins.base.postgres import Connection, Pool, migrate
-from plugins.base.words import words
 from plugins.leave.contract import Absence, Balance, NewRequest, Period, Person, Request, RequestState
 from plugins.leave.hr.planner import Booked
+from plugins.text.words import words
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 

@@ -3,10 +3,10 @@
 from zoneinfo import ZoneInfo
 
 from plugins.base import DayOff
-from plugins.base.phrases import Language, Phrase
 from plugins.office import wording
 from plugins.office.context import labelled
 from plugins.office.writes import Cancellation, Meeting, Move, Rsvp
+from plugins.text.phrases import Language, Phrase
 
 SUBJECT = Phrase("Subject", "Asunto")
 WAS = Phrase("Now", "Ahora")

@@ -6,7 +6,6 @@ from typing import Any
 
 from plugins.base import Attempt, Caller, Prepared, Preview, Question, Receipt
 from plugins.base.errors import InvalidInput, NoEffect, Refused
-from plugins.base.phrases import Language, Phrase
 from plugins.office import wording
 from plugins.office.calendar import cards
 from plugins.office.calendar.meetings import INTERRUPTED, ROOM_BUSY, arranged, rearranged, receipt, standing, taken_room
@@ -19,6 +18,7 @@ from plugins.office.rules import check_times, lapses
 from plugins.office.scheduling import WHEN, Placed, Scheduler
 from plugins.office.timing import DAY, at, one_day, read_shift, read_when
 from plugins.office.writes import Cancellation, Move
+from plugins.text.phrases import Language, Phrase
 
 MOVE = Phrase("Move this meeting", "Mover esta reunión")
 CANCEL = Phrase("Cancel this meeting", "Cancelar esta reunión")

@@ -6,7 +6,6 @@ from typing import get_args
 
 from plugins.base import Attempt, Caller, Handle, Notice, Option, Prepared, Preview, Question, Receipt
 from plugins.base.errors import InvalidInput, NoEffect, Refused
-from plugins.base.phrases import Language, Phrase
 from plugins.office import wording
 from plugins.office.absence import Absence
 from plugins.office.calendar import cards
@@ -20,6 +19,7 @@ from plugins.office.people import names_of
 from plugins.office.reads import stated
 from plugins.office.records import Event, Response
 from plugins.office.writes import Rsvp
+from plugins.text.phrases import Language, Phrase
 
 MAX_CARDS = 12
 MAX_COMMENT = 2000

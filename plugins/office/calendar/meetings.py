@@ -9,8 +9,6 @@ from zoneinfo import ZoneInfo
 
 from plugins.base import Attempt, Caller, Handle, Notice, Prepared, Preview, Receipt
 from plugins.base.errors import InvalidInput, NoEffect
-from plugins.base.phrases import Language, Phrase
-from plugins.base.words import FUNCTION_WORDS, words
 from plugins.language.dates import DayRange
 from plugins.language.lexicon import listed
 from plugins.language.times import Clock
@@ -31,6 +29,8 @@ from plugins.office.rules import check_times, lapses
 from plugins.office.scheduling import DEFAULT_MINUTES, Placed, Scheduler, during
 from plugins.office.timing import DAY, When, read_when
 from plugins.office.writes import Meeting, Move
+from plugins.text.phrases import Language, Phrase
+from plugins.text.words import FUNCTION_WORDS, words
 
 Placeable = TypeVar("Placeable", Meeting, Move)
 

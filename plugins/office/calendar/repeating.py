@@ -7,8 +7,6 @@ from typing import Any
 
 from plugins.base import Question, Retry
 from plugins.base.errors import InvalidInput
-from plugins.base.phrases import Phrase
-from plugins.base.words import FUNCTION_WORDS, words
 from plugins.language.dates import DayRange
 from plugins.language.lexicon import WEEKDAYS
 from plugins.language.mentions import monday
@@ -17,6 +15,8 @@ from plugins.office.drafts import Repeat
 from plugins.office.recurrence import WORKDAYS, Recurrence, is_in_week
 from plugins.office.timing import DAY, When, at, last_day, one_clock, one_day
 from plugins.office.writes import Meeting
+from plugins.text.phrases import Phrase
+from plugins.text.words import FUNCTION_WORDS, words
 
 HOW_OFTEN = Phrase("How often?", "¿Cada cuánto?")
 WHICH_DAYS = Phrase("On which days of the week?", "¿Qué días de la semana?")

@@ -9,11 +9,11 @@ from msgraph.generated.users.item.manager.manager_request_builder import Manager
 from msgraph.generated.users.users_request_builder import UsersRequestBuilder
 
 from plugins.base import Caller
-from plugins.base.words import words
 from plugins.office.entra import DIRECTORY, ConsentMissing
 from plugins.office.graph.connection import GraphPart, configured
 from plugins.office.graph.shapes import quoted
 from plugins.office.records import Person
+from plugins.text.words import words
 
 Query = UsersRequestBuilder.UsersRequestBuilderGetQueryParameters
 

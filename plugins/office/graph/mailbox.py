@@ -22,12 +22,12 @@ from msgraph.generated.users.item.messages.messages_request_builder import Messa
 
 from plugins.base import Attempt, Caller
 from plugins.base.errors import ConserjeError, NoEffect, NotFound, Refused, Unavailable
-from plugins.base.words import words
 from plugins.office.entra import MAILBOX, SENDING
 from plugins.office.graph import shapes
 from plugins.office.graph.connection import GraphPart, Request, Throttled, configured
 from plugins.office.records import Attachment, MailQuery, Message
 from plugins.office.writes import Mail
+from plugins.text.words import words
 
 Listing = FolderMessages.MessagesRequestBuilderGetQueryParameters
 

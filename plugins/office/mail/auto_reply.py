@@ -5,7 +5,6 @@ from zoneinfo import ZoneInfo
 
 from plugins.base import Attempt, Caller, Origin, Prepared, Preview, Question, Receipt
 from plugins.base.errors import InvalidInput, NoEffect, Refused
-from plugins.base.phrases import Language, Phrase
 from plugins.office import wording
 from plugins.office.absence import Absence
 from plugins.office.context import Interrupted, OfficeContext, OfficeWrite, by_code
@@ -16,6 +15,7 @@ from plugins.office.records import Replies
 from plugins.office.rules import LONGEST_EVENT, MAX_BODY
 from plugins.office.timing import DAY, PARTS, at, last_day, one_day, read_when
 from plugins.office.writes import AutoReply
+from plugins.text.phrases import Language, Phrase
 
 SET = Phrase("Set this automatic reply", "Activar esta respuesta automática")
 TURN_OFF = Phrase("Turn off your automatic reply", "Desactivar tu respuesta automática")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from plugins.base import Finding, Origin, Pending, Question, Retry, Table
-from plugins.base.phrases import Language, Phrase
-from plugins.base.words import mentions
 from plugins.language.quantities import Quantity, calendar_days, is_money, quantities, unit_of
 from plugins.office import habits, wording
 from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.records import Attachment
+from plugins.text.phrases import Language, Phrase
+from plugins.text.words import mentions
 
 SUBJECT_LENGTH = 60
 

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from plugins.base import Attempt, Caller, Finding, Origin, Pending, Prepared, Preview, Question, Receipt, Retry
 from plugins.base.errors import InvalidInput, NoEffect, Refused
-from plugins.base.phrases import Language, Phrase
 from plugins.language.lexicon import listed
 from plugins.office import habits, wording
 from plugins.office.context import Interrupted, OfficeAction, OfficeContext, by_code, labelled
@@ -19,6 +18,7 @@ from plugins.office.people import People, addresses, names_of, on_card
 from plugins.office.records import Attachment, Person
 from plugins.office.rules import MAX_SUBJECT
 from plugins.office.writes import Mail
+from plugins.text.phrases import Language, Phrase
 
 SEND = Phrase("Send this mail", "Enviar este correo")
 REPLY = Phrase("Send this reply", "Enviar esta respuesta")

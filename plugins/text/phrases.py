@@ -1,8 +1,6 @@
 """Fixed wording in both languages."""
 
-from typing import Annotated, Literal, NamedTuple
-
-from pydantic import BeforeValidator
+from typing import Literal, NamedTuple
 
 Language = Literal["en", "es"]
 
@@ -18,7 +16,3 @@ class Phrase(NamedTuple):
 
     def in_both(self, **values: object) -> dict[Language, str]:
         return {"en": self("en", **values), "es": self("es", **values)}
-
-
-Label = Annotated[Phrase, BeforeValidator(lambda given: (given, given) if isinstance(given, str) else given)]
-"""A phrase in a team file or a catalog, where one string may stand for both languages."""

@@ -1,0 +1,1 @@
+"""Bilingual phrases and folded words. Only the standard library is used, since the deployment hooks import it."""
