@@ -4,13 +4,14 @@ import asyncio
 import json
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from typing import Any
 
 from app.local.files import open_log
 from app.local.processes import failure, logged_since, python
 
+HEALTH_SECONDS = 5
 LOAD_SECONDS = 600
 
 
@@ -37,11 +38,15 @@ class Server:
         if not self.loaded:
             return False
         try:
-            _, writer = await asyncio.open_connection("127.0.0.1", int(self._url.rpartition(":")[2]))
+            reader, writer = await asyncio.open_connection("127.0.0.1", int(self._url.rpartition(":")[2]))
+            with closing(writer):
+                # A process that is dying still accepts connections, and only a live one replies.
+                writer.write(b"GET /health HTTP/1.0\r\n\r\n")
+                return bool(await asyncio.wait_for(reader.read(1), HEALTH_SECONDS))
+        except TimeoutError:
+            return True  # busy
         except OSError:
             return False
-        writer.close()
-        return True
 
     async def _start(self) -> None:
         pipe = asyncio.subprocess.PIPE
