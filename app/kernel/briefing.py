@@ -9,10 +9,10 @@ from app.kernel.closing import closing_schema
 from app.kernel.task import SHOWN_ROWS, TaskState
 from app.models.chat import Offer
 from plugins.base import DECLINE, REPORT, Action, Finding, Handle, Schema, Tool, schema_of
+from plugins.text.phrases import LANGUAGE_NAMES
 
 _AS_QUOTED = "Report only the sentences that bear on it, each word for word and untranslated."
 """A source's own words need no judge."""
-_LANGUAGES = {"en": "English", "es": "Spanish"}
 
 
 def instructions(config: SpecialistConfig, progress: TaskState) -> str:
@@ -45,7 +45,7 @@ def request(progress: TaskState, feedback: str | None) -> str:
         "Their reply" if job.asked else "Their message, for its words": message,
         "Only about": job.focus,
         "Form": (context.task.optional or context.task.premise) and _AS_QUOTED,
-        f"Task (write in {_LANGUAGES[job.language]})": task,
+        f"Task (write in {LANGUAGE_NAMES[job.language]})": task,
         "A reviewer's notes on your draft": feedback,
     }
     return "\n\n".join(f"{title}:\n{text}" for title, text in sections.items() if text)

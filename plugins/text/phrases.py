@@ -3,6 +3,8 @@
 from typing import Literal, NamedTuple
 
 Language = Literal["en", "es"]
+LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "es": "Spanish"}
+"""As a prompt names them."""
 
 
 class Phrase(NamedTuple):

@@ -27,6 +27,7 @@ CLOSEST = 2
 RIVAL = 3.5
 """How far behind the best a candidate may be, and still be offered as close."""
 PLAUSIBLE = 0.0
+STRONG = SURE / 2
 TABLE_RIVAL = 2.0
 APPROVED_LEAD = 2.0
 
@@ -85,7 +86,7 @@ class Answering:
         if work.optional:
             return NotFound()
         # Slang finds only weak passages, and the model may believe one of them, so it is put in other words first.
-        strong = self.library.ranker is None or own.confidence >= SURE / 2 or work.handed_on
+        strong = self.library.ranker is None or own.confidence >= STRONG or work.handed_on
         if single and strong and (choice := await self._look(distinct([own, *candidates]))):
             return await self._state([choice], candidates)
         questions = [] if work.handed_on and single else await restate(work, 1 if single else 2)
@@ -152,7 +153,7 @@ class Answering:
     async def _second_opinion(self, candidates: Sequence[Candidate]) -> Candidate | None:
         """The model also says "false" of a rule that answers with a no. So a strong passage gets one more chance."""
         shown = candidates[:SHOWN]
-        strong = [each for each in shown if each.confidence >= SURE / 2 and self._is_rival(each, shown)]
+        strong = [each for each in shown if each.confidence >= STRONG and self._is_rival(each, shown)]
         if self.library.ranker is None or self.work.handed_on or not strong:
             return None
         # In reverse, since it favours whatever comes first.
@@ -178,12 +179,12 @@ class Answering:
         if self.library.ranker is None:
             return 0
         behind = max(each.confidence for each in candidates) - candidate.confidence
-        doubt = UNSUPPORTED if candidate.confidence < SURE / 2 else 0
-        return RANKER_WEIGHT * (max(candidate.confidence - SURE / 2, 0) - behind) - doubt
+        doubt = UNSUPPORTED if candidate.confidence < STRONG else 0
+        return RANKER_WEIGHT * (max(candidate.confidence - STRONG, 0) - behind) - doubt
 
     def _is_premise(self, candidates: Sequence[Candidate]) -> bool:
         """A rule that is only half of the answer, which the model would therefore deny."""
-        strong = self.library.ranker is not None and candidates[0].confidence >= SURE / 2
+        strong = self.library.ranker is not None and candidates[0].confidence >= STRONG
         return self.work.checks and strong and lead(candidates) >= SURE_LEAD
 
     def _is_sure(self, candidates: Sequence[Candidate]) -> bool:

@@ -32,16 +32,20 @@ async def restate(work: Work[Any], most: int) -> list[str]:
 async def answers(work: Work[Any], candidate: Candidate, question: str | None = None) -> float:
     """The log-odds that a passage answers. Shown several at once, this model goes by their order."""
     lesson = lessons("documents")["answers"]
-    asked = f"Question: {question}" if question else _message(work, "Question: ")
+    asked = _question(work, question)
     return await work.odds(lesson.instructions, lesson.replies, f"Passage: {_shown(candidate)}\n{asked}")
 
 
 async def pick(work: Work[Any], candidates: Sequence[Candidate], question: str | None = None) -> Candidate | None:
     lesson, numbers = lessons("documents")["pick"], one_of(range(len(candidates) + 1))
     listing = "\n".join(f"{number}. {_shown(each)}" for number, each in enumerate(candidates, 1))
-    asked = f"Question: {question}" if question else _message(work, "Question: ")
+    asked = _question(work, question)
     number = await work.ask(lesson.instructions, lesson.replies, f"{listing}\n\n{asked}", numbers, 4)
     return candidates[int(number) - 1] if number else None
+
+
+def _question(work: Work[Any], restated: str | None) -> str:
+    return f"Question: {restated}" if restated else _message(work, "Question: ")
 
 
 def _message(work: Work[Any], label: str = "") -> str:

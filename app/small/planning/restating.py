@@ -12,14 +12,13 @@ from app.small.lessons import lessons
 from app.small.planning.router import Label, Scores
 from app.small.planning.routing import Routing
 from plugins.base import one_of
-from plugins.text.phrases import Language
+from plugins.text.phrases import LANGUAGE_NAMES, Language
 from plugins.text.words import FUNCTION_WORDS, words
 
 MAX_REQUESTS = 4
 READ_CHARACTERS = 600
 REPLY_TOKENS = 200
 
-_LANGUAGES = {"en": "English", "es": "Spanish"}
 _REQUEST = {"type": "string", "minLength": 1, "maxLength": 300}
 
 
@@ -106,7 +105,7 @@ class Restater:
             for message, tasks in worked["examples"][language].items()
         ]
         # Lessons that began alike would overwrite each other in the model server's cache.
-        return "\n".join([f"Language: {_LANGUAGES[language]}.", worked["instructions"], *tools]), examples
+        return "\n".join([f"Language: {LANGUAGE_NAMES[language]}.", worked["instructions"], *tools]), examples
 
 
 @cache

@@ -18,9 +18,9 @@ from app.team.checking.sources import Asker, record, usable
 from app.team.checking.verifier import Verifier
 from plugins.base import Finding, Record, Status
 from plugins.language.quantities import is_money, quantities
+from plugins.text.phrases import LANGUAGE_NAMES
 
 ATTEMPTS = 3
-_LANGUAGES = {"en": "English", "es": "Spanish"}
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ class ModelWriter:
     async def general(self, turn: Turn, request: str) -> str | None:
         task = f"Task: {request}" if request != turn.text else ""
         lines = [str(Asker(Asker.of(turn).words)), _preferences(turn), task]
-        lines.append(f"Unless they ask for another language, reply in {_LANGUAGES[turn.language]}.")
+        lines.append(f"Unless they ask for another language, reply in {LANGUAGE_NAMES[turn.language]}.")
         shown = "\n".join(filter(None, lines))
         reply = await self.service.shaped(GeneralHelp, prompt("general"), shown, agent="writer")
         return None if reply.about_company else reply.text.strip() or None
@@ -149,7 +149,7 @@ def _instructions(name: str) -> str:
 
 
 def _request(turn: Turn, listing: Listing, task: str) -> str:
-    lines = [str(Asker.of(turn)), _preferences(turn), task, f"Write in {_LANGUAGES[turn.language]}."]
+    lines = [str(Asker.of(turn)), _preferences(turn), task, f"Write in {LANGUAGE_NAMES[turn.language]}."]
     return f"{listing.text}\n\n" + "\n".join(filter(None, lines))
 
 
