@@ -69,6 +69,7 @@ class Task(Record):
     """The pending proposal that it corrects."""
     likely: tuple[str, ...] = ()
     each: bool = False
+    summary: bool = False
     focus: str | None = None
     review: str | None = None
     """What a critic should check."""

@@ -147,7 +147,7 @@ class ChatModel:
         text = str(message.get("content") or "")
         counts = reply.get("usage") or {}
         usage = Usage(
-            input_tokens=counts.get("prompt_tokens", estimate(body)),
+            input_tokens=counts["prompt_tokens"] if "prompt_tokens" in counts else estimate(body),
             cached_tokens=(counts.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
             output_tokens=counts.get("completion_tokens", int(len(str(message)) / CHARACTERS_PER_TOKEN)),
         )

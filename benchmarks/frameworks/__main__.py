@@ -33,13 +33,13 @@ def reply(body: dict[str, Any]) -> object:
     tools = {tool["function"]["name"]: tool["function"].get("parameters", {}) for tool in body.get("tools", ())}
     month = re.search(rf"(?:{'|'.join(MONTHS)}) de \d{{4}}", str(body["messages"][1:]))
     if shape == "Planning":
-        return plan(task("documents", f"{POLICY}, para {month[0]}."), task("data", f"{SPEND} {month[0]}?"))
+        return plan(
+            task("documents", f"{POLICY}, para {month[0]}.", summary=True), task("data", f"{SPEND} {month[0]}?")
+        )
     if shape == "Rulings":
         return {"rulings": [{"supported": True, "reason": ""}]}
     if "select" in tools:
         return call("metric", metrics=["spend"], filters=[{"said": "Ventas"}], periods=[month[0]])
-    if "report" in tools and TAXIS not in body["messages"][-1]["content"]:
-        return call("search", query=f"{POLICY} {month[0]}", overview=True)
     if "report" in tools:
         number = re.findall(r"^\[(\d+)\]", body["messages"][-1]["content"].partition(TAXIS)[0], re.MULTILINE)[-1]
         return call("report", findings=[claim("Cada taxi se paga hasta 40 €.", int(number), TAXIS)])

@@ -63,6 +63,8 @@ class Job:
     pending: tuple[Pending, ...] = ()
     each: bool = False
     """The employee asked about each of several things: see `Split`."""
+    summary: bool = False
+    """They want the gist of a whole source, and not one fact in it."""
     focus: str | None = None
     preferences: tuple[str, ...] = ()
     """Standing wishes in the employee's own words, the newest last."""

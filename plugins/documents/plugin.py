@@ -42,7 +42,8 @@ class Documents(Plugin):
 
     async def begin(self, job: Job, call: Call) -> Briefing | Outcome:
         message = job.words[-1] if job.words else ""
-        outcome = await call(SEARCH, Search(query=job.goal[:MAX_QUESTION], message=message[:MAX_QUESTION]))
+        search = Search(query=job.goal[:MAX_QUESTION], overview=job.summary, message=message[:MAX_QUESTION])
+        outcome = await call(SEARCH, search)
         if isinstance(outcome, Seen) and outcome.evidence:
             return Briefing(background=outcome.note, offers=dict.fromkeys((SEARCH, REPORT, DECLINE)))
         return NotFound() if isinstance(outcome, Seen | Retry) else outcome

@@ -35,11 +35,11 @@ def quoting(*sentences):
 
 async def test_the_policy_and_the_spend_then_the_quarter_before(team):
     taxis = "Los taxis y VTC se reembolsan hasta 40 € por trayecto."
-    summary = task("documents", "Hazme un resumen de la política de gastos.")
+    summary = task("documents", "Hazme un resumen de la política de gastos.", summary=True)
     team.model.says(
         "supervisor", plan(summary, task("data", SPEND)), plan(task("data", "¿y el anterior?", follows=True))
     )
-    team.model.says("documents", call("search", query="política de gastos", overview=True), quoting(taxis, CAP))
+    team.model.says("documents", quoting(taxis, CAP))
     team.model.says("data", call("metric", metrics=["spend"], filters=[VENTAS], periods=["el trimestre pasado"]))
     team.model.says("data", call("metric", periods=["el anterior"]))
     answer = await team.ask(f"{summary['goal']} {SPEND}")
@@ -47,7 +47,7 @@ async def test_the_policy_and_the_spend_then_the_quarter_before(team):
     assert [cited.source for _, cited in policy] == ["gastos.md", "gastos.md"]
     assert (figure[1].source, Decimal(figure[1].rows[0][0])) == ("expenses", await spend(team, 3))
     assert re.search(r"Ventas, 1 \w+ – 3[01] \w+ \d{4}", figure[0].statement)
-    assert answer.usage.model_calls == 4
+    assert answer.usage.model_calls == 3
     earlier = await team.ask("¿y el anterior?", answer)
     assert Decimal(earlier.citations[0].rows[0][0]) == await spend(team, 6) and "Ventas" in earlier.answer
 

@@ -21,6 +21,7 @@ MAX_TASKS = 8
 TOPIC_EXAMPLES = 2
 SMALL_TALK = ("greeting", "thanks", "farewell")
 _REPLIES = {"type": "boolean", "description": "The message answers the open question, and is no new request."}
+_AS_PLANNED = {"specialist", "reason", "condition", "after_approval", "each", "summary", "review"}
 Line = Annotated[str, Field(max_length=500)]
 Reply = Literal[
     "greeting", "thanks", "farewell", "about", "confirm", "dispute", "dropped", "general", "remember", "cannot_remember"
@@ -41,6 +42,7 @@ class Planned(Record):
     revises: int | None = None
     after_approval: bool = False
     each: bool = False
+    summary: bool = False
     review: Line | None = None
 
 
@@ -221,7 +223,7 @@ def _tasks(planning: Planning, situation: Situation) -> tuple[Task, ...]:
             named = tuple(_handles(situation)[handle] for handle in planned.handles)
             implied = without_people(situation.handles) if planned.needs or planned.shares else situation.handles
             task = Task(
-                **planned.model_dump(include={"specialist", "reason", "condition", "after_approval", "each", "review"}),
+                **planned.model_dump(include=_AS_PLANNED),
                 id=task_id,
                 goal=goal,
                 writes=tuple(planned.writes),

@@ -229,6 +229,7 @@ class Assignment:
             state=turn.conversation.states.get(toolbox.name, {}),
             pending=pending,
             each=task.each,
+            summary=task.summary,
             focus=task.focus,
             preferences=tuple(memory.text for memory in turn.memories if memory.kind == "preference"),
             episodes=tuple((m.tool or "", m.text) for m in turn.memories if m.specialist == toolbox.name),
