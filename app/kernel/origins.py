@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from plugins.base import Action, Evidence, Job, Prepared
-from plugins.language.quantities import calendar_days, quantities
+from plugins.language.days.prose import calendar_days
+from plugins.language.quantities import quantities
 from plugins.text.phrases import Phrase
 
 _ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|https?://[^\s\"']*[\w/]")

@@ -8,9 +8,9 @@ from typing import Any
 from app.small.lessons import Lesson, lessons
 from app.small.work import Work
 from plugins.base import DECLINE, Briefing, Job, Outcome, Retry, Schema, State, one_of, schema_of
-from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, find_days, find_length, read_list
-from plugins.language.lengths import NUMBERS, blank, find_minutes, plain
-from plugins.language.lexicon import MONTHS
+from plugins.language.days import DayRange, ImpossibleDate, Unreadable, find_days, read_list
+from plugins.language.lengths import find_length, find_minutes
+from plugins.language.lexicon import MONTHS, NUMBERS
 from plugins.language.times import Clock, find_times
 from plugins.leave import lookup
 from plugins.leave.checking import remembered
@@ -18,7 +18,7 @@ from plugins.leave.contract import MAX_WORDS, People, PeopleQuery
 from plugins.leave.plugin import LeavePlugin
 from plugins.leave.system import HrRefusal, Stop
 from plugins.leave.wishes import read_length
-from plugins.text.words import FUNCTION_WORDS, words
+from plugins.text.words import FUNCTION_WORDS, blank, plain, words
 
 MESSAGE_LENGTH = 600
 QUOTE_WORDS = 14

@@ -12,8 +12,8 @@ from app.small import drafts
 from app.small.lessons import lessons
 from app.small.work import Work
 from plugins.base import Denied, Foreign, Job, NotFound, Outcome, Proposed, Schema, Seen, State, Stated, one_of
-from plugins.language.dates import ImpossibleDate, find_days
-from plugins.language.lengths import blank, scan_minutes
+from plugins.language.days import ImpossibleDate, find_days
+from plugins.language.lengths import scan_minutes
 from plugins.language.quantities import written
 from plugins.language.times import time_spans
 from plugins.mcp import rendering
@@ -22,7 +22,7 @@ from plugins.mcp.form import Filled, Form
 from plugins.mcp.parameters import Parameter
 from plugins.mcp.plugin import McpPlugin
 from plugins.mcp.values import ADDRESS
-from plugins.text.words import FUNCTION_WORDS, mentions, words
+from plugins.text.words import FUNCTION_WORDS, blank, mentions, words
 
 TEXT_LENGTH = 200
 SHORT_REPLY = 3

@@ -8,7 +8,8 @@ from typing import Any, Literal, Self
 from pydantic import ValidationError, model_validator
 
 from plugins.base import Record, State
-from plugins.language.periods import DAY, Period
+from plugins.language.calendar import DAY
+from plugins.language.periods import Period
 
 GRAINS = ("day", "week", "month", "quarter", "year")
 MAX_READINGS = 12

@@ -1,35 +1,16 @@
 """How long something lasts: "tres días", "two weeks", "hora y media"."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
 from typing import Literal
 
-from plugins.text.words import FUNCTION_WORDS, fold, words
+from plugins.language.lexicon import NUMBERS, either
+from plugins.text.words import FUNCTION_WORDS, blank, plain, words
 
 Unit = Literal["day", "week", "month"]
 
-_ENGLISH = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-seventeen eighteen nineteen twenty"""
-_SPANISH = """uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince dieciseis diecisiete
-dieciocho diecinueve veinte veintiun veintidos veintitres veinticuatro veinticinco"""
-_OTHERS = {
-    1: "a|an|un|una",
-    2: "a couple of|un par de",
-    25: "twenty-five|twenty five",
-    30: "thirty|treinta",
-    40: "forty|cuarenta",
-    45: "forty-five|forty five|cuarenta y cinco",
-    50: "fifty|cincuenta",
-    60: "sixty|sesenta",
-    90: "ninety|noventa",
-}
-NUMBERS = {word: value for names in (_ENGLISH, _SPANISH) for value, word in enumerate(names.split(), 1)}
-NUMBERS |= {word: value for value, names in _OTHERS.items() for word in names.split("|")}
-NUMBER = r"(?:\d{1,4}(?:[.,]\d{1,2})?|" + "|".join(sorted(NUMBERS, key=len, reverse=True)) + ")"
+NUMBER = rf"(?:\d{{1,4}}(?:[.,]\d{{1,2}})?|{either(NUMBERS)})"
 UNITS: dict[str, Unit] = {"dia": "day", "day": "day", "sem": "week", "wee": "week", "mes": "month", "mon": "month"}
 UNIT = r"(?:dias?|days?|semanas?|weeks?|mes(?:es)?|months?)"
 
@@ -63,20 +44,6 @@ class Length:
     def working_days(self) -> Decimal:
         """With five to a week, and four weeks to a month."""
         return self.count * {"day": 1, "week": 5, "month": 20}[self.unit]
-
-
-@lru_cache(maxsize=32)
-def plain(text: str) -> str:
-    """Lower case without accents, one character for each of the composed text, so that positions carry over."""
-    return "".join(" " if c.isspace() else fold(c)[:1] or " " for c in unicodedata.normalize("NFC", text))
-
-
-def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """The text with these stretches turned to spaces, so that positions stay."""
-    letters = list(text)
-    for start, end in spans:
-        letters[start:end] = " " * (end - start)
-    return "".join(letters)
 
 
 def number(word: str) -> Decimal:

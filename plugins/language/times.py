@@ -7,10 +7,11 @@ from datetime import UTC, date, datetime, time
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from plugins.language.dates import BACKWARDS, ImpossibleDate
-from plugins.language.lengths import NUMBERS, UNIT, blank, plain
+from plugins.language.days import BACKWARDS, ImpossibleDate
+from plugins.language.lengths import UNIT
+from plugins.language.lexicon import NUMBERS
 from plugins.text.phrases import Phrase
-from plugins.text.words import FUNCTION_WORDS, words
+from plugins.text.words import FUNCTION_WORDS, blank, plain, words
 
 NO_SUCH_TIME = Phrase(
     "“{words}” is not a time of day. What time do you mean?", "«{words}» no es una hora válida. ¿A qué hora quieres?"

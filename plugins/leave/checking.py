@@ -7,8 +7,8 @@ from datetime import timedelta
 from pydantic import ValidationError
 
 from plugins.base import Foreign, Job, Option, Question, Record, Retry, State, Stated
-from plugins.language.dates import ImpossibleDate
-from plugins.language.mentions import DAY, WEEK, monday
+from plugins.language.calendar import DAY, WEEK, monday
+from plugins.language.days import ImpossibleDate
 from plugins.leave import wording
 from plugins.leave.contract import MAX_SPAN_DAYS, Check, CheckQuery, Span
 from plugins.leave.drafts import DaysDraft

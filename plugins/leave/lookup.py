@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from plugins.base import Denied, Job, Option, Question, Retry
-from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, read_list
+from plugins.language.days import DayRange, ImpossibleDate, Unreadable, read_list
 from plugins.leave import wording
 from plugins.leave.contract import MAX_NUMBER, Match, People, PeopleQuery, Person, Request, StatusQuery
 from plugins.leave.drafts import Selection

@@ -10,13 +10,13 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict
 
 from plugins.base import Job, Record
-from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, read_list
-from plugins.language.lengths import find_length, find_minutes, plain
-from plugins.language.mentions import DAY, WEEK, monday
-from plugins.language.ranges import BACKWARDS
+from plugins.language.calendar import DAY, WEEK, monday
+from plugins.language.days import DayRange, ImpossibleDate, Unreadable, read_list
+from plugins.language.days.ranges import BACKWARDS
+from plugins.language.lengths import find_length, find_minutes
 from plugins.leave.contract import MAX_SPAN_DAYS, Half, Span
 from plugins.leave.drafts import DaysDraft, Share
-from plugins.text.words import FUNCTION_WORDS, words
+from plugins.text.words import FUNCTION_WORDS, plain, words
 
 A_FEW = Decimal(3)
 HALF_DAY = Decimal("0.5")

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from plugins.base import Job, Option, Origin, State
-from plugins.language.dates import BACKWARDS, ImpossibleDate
+from plugins.language.days import BACKWARDS, ImpossibleDate
 from plugins.language.lengths import read_minutes, scan_minutes
 from plugins.language.times import Clock, moments
 from plugins.mcp import values

@@ -10,13 +10,14 @@ from babel.dates import format_date
 
 from plugins.base import Job, Option, Question, State
 from plugins.base.drafts import sources
-from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, read_days
-from plugins.language.lengths import NUMBERS, blank, plain, read_minutes
+from plugins.language.days import DayRange, ImpossibleDate, Unreadable, read_days
+from plugins.language.lengths import read_minutes
+from plugins.language.lexicon import NUMBERS
 from plugins.language.quantities import is_money, written
 from plugins.language.times import Clock, read_time
 from plugins.mcp.parameters import Parameter
 from plugins.text.phrases import Phrase
-from plugins.text.words import FUNCTION_WORDS, words
+from plugins.text.words import FUNCTION_WORDS, blank, plain, words
 
 ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 

@@ -6,9 +6,10 @@ from pydantic import ConfigDict
 
 from plugins.base import Record
 from plugins.base.errors import InvalidInput
-from plugins.language.dates import Part
+from plugins.language.calendar import DAY
+from plugins.language.days import Part
 from plugins.office.context import OfficeContext
-from plugins.office.timing import DAY, PARTS, at
+from plugins.office.timing import PARTS, at
 from plugins.text.phrases import Phrase
 
 AWAY = Phrase("Out of office", "Fuera de la oficina")

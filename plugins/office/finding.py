@@ -8,17 +8,17 @@ from datetime import datetime, time
 from typing import TypeVar
 
 from plugins.base import Denied, Handle
-from plugins.language.dates import DayRange
-from plugins.language.lengths import plain
+from plugins.language.calendar import DAY
+from plugins.language.days import DayRange
 from plugins.office import wording
 from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.drafts import CancelDraft, WhichEvent, WhichMail
 from plugins.office.people import SELF, People, addresses, bare
 from plugins.office.records import Event, MailQuery, Message
-from plugins.office.timing import DAY, PARTS, When, at, read_when
+from plugins.office.timing import PARTS, When, at, read_when
 from plugins.office.writes import Cancellation
 from plugins.text.phrases import Phrase
-from plugins.text.words import FUNCTION_WORDS, words
+from plugins.text.words import FUNCTION_WORDS, plain, words
 
 T = TypeVar("T")
 

@@ -7,11 +7,12 @@ from datetime import datetime, time
 
 from babel.dates import get_day_names
 
-from plugins.language.dates import ImpossibleDate
-from plugins.language.lengths import find_minutes, plain
+from plugins.language.days import ImpossibleDate
+from plugins.language.lengths import find_minutes
 from plugins.language.lexicon import FULL_WEEKDAYS, listed
 from plugins.language.times import find_times
 from plugins.text.phrases import Language, Phrase
+from plugins.text.words import plain
 
 NOON = time(14)
 EVERY_DAY = frozenset(range(7))

@@ -6,7 +6,8 @@ from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from plugins.base import Evidence, Finding, Handle, NotFound, Outcome, Seen, Stated, Table, new_id
-from plugins.language.dates import DayRange
+from plugins.language.calendar import DAY
+from plugins.language.days import DayRange
 from plugins.language.lexicon import listed
 from plugins.office import habits, people, slots, wording
 from plugins.office.context import OfficeContext
@@ -15,7 +16,7 @@ from plugins.office.finding import MAIL_EVIDENCE, keywords, mail_line, search_ev
 from plugins.office.people import MAX_OPTIONS, People, addresses, describe
 from plugins.office.records import Event, MailQuery, Message, Person
 from plugins.office.scheduling import DEFAULT_MINUTES, Scheduler
-from plugins.office.timing import DAY, read_when
+from plugins.office.timing import read_when
 from plugins.text.phrases import Phrase
 
 SHORT_EXCERPT = 200

@@ -6,13 +6,14 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from plugins.base import DayOff, Option, Question
-from plugins.language.dates import DayRange, ImpossibleDate
+from plugins.language.calendar import DAY
+from plugins.language.days import DayRange, ImpossibleDate
 from plugins.language.times import Clock, moments
 from plugins.office import habits, slots, wording
 from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.records import Schedule
 from plugins.office.slots import Period
-from plugins.office.timing import DAY, PARTS, SOON, When, at, one_clock, one_day
+from plugins.office.timing import PARTS, SOON, When, at, one_clock, one_day
 from plugins.text.phrases import Phrase
 
 DEFAULT_MINUTES = 30

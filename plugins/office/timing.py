@@ -8,20 +8,19 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from plugins.base import Question, Retry
-from plugins.language.dates import DayRange, ImpossibleDate, Part, Unreadable, find_days, read_days
-from plugins.language.lengths import blank, plain, read_length, read_minutes, scan_minutes
-from plugins.language.mentions import moved
-from plugins.language.ranges import BACKWARDS
+from plugins.language.calendar import DAY, moved
+from plugins.language.days import DayRange, ImpossibleDate, Part, Unreadable, find_days, read_days
+from plugins.language.days.ranges import BACKWARDS
+from plugins.language.lengths import read_length, read_minutes, scan_minutes
 from plugins.language.times import UNREAD_TIME, Clock, find_zone, read_time, read_zone, time_spans
 from plugins.office import wording
 from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.slots import Period
 from plugins.text.phrases import Phrase
-from plugins.text.words import FUNCTION_WORDS, words
+from plugins.text.words import FUNCTION_WORDS, blank, plain, words
 
 Span = tuple[int, int]
 
-DAY = timedelta(days=1)
 SOON = 14 * DAY
 PARTS: dict[Part | None, tuple[time, time]] = {
     "morning": (time(0), time(14)),

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+")
@@ -17,6 +19,25 @@ POINTERS = frozenset("it that those them there eso ese esa esos esas ellos ellas
 
 def fold(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
+
+
+def aligned(text: str) -> str:
+    """Folded, with each character still in its place."""
+    return "".join(fold(character)[:1] or " " for character in text)
+
+
+@lru_cache(maxsize=32)
+def plain(text: str) -> str:
+    """The composed text, aligned, with a space for any kind of white space."""
+    return re.sub(r"\s", " ", aligned(unicodedata.normalize("NFC", text)))
+
+
+def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The text with these stretches turned to spaces, so that positions stay."""
+    letters = list(text)
+    for start, end in spans:
+        letters[start:end] = " " * (end - start)
+    return "".join(letters)
 
 
 def words(text: str) -> list[str]:

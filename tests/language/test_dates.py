@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.language.dates import ImpossibleDate, find_days, find_length
-from plugins.language.lengths import find_minutes
+from plugins.language.days import ImpossibleDate, find_days
+from plugins.language.lengths import find_length, find_minutes
 from plugins.language.times import find_times, moments
 from plugins.text.words import fold
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.language.dates import DayRange, ImpossibleDate, Unreadable, read_days, read_list
+from plugins.language.days import DayRange, ImpossibleDate, Unreadable, read_days, read_list
 from plugins.text.words import fold
 
 TODAY = date(2026, 12, 23)  # a Wednesday

@@ -12,8 +12,9 @@ from app.evals.planted import CALLER, FAULTS, SOUND, cases
 from app.team.checking.sources import Asker
 from app.team.checking.verifier import Verifier
 from plugins.base import Evidence, Finding
+from plugins.language.days.prose import calendar_days
 from plugins.language.detection import detect
-from plugins.language.quantities import Quantity, calendar_days, quantities
+from plugins.language.quantities import Quantity, quantities
 
 
 def rejection(statement, text, *, caller="me", quote=None, **fields):
@@ -126,3 +127,16 @@ def test_a_date_may_be_the_start_of_the_employees_stretch_or_worked_out_from_it(
     assert (verdict.rejection, verdict.finding.statement) == (None, "To start on 3 May, ask by 18 April 2027.")
     assert verdict.finding.working == ("3 May 2027 − 15 days = 18 April 2027",)
     assert "date" in check("Ask by 15 April.").rejection
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("mar 5 ene 2027", {(1, 5)}),
+        ("8 January 10:00", {(1, 8)}),
+        ("7 may be away", set()),
+        ("Fecha:2027-01-05", {(1, 5)}),
+    ],
+)
+def test_a_weekday_an_hour_or_a_verb_makes_no_second_date(text, days):
+    assert calendar_days(text) == days

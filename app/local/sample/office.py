@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from app.local.sample.staff import DEFAULT_USER, ZONES, Employee, employee, staff
-from plugins.language.mentions import DAY, WEEK, monday
+from plugins.language.calendar import DAY, WEEK, monday
 from plugins.office.local import Listing, LocalOffice
 from plugins.office.records import Event, Folder, Message, Person
 from plugins.text.words import fold

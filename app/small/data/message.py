@@ -15,7 +15,7 @@ from plugins.data.metrics.inquiry import Inquiry
 from plugins.data.plugin import DataPlugin
 from plugins.data.spelling import key
 from plugins.language.lexicon import FULL_MONTHS
-from plugins.language.period_words import STEPS, UNITS
+from plugins.language.periods.words import STEPS, UNITS
 from plugins.text.words import FUNCTION_WORDS
 
 LONGEST = 1200

@@ -19,7 +19,7 @@ from plugins.data.errors import BadQuery
 from plugins.data.names import literal, quote
 from plugins.data.plugin import DataPlugin
 from plugins.data.sql.schema import Column
-from plugins.language.periods import DAY
+from plugins.language.calendar import DAY
 from plugins.text.words import mentions
 
 SQL_TOKENS = 220

@@ -9,7 +9,7 @@ from plugins.data.arguments import BREAKDOWN, EVERYTHING, BoundArgument, FilterA
 from plugins.data.metrics.inquiry import Inquiry
 from plugins.data.request import GRAINS, Comparison, Order
 from plugins.data.spelling import key
-from plugins.language.period_words import NUMBERS, ORDINALS
+from plugins.language.lexicon import CARDINALS, NUMBERS, ORDINALS
 from plugins.language.quantities import written
 
 DEFAULT_TOP = 10
@@ -279,7 +279,7 @@ class Reader:
     def _top(self, by: Sequence[str]) -> int:
         for index, term in enumerate(self.terms):
             digits = term.text.isascii() and term.text.isdigit() and len(term.text) < 5
-            count = int(term.text) if digits else NUMBERS.get(term.folded, 0)
+            count = int(term.text) if digits else CARDINALS.get(term.folded, 0)
             beside = [self._beside(index, step) for step in (-1, 1)]
             counts = any(other.cue(*_ORDERS) or other.of("dimension", "table") for other in beside)
             if 0 < count <= MAX_TOP and counts and index not in self._used and not term.cue("filler"):

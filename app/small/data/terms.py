@@ -15,8 +15,9 @@ from typing import Literal, NamedTuple
 from plugins.data.catalog import Catalog
 from plugins.data.request import GRAINS
 from plugins.data.spelling import KEPT_PHRASES, stem
-from plugins.language.period_words import UNITS
-from plugins.language.periods import Calendar, Period, aligned
+from plugins.language.periods import Calendar, Period
+from plugins.language.periods.words import UNITS
+from plugins.text.words import aligned
 
 GAP = "…"
 LONGEST_GAP = 8

@@ -7,10 +7,10 @@ from app.small.office.forms import FLAG, Fields, OfficeWork
 from app.small.office.mail import body_of
 from app.small.office.meetings import days_discussed
 from plugins.base import one_of
-from plugins.language.lengths import NUMBER, UNIT, blank, plain
+from plugins.language.lengths import NUMBER, UNIT
 from plugins.office.mail.auto_reply import LAST_DAY
 from plugins.office.timing import find_spans
-from plugins.text.words import mentions, words
+from plugins.text.words import blank, mentions, plain, words
 
 _BACK = re.compile(r"\b(?:back|return\w*|vuelvo|volvere|regreso|reincorporo)(?: \w+){0,3} $")
 _UNTIL = re.compile(r"\b(?:until|till|through|hasta)(?: the| el)?(?: dia)? $")

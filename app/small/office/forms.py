@@ -12,12 +12,12 @@ from app.small import drafts
 from app.small.lessons import lessons
 from app.small.work import Work
 from plugins.base import Schema
-from plugins.language.lengths import blank, plain, scan_minutes
+from plugins.language.lengths import scan_minutes
 from plugins.office.people import MANAGER, TEAM
 from plugins.office.plugin import OfficePlugin
 from plugins.office.records import Person
 from plugins.office.timing import Span, find_spans
-from plugins.text.words import FUNCTION_WORDS, fold, mentions, words
+from plugins.text.words import FUNCTION_WORDS, blank, fold, mentions, plain, words
 
 OfficeWork = Work[OfficePlugin]
 Fields = dict[str, Any]

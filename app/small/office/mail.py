@@ -7,14 +7,13 @@ from app.small.office import forms
 from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from plugins.base import Schema, one_of
 from plugins.language.detection import detect
-from plugins.language.lengths import plain
 from plugins.language.lexicon import listed
 from plugins.office import habits, wording
 from plugins.office.mail.composing import WHAT
 from plugins.office.timing import find_spans
 from plugins.office.writes import Mail
 from plugins.text.phrases import Phrase
-from plugins.text.words import FUNCTION_WORDS, mentions, words
+from plugins.text.words import FUNCTION_WORDS, mentions, plain, words
 
 BODY_LENGTH = 700
 BODY_WORDS = 40

@@ -9,11 +9,11 @@ from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from app.small.office.mail import body_of
 from app.small.office.series import Repetition, find_repetition
 from plugins.base import Schema, one_of
-from plugins.language.lengths import blank, read_length, read_minutes
+from plugins.language.lengths import read_length, read_minutes
 from plugins.office.calendar.repeating import UNTIL, WHICH_DAYS
 from plugins.office.scheduling import WHAT_DAY
 from plugins.office.timing import find_spans
-from plugins.text.words import FUNCTION_WORDS, mentions, words
+from plugins.text.words import FUNCTION_WORDS, blank, mentions, words
 
 _ISO_DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _ANSWERS = {"accept": "accept", "decline": "decline", "maybe": "tentative"}

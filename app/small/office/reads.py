@@ -6,14 +6,13 @@ from app.small.lessons import lessons
 from app.small.office import forms
 from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from plugins.base import Finding, Foreign, NotFound, Outcome, Seen, Stated, one_of
-from plugins.language.dates import looks_back
+from plugins.language.days import looks_back
 from plugins.language.detection import detect
-from plugins.language.lengths import blank, plain
 from plugins.office.people import MANAGER
 from plugins.office.reads import MORE_MAIL, stated
 from plugins.office.records import MailQuery
 from plugins.office.timing import find_spans
-from plugins.text.words import FUNCTION_WORDS, POINTERS, mentions, words
+from plugins.text.words import FUNCTION_WORDS, POINTERS, blank, mentions, plain, words
 
 # Each word that might be a name costs a search of the directory.
 NAME_WORDS = 5

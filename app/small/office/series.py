@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from datetime import date
 
 from app.small.office.forms import Fields
-from plugins.language.dates import ImpossibleDate, Unreadable, read_days
-from plugins.language.lengths import NUMBER, UNIT, UNITS, blank, number, plain
+from plugins.language.days import ImpossibleDate, Unreadable, read_days
+from plugins.language.lengths import NUMBER, UNIT, UNITS, number
 from plugins.language.lexicon import FULL_MONTHS, WEEKDAYS
 from plugins.office.recurrence import MAX_INTERVAL
 from plugins.office.timing import Span, find_spans
+from plugins.text.words import blank, plain
 
 ENDING_WORDS = 6
 

@@ -11,7 +11,8 @@ from app.core.blackboard import Blackboard
 from app.core.quotes import sentences
 from app.team.checking.arithmetic import MAX_VALUE, amount, rounded
 from plugins.base import Finding
-from plugins.language.quantities import calendar_days, is_money, same_unit, unit_of, written
+from plugins.language.days.prose import calendar_days
+from plugins.language.quantities import is_money, same_unit, unit_of, written
 from plugins.text.phrases import Language
 
 MAX_AMOUNTS = 8

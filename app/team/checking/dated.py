@@ -10,12 +10,13 @@ from functools import cached_property
 
 from babel.dates import format_date
 
-from plugins.language.dates import ImpossibleDate, find_days
-from plugins.language.lengths import blank
-from plugins.language.mentions import DAY, moved
-from plugins.language.quantities import Quantity, calendar_days, unit_of
+from plugins.language.calendar import DAY, moved
+from plugins.language.days import ImpossibleDate, find_days
+from plugins.language.days.prose import calendar_days
+from plugins.language.quantities import Quantity, unit_of
 from plugins.language.times import find_times
 from plugins.text.phrases import Language, Phrase
+from plugins.text.words import blank
 
 DATE = "date"
 """The unit of a day of the calendar, whose value is its ordinal."""

@@ -13,7 +13,8 @@ from app.team.checking.arithmetic import BadSum, Calculator, Unworkable
 from app.team.checking.dated import Calendar
 from app.team.checking.sources import Asker, cells, grid, lacks_rows, stated, table_of
 from plugins.base import Evidence, Finding, Table
-from plugins.language.quantities import Quantity, calendar_days, quantities
+from plugins.language.days.prose import calendar_days
+from plugins.language.quantities import Quantity, quantities
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from plugins.data import wording
 from plugins.data.metrics.figures import Figures, Told, number
 from plugins.data.request import GRAINS
 from plugins.data.results import SHOWN_ROWS
-from plugins.language.periods import DAY, Period
+from plugins.language.calendar import DAY
+from plugins.language.periods import Period
 from plugins.text.phrases import Phrase
 
 STEADY = Decimal("0.02")

@@ -16,7 +16,7 @@ from plugins.data.sql import joins
 from plugins.data.sql.database import Database
 from plugins.data.sql.schema import Tables, check_names
 from plugins.data.sql.views import bind
-from plugins.language.periods import DAY
+from plugins.language.calendar import DAY
 
 
 @dataclass(frozen=True)

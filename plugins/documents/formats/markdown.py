@@ -5,11 +5,11 @@ import re
 import pyromark
 
 from plugins.documents.content import Content
-from plugins.documents.dating import first_date
 from plugins.documents.formats import html
 from plugins.documents.formats.context import Context
 from plugins.files.encoding import decode
 from plugins.files.limits import check, check_text
+from plugins.language.days.prose import first_date
 
 MAX_MARKS = 2_000_000
 

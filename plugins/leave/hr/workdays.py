@@ -10,9 +10,9 @@ from itertools import count, islice
 
 import holidays
 
+from plugins.language.calendar import DAY
 from plugins.leave.contract import Holiday, Period, Span
 
-DAY = timedelta(days=1)
 HALF = Decimal("0.5")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from plugins.base import Attempt, Caller, Prepared, Preview, Question, Receipt
 from plugins.base.errors import InvalidInput, NoEffect, Refused
+from plugins.language.calendar import DAY
 from plugins.office import wording
 from plugins.office.calendar import cards
 from plugins.office.calendar.meetings import INTERRUPTED, ROOM_BUSY, arranged, rearranged, receipt, standing, taken_room
@@ -16,7 +17,7 @@ from plugins.office.people import addresses, names_of, on_card
 from plugins.office.records import Event
 from plugins.office.rules import check_times, lapses
 from plugins.office.scheduling import WHEN, Placed, Scheduler
-from plugins.office.timing import DAY, at, one_day, read_shift, read_when
+from plugins.office.timing import at, one_day, read_shift, read_when
 from plugins.office.writes import Cancellation, Move
 from plugins.text.phrases import Language, Phrase
 

@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 
 from plugins.base import Attempt, Caller, Handle, Notice, Prepared, Preview, Receipt
 from plugins.base.errors import InvalidInput, NoEffect
-from plugins.language.dates import DayRange
+from plugins.language.calendar import DAY
+from plugins.language.days import DayRange
 from plugins.language.lexicon import listed
 from plugins.language.times import Clock
 from plugins.office import habits, slots, wording
@@ -27,7 +28,7 @@ from plugins.office.records import Person
 from plugins.office.recurrence import Recurrence
 from plugins.office.rules import check_times, lapses
 from plugins.office.scheduling import DEFAULT_MINUTES, Placed, Scheduler, during
-from plugins.office.timing import DAY, When, read_when
+from plugins.office.timing import When, read_when
 from plugins.office.writes import Meeting, Move
 from plugins.text.phrases import Language, Phrase
 from plugins.text.words import FUNCTION_WORDS, words

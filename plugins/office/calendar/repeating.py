@@ -7,13 +7,13 @@ from typing import Any
 
 from plugins.base import Question, Retry
 from plugins.base.errors import InvalidInput
-from plugins.language.dates import DayRange
-from plugins.language.lexicon import WEEKDAYS
-from plugins.language.mentions import monday
+from plugins.language.calendar import DAY, monday
+from plugins.language.days import DayRange
+from plugins.language.lexicon import PLACES, WEEKDAYS
 from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.drafts import Repeat
 from plugins.office.recurrence import WORKDAYS, Recurrence, is_in_week
-from plugins.office.timing import DAY, When, at, last_day, one_clock, one_day
+from plugins.office.timing import When, at, last_day, one_clock, one_day
 from plugins.office.writes import Meeting
 from plugins.text.phrases import Phrase
 from plugins.text.words import FUNCTION_WORDS, words
@@ -32,14 +32,6 @@ FREQUENCIES = {
     "never": Phrase("Only once", "Solo una vez"),
 }
 
-_PLACES = {
-    word: place
-    for place, names in {
-        1: "first 1st primer primero", 2: "second 2nd segundo", 3: "third 3rd tercer tercero", 4: "fourth 4th cuarto",
-        -1: "last ultimo",
-    }.items()
-    for word in names.split()
-}  # fmt: skip
 _AROUND = FUNCTION_WORDS | {"every", "each", "cada", "todos", "month", "mes"}
 _RANGE = re.compile(r"(?:from |de )?(\w+) (?:to|through|a) (\w+)")
 
@@ -58,8 +50,8 @@ def read_weekdays(phrase: str) -> Weekdays | None:
         for word in words(phrase)
     ]
     days = [WEEKDAYS[word] for word in said if word in WEEKDAYS]
-    places = [_PLACES[word] for word in said if word in _PLACES]
-    if not days or len(places) > 1 or set(said) - WEEKDAYS.keys() - _PLACES.keys() - _AROUND:
+    places = [PLACES[word] for word in said if word in PLACES]
+    if not days or len(places) > 1 or set(said) - WEEKDAYS.keys() - PLACES.keys() - _AROUND:
         return None
     if len(days) == 2 and _RANGE.fullmatch(" ".join(said)):
         days = [(days[0] + step) % 7 for step in range((days[1] - days[0]) % 7 + 1)]

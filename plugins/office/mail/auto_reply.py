@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from plugins.base import Attempt, Caller, Origin, Prepared, Preview, Question, Receipt
 from plugins.base.errors import InvalidInput, NoEffect, Refused
+from plugins.language.calendar import DAY
 from plugins.office import wording
 from plugins.office.absence import Absence
 from plugins.office.context import Interrupted, OfficeContext, OfficeWrite, by_code
@@ -13,7 +14,7 @@ from plugins.office.mail.composing import check_draft
 from plugins.office.mail.sending import unchanged
 from plugins.office.records import Replies
 from plugins.office.rules import LONGEST_EVENT, MAX_BODY
-from plugins.office.timing import DAY, PARTS, at, last_day, one_day, read_when
+from plugins.office.timing import PARTS, at, last_day, one_day, read_when
 from plugins.office.writes import AutoReply
 from plugins.text.phrases import Language, Phrase
 

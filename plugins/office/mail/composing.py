@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from plugins.base import Finding, Origin, Pending, Question, Retry, Table
-from plugins.language.quantities import Quantity, calendar_days, is_money, quantities, unit_of
+from plugins.language.days.prose import calendar_days
+from plugins.language.quantities import Quantity, is_money, quantities, unit_of
 from plugins.office import habits, wording
 from plugins.office.context import Interrupted, OfficeContext
 from plugins.office.records import Attachment

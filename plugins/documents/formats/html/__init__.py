@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from lxml import etree
 
 from plugins.documents.content import Block, Content, bounded
-from plugins.documents.dating import first_date
 from plugins.documents.formats.context import Context
 from plugins.documents.formats.html.notes import move_notes
 from plugins.documents.formats.html.screen import LOOK, Screen
@@ -14,6 +13,7 @@ from plugins.documents.formats.tables import grid
 from plugins.files.encoding import decode
 from plugins.files.limits import MAX_CELLS, check, nodes_in
 from plugins.files.symbols import raised
+from plugins.language.days.prose import first_date
 
 MAX_SPAN = 50
 MAX_ROW_SPAN = 5_000

@@ -11,7 +11,6 @@ import pypdfium2.raw as raw
 
 from plugins.base.errors import InvalidInput, TooLarge
 from plugins.documents.content import Content, bounded
-from plugins.documents.dating import first_date
 from plugins.documents.formats import pictures
 from plugins.documents.formats.context import LABELLED, UNREAD, Context
 from plugins.documents.formats.pages.layout import arrange
@@ -23,6 +22,7 @@ from plugins.documents.formats.pdf.forms import Annotations, fill_in
 from plugins.documents.formats.pdf.glyphs import Glyphs
 from plugins.files.archives import PROTECTED
 from plugins.files.limits import MAX_CHARACTERS, MAX_LINES, check
+from plugins.language.days.prose import first_date
 
 MAX_PAGES = 5_000
 MAX_PAGE_CHARACTERS = 200_000

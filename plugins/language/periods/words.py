@@ -2,21 +2,8 @@
 
 import re
 
-from plugins.language.lexicon import FULL_MONTHS, MONTHS
+from plugins.language.lexicon import FULL_MONTHS, MONTHS, NUMBERS, ORDINALS, either
 
-
-def _numbered(*names: str, start: int = 1) -> dict[str, int]:
-    return {word: number for number, words in enumerate(names, start) for word in words.split()}
-
-
-NUMBERS = _numbered(
-    *("one un uno una", "two dos", "three tres", "four cuatro", "five cinco", "six seis", "seven siete", "eight ocho"),
-    *("nine nueve", "ten diez", "eleven once", "twelve doce", "thirteen trece", "fourteen catorce", "fifteen quince"),
-) | {"eighteen": 18, "dieciocho": 18, "twenty": 20, "veinte": 20, "thirty": 30, "treinta": 30, "ninety": 90}
-ORDINALS = _numbered(
-    "first 1st primer primero primera 1er 1o", "second 2nd segundo segunda 2o 2do", "third 3rd tercer tercero 3er 3o",
-    "fourth 4th cuarto 4o 4to",
-)  # fmt: skip
 UNITS = {
     "day": "day|days|dia|dias",
     "week": "week|weeks|semana|semanas",
@@ -34,7 +21,7 @@ STEPS = {
 }
 
 _UNIT, _STEP = "|".join(UNITS.values()), "|".join(STEPS)
-_COUNT = rf"\d{{1,4}}|{'|'.join(NUMBERS)}"
+_COUNT = rf"\d{{1,4}}|{either(NUMBERS)}"
 _MONTH = "|".join(FULL_MONTHS)
 _ANY_MONTH = rf"(?:{'|'.join(MONTHS)})\b\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -87,7 +74,7 @@ RULES = [
         rf"(?:(?:last|past|previous|ultim[oa]s|pasad[oa]s) (?P<n>{_COUNT})|(?P<m>{_COUNT}) ultim[oa]s) "
         rf"(?P<full>full |complete |whole )?(?P<unit>{_UNIT})(?P<complete> complet[oa]s)?",
     ),
-    ("ago", rf"(?P<n>{_COUNT}|a) (?P<unit>{_UNIT}) ago"),
+    ("ago", rf"(?P<n>{_COUNT}) (?P<unit>{_UNIT}) ago"),
     ("ago", rf"hace (?P<n>{_COUNT}) (?P<unit>{_UNIT})"),
     ("named_day", r"today|hoy|yesterday|ayer|anteayer|antier|antes de ayer|day before yesterday"),
     ("to_date", rf"(?:this )?(?P<unit>{_UNIT})[ -]to[ -]date"),

@@ -1,4 +1,4 @@
-"""Mentions of days, joined into stretches and put on the calendar. `dates` is the way in."""
+"""Mentions of days, joined into stretches and put on the calendar."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import Literal
 
 from plugins.base.errors import InvalidInput
-from plugins.language.mentions import DAY, WEEK, Mention, monday, month_of
+from plugins.language.calendar import DAY, WEEK, monday, month_of
+from plugins.language.days.mentions import Mention
 from plugins.text.phrases import Language, Phrase
 
 Part = Literal["morning", "afternoon"]

@@ -1,6 +1,5 @@
 """Reporting periods in Spanish or English: "el trimestre pasado", "Q1 2025", "since March", "the last 30 days"."""
 
-import calendar
 import re
 import unicodedata
 from dataclasses import dataclass, replace
@@ -8,13 +7,12 @@ from datetime import date, timedelta
 
 from babel.dates import format_date
 
-from plugins.language.lexicon import MONTHS
-from plugins.language.period_words import (
+from plugins.language.calendar import DAY, add_months
+from plugins.language.lexicon import MONTHS, NUMBERS, ORDINALS
+from plugins.language.periods.words import (
     AMOUNT_BEFORE,
     AND,
     AROUND,
-    NUMBERS,
-    ORDINALS,
     RULES,
     STEPS,
     TO,
@@ -22,9 +20,8 @@ from plugins.language.period_words import (
     YEARLY,
 )
 from plugins.text.phrases import Language, Phrase
-from plugins.text.words import FUNCTION_WORDS, fold, words
+from plugins.text.words import FUNCTION_WORDS, aligned, words
 
-DAY = timedelta(1)
 LEAD = 30
 """How many characters before a period can bear on it. Looking no further keeps a long text linear."""
 _LENGTHS = {"month": 1, "quarter": 3, "half": 6, "year": 12, "fiscal": 12}
@@ -69,18 +66,8 @@ class Mention:
     end: int
 
 
-def add_months(day: date, months: int) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
-
-
 def months_from(first: date, months: int) -> Period:
     return Period(first, add_months(first, months) - DAY, months)
-
-
-def aligned(text: str) -> str:
-    """The text without case or accents, each character still in its place."""
-    return "".join(fold(character)[:1] or " " for character in text)
 
 
 def _lookup(table: dict[str, int], text: str) -> int:
@@ -92,7 +79,7 @@ def _unit(text: str) -> str:
 
 
 def _count(text: str) -> int:
-    return int(text) if text.isdigit() else NUMBERS.get(text, 1)
+    return int(text) if text.isdigit() else NUMBERS[text]
 
 
 Match = re.Match[str]

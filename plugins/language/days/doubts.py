@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from plugins.language.lengths import NUMBER, NUMBERS, UNIT
-from plugins.language.lexicon import MONTHS, WEEKDAYS
-from plugins.language.mentions import Mention
+from plugins.language.days.mentions import Mention
+from plugins.language.lengths import NUMBER, UNIT
+from plugins.language.lexicon import CARDINALS, MONTHS, WEEKDAYS
 
 Span = tuple[int, int]
 
@@ -15,7 +15,7 @@ _DAY = rf"(?:the |el |la )?{_MARK}+(?!{_MARK}|['’]s)"
 _MONTHS = [name for name in MONTHS if len(name) > 3] + ["may"]
 _WEEKDAYS = [name for name in WEEKDAYS if len(name) > 5 or name == "lunes"]
 _MONTH, _WEEKDAY = (f"(?:{'|'.join(names)})" for names in (_MONTHS, _WEEKDAYS))
-_SPELT = "|".join(word for word in NUMBERS if word.isalpha() and word not in ("a", "an", "un", "una"))
+_SPELT = "|".join(word for word in CARDINALS if word.isalpha())
 _MISSPELLABLE = [name for name in (*_WEEKDAYS, "tomorrow", "yesterday") if len(name) > 5]
 
 # "Christmas lunch" is a thing, and "Christmas off" a time.

@@ -1,23 +1,16 @@
 """The ways in which a text can name a day or a stretch of days. `ranges` joins them and puts them on the calendar."""
 
-import calendar
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
+from typing import Literal
 
+from plugins.language.calendar import DAY, WEEK, monday, month_of, moved
 from plugins.language.lengths import NUMBER, UNIT, UNITS, number
-from plugins.language.lexicon import MONTHS, WEEKDAYS
+from plugins.language.lexicon import MONTHS, PLACES, WEEKDAYS, counted, either
 
-DAY, WEEK = timedelta(days=1), timedelta(days=7)
-
-
-def _numbered(names: str, first: int) -> dict[str, int]:
-    return {name: value for value, line in enumerate(names.split(), first) for name in line.split("|")}
-
-
-_ORDINALS = _numbered("primera|first segunda|second tercera|third cuarta|fourth ultima|last", 0)
-_NEAR = _numbered("anteayer|antier ayer|yesterday hoy|today|tonight manana|tomorrow|tmrw", -2)
+_NEAR = counted("anteayer|antier, ayer|yesterday, hoy|today|tonight, manana|tomorrow|tmrw", first=-2)
 # A season ("Navidad") has no agreed dates, and `doubts` asks about it.
 _FEASTS = {
     r"noche ?buena|(?:christmas|xmas) eve|vispera de navidad": (12, 24),
@@ -31,9 +24,13 @@ _FEASTS = {
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})\b"
 _FULL_MONTH = rf"(?P<month>may|{'|'.join(name for name in MONTHS if len(name) > 3)})\b"
 _WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})\b"
+_PLACE = rf"(?P<ordinal>{either(PLACES)})"
 _LEAD = rf"(?:(?:(?:next|this|proximo|este) )?{_WEEKDAY},? (?:the |dia )?)?"
 _DAY = r"(?P<day>\d{1,2}|primero|first)(?:st|nd|rd|th|ro|o|°)?\b"
-_YEAR = r"(?:\.?,? (?:del? |of )?(?P<year>20\d\d|(?:next|last) year|ano (?:que viene|pasado|proximo)|proximo ano)\b)?"
+_YEAR = (
+    r"(?:\.?,? (?:del? |of )?"
+    r"(?P<year>(?:19|20)\d\d|(?:next|last) year|ano (?:que viene|pasado|proximo)|proximo ano)\b)?"
+)
 _NO_COUNT = (
     rf"(?![:/%]|[.,]\d|[ -]?(?:[ap]\.?m\b|h\b|hrs?\b|min|hora|hour|o'clock|{UNIT}\b|de la (?:man|tar|noc)|por ciento))"
 )
@@ -62,23 +59,8 @@ class Mention:
 
 
 Reader = Callable[[re.Match[str], date, bool], Mention]
-
-
-def monday(day: date) -> date:
-    return day - day.weekday() * DAY
-
-
-def month_of(day: date, ahead: int = 0) -> tuple[date, date]:
-    year, month = divmod(day.year * 12 + day.month - 1 + ahead, 12)
-    return date(year, month + 1, 1), date(year, month + 1, calendar.monthrange(year, month + 1)[1])
-
-
-def moved(day: date, count: int, unit: str) -> date:
-    """So many days, weeks or months on. A month after 31 January is the last of February."""
-    if unit == "month":
-        first, last = month_of(day, count)
-        return first.replace(day=min(day.day, last.day))
-    return day + count * (WEEK if unit == "week" else DAY)
+TextKind = Literal["prose", "request", "phrase"]
+"""Prose was written on some other day, so only its full dates count. A phrase is known to be all a date."""
 
 
 def _single(day: date, other: date | None = None) -> Mention:
@@ -172,17 +154,18 @@ def _share(parts: dict[str, str | None], first: date, last: date) -> tuple[date,
     if not (ordinal := parts.get("ordinal")):
         return first, last
     if parts["piece"] in ("quincena", "half"):
-        return (first, first + 14 * DAY) if _ORDINALS[ordinal] == 0 else (first + 15 * DAY, last)
+        return (first, first + 14 * DAY) if PLACES[ordinal] == 1 else (first + 15 * DAY, last)
     # A week belongs to the month that holds its Thursday.
-    start = monday(last - 3 * DAY) if _ORDINALS[ordinal] == 4 else monday(first + 3 * DAY) + _ORDINALS[ordinal] * WEEK
+    place = PLACES[ordinal]
+    start = monday(last - 3 * DAY) if place < 0 else monday(first + 3 * DAY) + (place - 1) * WEEK
     return start, start + 6 * DAY
 
 
 def _nth(match: re.Match[str], today: date, past: bool) -> Mention:
     first, last = _month_named(match, today, past)
     days = [day for step in range(last.day) if (day := first + step * DAY).weekday() == WEEKDAYS[match["weekday"]]]
-    index = next(index for name, index in _ORDINALS.items() if name[:4] == match["ordinal"][:4])
-    return _single(days[-1 if index == 4 else index])
+    place = PLACES[match["ordinal"]]
+    return _single(days[place if place < 0 else place - 1])
 
 
 def _coming(match: re.Match[str], today: date, past: bool) -> Mention:
@@ -225,19 +208,26 @@ def _bare(match: re.Match[str], today: date, past: bool) -> Mention:
 
 
 # The first pattern to claim a stretch of text keeps it.
-_PATTERNS: list[tuple[str, Reader]] = [
+_IN_FIGURES: list[tuple[str, Reader]] = [
     (rf"{_LEAD}(?P<year>\d{{4}})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)(?:t(?=\d))?", _spoken),
-    (rf"{_LEAD}(?P<day>\d\d?)(?P<mark>[/.-])(?P<month>\d\d?)(?P=mark)(?P<year>20\d\d|(?<=/)\d\d)\b", _numeric),
+    (rf"{_LEAD}(?P<day>\d\d?)(?P<mark>[/.-])(?P<month>\d\d?)(?P=mark)(?P<year>(?:19|20)\d\d|(?<=/)\d\d)\b", _numeric),
+]
+_WITH_A_MONTH: list[tuple[str, Reader]] = [
+    (rf"{_LEAD}(?<!at )(?<!las ){_DAY} (?:de |of )?{_MONTH}(?! (?:i|we|be)\b){_YEAR}", _spoken),
+    (rf"{_LEAD}{_MONTH}\.? (?:the )?{_DAY}{_NO_COUNT}{_YEAR}", _spoken),
+]
+_BARE: tuple[str, Reader] = (rf"{_LEAD}(?P<day>\d\d?)(?:st|nd|rd|th)?\b{_NO_COUNT}", _bare)
+_PATTERNS: list[tuple[str, Reader]] = [
+    *_IN_FIGURES,
     (
         rf"{_LEAD}(?!24/7)(?P<day>\d\d?)/(?P<month>\d\d?)\b(?! (?:de |of an? )?(?:dia|day|hora|hour)){_NO_COUNT}",
         _numeric,
     ),
     # "The Christmas Eve rota" is a thing.
     (rf"(?<!\bthe )(?<!about )(?<!sobre )(?:{'|'.join(_FEASTS)})\b{_YEAR}", _feast),
-    (rf"{_LEAD}(?<!at )(?<!las ){_DAY} (?:de |of )?{_MONTH}(?! (?:i|we|be)\b){_YEAR}", _spoken),
-    (rf"{_LEAD}{_MONTH}\.? (?:the )?{_DAY}{_NO_COUNT}{_YEAR}", _spoken),
+    *_WITH_A_MONTH,
     (
-        rf"(?P<ordinal>{'|'.join(_ORDINALS)}) (?P<piece>semana|week|quincena|half) (?:de|of|in) {_MONTH}{_YEAR}",
+        rf"{_PLACE} (?P<piece>semana|week|quincena|half) (?:de|of|in) {_MONTH}{_YEAR}",
         _named_month,
     ),
     (
@@ -275,13 +265,12 @@ _PATTERNS: list[tuple[str, Reader]] = [
         rf"(?:en|in|during|durante|for|of|todo|mes de|this|next) {_FULL_MONTH}(?! (?:be|have|not)\b){_YEAR}",
         _named_month,
     ),
-    (rf"(?P<day>\d\d?)(?:st|nd|rd|th)?\b{_NO_COUNT}", _bare),
+    _BARE,
 ]
 # These are safe only in a phrase that is known to be a date. They go before and after the others.
 _FIRST_ALONE: list[tuple[str, Reader]] = [
     (
-        rf"(?P<ordinal>{'|'.join(_ORDINALS)}|primer|segundo|tercer|cuarto|ultimo) "
-        rf"{_WEEKDAY} (?:de|of|in) {_MONTH}{_YEAR}",
+        rf"{_PLACE} {_WEEKDAY} (?:de|of|in) {_MONTH}{_YEAR}",
         _nth,
     ),
     (rf"(?:next|coming|proxim[oa]s) (?P<n>{NUMBER}) (?P<unit>{UNIT})\b", _coming),
@@ -309,24 +298,27 @@ _BESIDE = re.compile(
 
 
 def _compiled(patterns: list[tuple[str, Reader]]) -> list[tuple[re.Pattern[str], Reader]]:
-    return [(re.compile(rf"(?<![\w:/@])(?<!\d[.,])(?:{pattern})"), reader) for pattern, reader in patterns]
+    return [(re.compile(rf"(?<![\w/@])(?<!\d[.,:])(?:{pattern})"), reader) for pattern, reader in patterns]
 
 
-_READERS = _compiled(_PATTERNS)
-_READERS_ALONE = [*_compiled(_FIRST_ALONE), *_READERS, *_compiled(_LAST_ALONE)]
+_READERS = {
+    "prose": _compiled([*_IN_FIGURES, *_WITH_A_MONTH, _BARE]),
+    "request": _compiled(_PATTERNS),
+    "phrase": _compiled([*_FIRST_ALONE, *_PATTERNS, *_LAST_ALONE]),
+}
 _WEEK_OF = re.compile(r"(?:semana del|week (?:of|starting|commencing)(?: the)?) $")
 
 
 def find_mentions(
-    text: str, today: date, past: bool, *, alone: bool = False, about: tuple[date, date] | None = None
+    text: str, today: date, past: bool, kind: TextKind, about: tuple[date, date] | None = None
 ) -> list[Mention]:
-    """In the order of the text, which must be `plain`. If `alone`, it is all a date, maybe `about` other days."""
+    """In the order of the text, which must be `plain`. A phrase may be `about` other days."""
     taken = bytearray(len(text))
     found = []
     if about and (beside := _beside(text, *about)):
         taken[beside.start :] = b"\1" * (beside.end - beside.start)
         found.append(beside)
-    for pattern, reader in _READERS_ALONE if alone else _READERS:
+    for pattern, reader in _READERS[kind]:
         for match in pattern.finditer(text):
             start, end = match.span()
             if not any(taken[start:end]):

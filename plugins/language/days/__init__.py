@@ -6,15 +6,18 @@ from datetime import date
 from itertools import pairwise
 
 from plugins.base.errors import InvalidInput
-from plugins.language.doubts import find_doubt
-from plugins.language.lengths import NUMBER, NUMBERS, UNIT, UNITS, Length, find_length, number, plain
-from plugins.language.mentions import DAY, WEEK, Mention, find_mentions, monday, month_of, moved
-from plugins.language.ranges import BACKWARDS, NO_SUCH_DAY, OR, DayRange, ImpossibleDate, Joiner, Part
+from plugins.language.calendar import DAY, WEEK, monday, month_of, moved
+from plugins.language.days.doubts import find_doubt
+from plugins.language.days.mentions import Mention, find_mentions
+from plugins.language.days.ranges import BACKWARDS, NO_SUCH_DAY, OR, DayRange, ImpossibleDate, Joiner, Part
+from plugins.language.lengths import NUMBER, UNIT, UNITS, number
+from plugins.language.lexicon import CARDINALS
 from plugins.text.phrases import Language, Phrase
+from plugins.text.words import blank, plain
 
 __all__ = [
-    "BACKWARDS", "DayRange", "ImpossibleDate", "Length", "Part", "Unreadable",
-    "find_days", "find_length", "looks_back", "read_days", "read_list",
+    "BACKWARDS", "DayRange", "ImpossibleDate", "Part", "Unreadable",
+    "find_days", "looks_back", "read_days", "read_list",
 ]  # fmt: skip
 
 UNREAD = Phrase(
@@ -47,11 +50,8 @@ _OPEN_ENDED = re.compile(r"\b(?:until|till?|to|hasta|al?|and|y|or|o)$")
 _EVERY = re.compile(r"\b(?:los|all) $")
 _ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
 fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()
-_SPELT = {
-    word: str(value) for word, value in NUMBERS.items() if word.isalpha() and word not in ("a", "an", "un", "una")
-}
+_SPELT = {word: str(value) for word, value in CARDINALS.items()}
 _SPELT |= {word: f"{value}th" for value, word in enumerate(_ORDINALS, 1) if value > 4}
-_SPELT |= {f"veinti{word}": str(20 + NUMBERS[word]) for word in ("uno", "seis", "siete", "ocho", "nueve")}
 _SPELT |= {"lun": "lunes", "mie": "miercoles", "jue": "jueves", "vie": "viernes", "sat": "saturday", "sun": "sunday"}
 
 
@@ -133,7 +133,7 @@ def find_days(
     With `strict`, for days that will be acted on, words such as "until Easter" raise rather than being passed over.
     """
     reading = Joiner(plain(text), today, past, language == "es")
-    mentions = reading.share_months(reading.place_weekdays(find_mentions(reading.text, today, past)))
+    mentions = reading.share_months(reading.place_weekdays(find_mentions(reading.text, today, past, "request")))
     days = [mention for mention in mentions if not mention.bare]
     if strict and (doubt := find_doubt(reading.text, days, ranges=join)):
         raise ImpossibleDate(UNREAD, reading.text[slice(*doubt)])
@@ -153,15 +153,13 @@ def _read(
     up_to = _UP_TO.match(text)
     joiner = Joiner(text[up_to.end() :] if up_to else text, today, past, language == "es")
     about = (near.first, near.last) if near else None
-    mentions = find_mentions(joiner.text, today, past, alone=True, about=about)
+    mentions = find_mentions(joiner.text, today, past, "phrase", about)
     mentions = joiner.share_months(joiner.place_weekdays(mentions))
     mentions = _without_echoes(joiner, [replace(mention, bare=False) for mention in mentions])
     if near:
         mentions = _placed(joiner, mentions, near, end=up_to is not None)
-    rest = list(joiner.text)
-    for mention in mentions:
-        rest[mention.start : mention.end] = " " * (mention.end - mention.start)
-    left = [word for word in re.findall(r"[^\W_]+", "".join(rest)) if word not in _FILLER]
+    rest = blank(joiner.text, [(mention.start, mention.end) for mention in mentions])
+    left = [word for word in re.findall(r"[^\W_]+", rest) if word not in _FILLER]
     weekly = any(m.weekday is not None and not m.day and joiner.before(m, _EVERY) for m in mentions)
     if not mentions or weekly or _OPEN_ENDED.search(text) or any(word not in _PARTS for word in left):
         raise Unreadable(phrase)
