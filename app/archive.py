@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from app.core.results import Answer, Entry, Exchange, Proposal
+from app.core.views import Run
 from app.store.proposals import Proposals
-from app.store.runs import Run, Runs
+from app.store.runs import Runs
 from app.team.answering.wording import WITHHELD
 from plugins.base import Caller, Evidence
 from plugins.base.errors import NotFound

@@ -16,7 +16,9 @@ from app.core.failures import explain, for_employee
 from app.core.results import Answer, Decision, Exchange, Proposal, TeamRequest
 from app.core.roster import Roster
 from app.core.turn import Turn, Watcher
-from app.store.escalations import Escalation, Escalations, Referral
+from app.core.views import Escalation
+from app.store.conversations import Conversations
+from app.store.escalations import Escalations, Referral
 from app.store.memory import RECALLED_EPISODES, Memories
 from app.store.messages import Messages
 from app.store.runs import Runs
@@ -53,6 +55,7 @@ class Assistant:
     approvals: Approvals
     archive: Archive
     runs: Runs
+    conversations: Conversations
     memories: Memories
     messages: Messages
     escalations: Escalations
@@ -143,6 +146,12 @@ class Assistant:
 
     async def rate(self, caller: Caller, run_id: str, helpful: bool, comment: str | None = None) -> None:
         await self.runs.rate(await self.runs.get(caller.id, run_id), helpful, comment and checked(comment, "comment"))
+
+    async def prefer(self, caller: Caller, text: str) -> None:
+        await self.memories.prefer(caller.id, checked(text, "preference"))
+
+    async def reply(self, caller: Caller, escalation_id: str, text: str) -> Escalation:
+        return await self.escalations.reply(caller, escalation_id, checked(text, "reply"))
 
     async def dispute(self, caller: Caller, run_id: str, note: str = "") -> Escalation:
         """Hand a question and its answer to the people responsible for the specialist that gave it."""

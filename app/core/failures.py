@@ -6,10 +6,15 @@ from collections.abc import Sequence
 
 import asyncpg
 
-from plugins.base.errors import ConserjeError, InvalidInput, Unavailable
+from plugins.base.errors import ConserjeError, Forbidden, InvalidInput, Unavailable
 from plugins.text.phrases import Language, Phrase
 
 log = logging.getLogger("conserje")
+
+
+class UnknownUser(Forbidden):
+    code = "unknown_user"
+
 
 _DATABASE_LOST = (
     asyncpg.PostgresConnectionError,

@@ -9,11 +9,12 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
+from app.core.failures import UnknownUser
 from app.core.records import Event
 from app.curation.gaps import BATCH, Gaps
 from app.store.audit import audited, operation
 from app.store.messages import post
-from app.store.people import People, UnknownUser
+from app.store.people import People
 from plugins.base import Caller, Notice, Record, new_id
 from plugins.base.errors import InvalidInput, NotFound
 from plugins.base.postgres import Connection, Pool

@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from app.core.results import RunStatus
-from app.store.runs import Run
+from app.core.views import Run
 from plugins.base import Record, State
 from plugins.base.errors import InvalidInput
 from plugins.files.encoding import decode

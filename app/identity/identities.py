@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from app.core.failures import UnknownUser
 from app.identity.access import Access, Identity
 from app.identity.directory import Directory
 from app.identity.tokens import BadToken, Claims, Verifier
 from app.store.links import Link, Links
-from app.store.people import People, UnknownUser
+from app.store.people import People
 from plugins.base import Caller
 from plugins.base.errors import Misconfigured
 

@@ -12,8 +12,9 @@ from datetime import datetime
 from pydantic import JsonValue
 
 from app.core.records import Event
+from app.core.views import Verification
 from app.telemetry import AUDIT
-from plugins.base import Caller, Record, State
+from plugins.base import Caller, State
 from plugins.base.postgres import Connection, Pool
 
 
@@ -21,14 +22,6 @@ def operation(operator: Caller, action: str, **details: JsonValue) -> Event:
     """Something that an operator did through the server."""
     details["email"] = operator.email
     return Event(event="operation", user=operator.id, actor=operator.id, tool=action, details=details)
-
-
-class Verification(Record):
-    valid: bool
-    records: int
-    head: str
-    """The last hash. Keep a copy elsewhere: only that exposes someone who rewrites the whole chain."""
-    problem: str | None = None
 
 
 @asynccontextmanager

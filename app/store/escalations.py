@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal
 
+from app.core.views import Escalation, Reason, Response
 from app.store.messages import post
 from plugins.base import Caller, Notice, Record
 from plugins.base.errors import Conflict, NotFound, TooLarge
 from plugins.base.postgres import Connection, Pool
 from plugins.text.phrases import Phrase
 
-Reason = Literal["unverified", "limit", "disputed", "asked"]
 _REPLIED = Phrase("{name} replied about “{question}”: {text}", "{name} ha respondido sobre «{question}»: {text}")
 _WROTE = Phrase(
     "There is a new message in an escalation that you replied to.",
@@ -42,30 +41,6 @@ class Referral(Record):
     reason: Reason
     shared: dict[str, str]
     """Exactly what the group is shown, besides the employee's address."""
-
-
-class Response(Record):
-    by: str
-    text: str
-    at: datetime
-
-
-class Escalation(Record):
-    id: str
-    run_id: str | None
-    """None for one that the employee `asked` for."""
-    employee: str
-    group: str
-    reason: Reason
-    shared: dict[str, str]
-    replies: tuple[Response, ...]
-    """Of both sides, the oldest first."""
-    state: Literal["open", "closed"]
-    created_at: datetime
-    awaits_group: bool
-    """It is open, and the last word was the employee's."""
-    names: dict[str, str]
-    """Of those who take part, by address."""
 
 
 async def refer(connection: Connection, referral: Referral) -> str:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from app.core.results import Message
+from app.core.views import Notification
 from plugins.base import Notice, new_id
 from plugins.base.errors import NotFound
 from plugins.base.postgres import Connection, Pool
 from plugins.text.phrases import Language
 
-FIELDS = "id, coalesce(texts ->> $2, text) AS text, choices, created_at"
+LISTED = 50
+_FIELDS = "id, coalesce(texts ->> $2, text) AS text, choices, created_at"
 """$2 is the reader's language. `text` is in that of their record."""
 
 
@@ -41,7 +43,7 @@ class Messages:
 
     async def undelivered(self, user_id: str, language: Language | None = None) -> tuple[Message, ...]:
         rows = await self.pool.fetch(
-            f"SELECT {FIELDS} FROM conserje.messages WHERE user_id = $1 AND NOT delivered ORDER BY created_at",
+            f"SELECT {_FIELDS} FROM conserje.messages WHERE user_id = $1 AND NOT delivered ORDER BY created_at",
             user_id,
             language,
         )
@@ -53,8 +55,22 @@ class Messages:
 
     async def get(self, user_id: str, message_id: str, language: Language | None = None) -> Message:
         row = await self.pool.fetchrow(
-            f"SELECT {FIELDS} FROM conserje.messages WHERE user_id = $1 AND id = $3", user_id, language, message_id
+            f"SELECT {_FIELDS} FROM conserje.messages WHERE user_id = $1 AND id = $3", user_id, language, message_id
         )
         if row is None:
             raise NotFound(f"You have no message {message_id!r}.")
         return Message(**row)
+
+    async def latest(self, user_id: str, language: Language) -> list[Notification]:
+        rows = await self.pool.fetch(
+            f"""SELECT {_FIELDS}, delivered, escalation_id FROM conserje.messages WHERE user_id = $1
+                ORDER BY created_at DESC LIMIT {LISTED}""",
+            user_id,
+            language,
+        )
+        return [Notification(**row) for row in rows]
+
+    async def mark_read(self, user_id: str) -> None:
+        await self.pool.execute(
+            "UPDATE conserje.messages SET delivered = true WHERE user_id = $1 AND NOT delivered", user_id
+        )

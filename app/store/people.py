@@ -5,20 +5,14 @@ from dataclasses import dataclass
 from functools import cache
 from zoneinfo import available_timezones
 
+from app.core.failures import UnknownUser
+from app.core.views import Account
 from plugins.base import Caller
-from plugins.base.errors import Forbidden, NotFound
+from plugins.base.errors import NotFound
 from plugins.base.postgres import Pool, folded
 from plugins.text.words import words
 
 _SELECT = "SELECT id, email, name, groups, timezone, office, language FROM conserje.people WHERE "
-
-
-class UnknownUser(Forbidden):
-    code = "unknown_user"
-
-
-class Employee(Caller):
-    active: bool
 
 
 @dataclass(frozen=True)
@@ -45,9 +39,9 @@ class People:
         except UnknownUser as error:
             raise NotFound(f"No employee has the address {email!r}. `conserje people` lists them.") from error
 
-    async def everyone(self) -> list[Employee]:
-        query = f"SELECT {', '.join(Employee.model_fields)} FROM conserje.people ORDER BY email"
-        return [Employee(**row) for row in await self.pool.fetch(query)]
+    async def everyone(self) -> list[Account]:
+        query = f"SELECT {', '.join(Account.model_fields)} FROM conserje.people ORDER BY email"
+        return [Account(**row) for row in await self.pool.fetch(query)]
 
     async def any_of(self, emails: Sequence[str]) -> bool:
         """Whether one of these has a record, active or not."""

@@ -3,37 +3,20 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from datetime import datetime
 
 from app.core.contracts import Conversation, Rest
 from app.core.records import Event
 from app.core.results import Answer, Entry
+from app.core.views import Heading, Run
 from app.store.audit import audited
 from app.store.escalations import Referral, refer
 from app.store.questions import DocumentQuestion, note
-from plugins.base import Caller, Record
+from plugins.base import Caller
 from plugins.base.errors import NotFound
 from plugins.base.postgres import Pool, folded
 from plugins.text.words import words
 
 TITLE_LENGTH = 80
-
-
-class Run(Record):
-    id: str
-    conversation_id: str
-    groups: frozenset[str] | None
-    question: str
-    answer: Answer | None
-    rating: int | None
-    comment: str | None
-    asked_at: datetime
-
-
-class Heading(Record):
-    id: str
-    title: str
-    updated_at: datetime
 
 
 _SELECT = f"SELECT {', '.join(Run.model_fields)} FROM conserje.runs WHERE user_id = $1"

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from app.approvals import Approvals
 from app.archive import Archive
 from app.assistant import Assistant
+from app.store.conversations import Conversations
 from app.store.escalations import Escalations
 from app.store.memory import Memories
 from app.store.messages import Messages
@@ -48,6 +49,7 @@ def build(plugins: Plugins, models: Callable[[], Models]) -> Assistant:
         ),
         archive=archive,
         runs=runs,
+        conversations=Conversations(pool),
         memories=memories,
         messages=Messages(pool),
         escalations=Escalations(pool),

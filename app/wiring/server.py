@@ -13,6 +13,7 @@ from importlib import import_module
 from app import telemetry
 from app.assistant import Assistant
 from app.core.failures import explain
+from app.core.results import Proposal
 from app.curation.answers import ApprovedAnswers
 from app.curation.gaps import Gaps
 from app.curation.screening import Subjects
@@ -26,9 +27,11 @@ from app.jobs.uploads import Uploads
 from app.jobs.worker import Duty, Worker
 from app.settings import Settings
 from app.store.links import Links, install
+from app.store.proposals import Proposals
 from app.store.vectors import ExampleVectors
-from app.wiring import documents, footprint, office, operations, sign_in, sources
+from app.wiring import documents, footprint, office, sign_in, sources
 from app.wiring.installation import Installation
+from app.wiring.operations import Operations
 from app.wiring.resources import Resources
 from plugins.base import silent
 from plugins.base.errors import ConserjeError
@@ -82,6 +85,14 @@ class Server:
     @property
     def assistant(self) -> Assistant:
         return self.installation.assistant
+
+    @property
+    def operations(self) -> Operations:
+        return Operations(self.installation)
+
+    async def proposal(self, user_id: str, proposal_id: str) -> Proposal:
+        """Read on the connections that are kept for intake, so that a click never waits behind the runs."""
+        return await Proposals(self.jobs.intake.pool).get(user_id, proposal_id)
 
     async def library(self) -> Library:
         async with self._lock:
@@ -225,7 +236,7 @@ def _schedule(server: Server) -> None:
         server.every(SWEEP_SECONDS, "sources", server.sync_sources)
         server.every(SWEEP_SECONDS, "tokens", server.sign_in.sessions.vault.tidy)
     if server.settings.retention_days:
-        server.every(PURGE_SECONDS, "retention", partial(operations.purge, server.installation))
+        server.every(PURGE_SECONDS, "retention", server.operations.purge)
 
 
 async def _report_backlog(ledger: Ledger) -> None:

@@ -7,7 +7,7 @@ import pytest
 
 from app.core.records import Event
 from app.store.audit import AuditTrail
-from app.wiring import operations
+from app.wiring.operations import Operations
 from tests.azure.commands import conserje
 from tests.support.team import Harness, call, plan, task
 
@@ -46,7 +46,7 @@ async def test_who_approved_that_mail_and_what_were_they_shown(resources, audit)
     _, text = await audit("--user", "Employee@example.com", "--tool", "send_mail")
     assert "approved by employee@example.com, who was shown" in text and "Badge" in text and "| Please help." in text
 
-    await operations.erase(harness.installation, "employee@example.com")
+    await Operations(harness.installation).erase("employee@example.com")
     _, text = await audit("--proposal", proposal.id)
     assert "has been erased" in text and "Badge" not in text and "@" not in text
     assert (await audit("verify"))[0] == 0

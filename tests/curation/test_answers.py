@@ -4,7 +4,7 @@ import pytest
 
 from app.evals.approved import approved_cases
 from app.evals.suite import Suite
-from app.wiring import operations
+from app.wiring.operations import Operations
 from plugins.base.errors import Unavailable
 from plugins.documents.approved import shelve
 from plugins.documents.readers import PUBLIC
@@ -105,7 +105,7 @@ async def test_it_is_flagged_until_it_is_reviewed(site, hr):
     assert await flags() == (True, ["equipment.md", "gastos.md"])
     ok(await hr.put(path, json=WORDING))
     assert await flags() == (False, [])
-    await operations.erase(site.server.installation, "manager@example.com")
+    await Operations(site.server.installation).erase("manager@example.com")
     assert await flags() == (True, []) and "manager@" not in (await hr.get(path)).text
     assert ok(await hr.put(path, json=WORDING | {"review_on": "2020-01-01"}))["needs_review"]
 

@@ -6,7 +6,7 @@ import pytest
 
 from app.store import retention
 from app.store.escalations import Escalations
-from app.wiring import operations
+from app.wiring.operations import Operations
 from plugins.base.errors import Conflict, InvalidInput
 from tests.curation.scripts import HR, IT, LAPTOP, ticket, unanswered
 from tests.support.team import Harness, call, plan, restated, task
@@ -107,7 +107,7 @@ async def test_a_fault_after_it_was_stored_is_no_second_ticket(team, monkeypatch
 async def test_erasure_and_retention_take_it(team, pool):
     for user in ("manager@example.com", HR):
         await team.approve((await team.ask(ticket(team.model), user=user)).proposals[0], user=user)
-    await operations.erase(team.installation, "manager@example.com")
+    await Operations(team.installation).erase("manager@example.com")
     assert await pool.fetchval("SELECT count(*) FROM conserje.escalations") == 1
     await retention.purge(pool, datetime.now(UTC) + timedelta(minutes=1))
     assert await threads(team, IT) == []

@@ -6,7 +6,7 @@ import pytest
 
 from app.curation.screening import name_words, without_names
 from app.store import retention
-from app.wiring import operations
+from app.wiring.operations import Operations
 from tests.curation.scripts import DOGS, FINANCE, HR, unanswered
 from tests.page.scripts import citing
 from tests.server.scripts import ask, ok, refusal
@@ -92,7 +92,7 @@ async def test_they_go_with_a_conversation_a_person_or_their_age(site, hr, pool)
     first, *_ = await ask_about_dogs(site)
     assert await counts(hr) == [3]
     ok(await site.client.delete(f"/api/conversations/{first['conversation_id']}"))
-    await operations.erase(site.server.installation, "manager@example.com")
+    await Operations(site.server.installation).erase("manager@example.com")
     assert [gap["examples"] for gap in ok(await hr.get("/api/gaps"))] == [[DOGS["itzel.montiel@example.com"]]]
     await retention.purge(pool, datetime.now(UTC) + timedelta(minutes=1))
     assert await pool.fetchval("SELECT count(*) FROM conserje.questions") == 0

@@ -7,7 +7,7 @@ import pytest
 
 from app.store.audit import AuditTrail
 from app.store.people import People
-from app.wiring import operations
+from app.wiring.operations import Operations
 from plugins.base.errors import Conflict, NotFound, Unavailable
 from tests.support.team import call, plan, task
 from tests.team.scripts import MAIL, MAIL_TASK, METRIC, QUOTE_HOTEL, proposal
@@ -136,7 +136,7 @@ async def busy_day(team):
 
 async def test_an_erased_person_leaves_no_trace_and_a_valid_audit_chain(team, pool):
     await busy_day(team)
-    await operations.erase(team.installation, "employee@example.com")
+    await Operations(team.installation).erase("employee@example.com")
     stored = await everything_stored(pool)
     assert not [table for table, text in stored.items() if "employee@" in text or "Elena" in text or "report" in text]
     assert sorted(table for table, text in stored.items() if re.search(r"sample-3\b", text)) == [
@@ -151,7 +151,7 @@ async def test_a_run_that_outlives_its_owners_erasure_stores_nothing_of_them(tea
     caller = await team.caller()
 
     async def erase_meanwhile(_):
-        await operations.erase(team.installation, caller.email)
+        await Operations(team.installation).erase(caller.email)
         return reply
 
     team.model.says("supervisor", plan(MAIL_TASK)).says("actions", erase_meanwhile)
@@ -169,8 +169,8 @@ async def test_a_run_that_outlives_its_owners_erasure_stores_nothing_of_them(tea
 
 async def test_retention_purges_every_store(team, pool, resources):
     await busy_day(team)
-    assert not any((await operations.purge(team.installation, days=30)).values())
+    assert not any((await Operations(team.installation).purge(days=30)).values())
     resources.clock = lambda: datetime.now(UTC) + timedelta(days=31)
-    await operations.purge(team.installation, days=30)
+    await Operations(team.installation).purge(days=30)
     assert not [table for table, text in (await everything_stored(pool)).items() if "report" in text]
     assert (await AuditTrail(pool).verify()).valid

@@ -13,7 +13,7 @@ from playwright.async_api import async_playwright
 from app.channels.teams import cards, forms
 from app.channels.teams.elements import card
 from app.core.results import Message, ProposalState
-from app.store.runs import Run
+from app.core.views import Run
 from plugins.base import Receipt, Table
 from tests.support.postgres import CACHE
 from tests.teams.samples import LEAVE, MADRID, MAIL, MARKUP, MEETING, PAGE, proposal

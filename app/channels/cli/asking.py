@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from app.core.contracts import Plan
     from app.core.results import Answer, Entry, Exchange
     from app.core.turn import Step, Watcher
-    from app.store.runs import Heading
+    from app.core.views import Heading
     from app.wiring.installation import Installation
 
 commands = typer.Typer()

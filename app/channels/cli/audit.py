@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from app.channels.cli.shell import Json, run, show
+from app.channels.cli.shell import Json, operate, show
 from app.channels.cli.terminal import note
-
-if TYPE_CHECKING:
-    from app.store.audit import Verification
-    from app.wiring.installation import Installation
-    from plugins.base import State
 
 SHOWN = 200
 
@@ -62,20 +56,13 @@ def find(
         return None
     fields = {"proposal": proposal, "run": run_id, "trace": trace, "agent": agent, "tool": tool}
     fields |= {"event": event, "decision": decision, "outcome": outcome}
-
-    def matches(installation: Installation) -> AsyncIterator[State]:
-        from app.store.audit_reports import search
-
-        return search(installation.resources.pool, user=user, since=since, until=until, **fields)
+    fields |= {"user": user, "since": since, "until": until}
+    from app.channels.cli.audit_output import describe, latest, save
 
     if export:
-        from app.store.audit_reports import save
-
-        count = run(lambda installation: save(matches(installation), export), as_json)
+        count = operate(lambda operations: save(operations.audit(**fields), export), as_json)
         return show({"file": str(export), "records": count}, as_json, lambda: f"Wrote {count:,} records to {export}.")
-    from app.store.audit_reports import describe, latest
-
-    records, total = run(lambda installation: latest(matches(installation), limit), as_json)
+    records, total = operate(lambda operations: latest(operations.audit(**fields), limit), as_json)
     result = {"records": records, "truncated": total > len(records)}
     show(result, as_json, lambda: "\n".join(map(describe, records)) or "No record matches.")
     if total > len(records) and not as_json:
@@ -88,18 +75,7 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Recompute the hash chain. Exit status 1 if a record was edited, removed or moved."""
-
-    async def work(installation: Installation) -> Verification:
-        from app import telemetry
-        from app.store.audit import AuditTrail
-
-        found = await AuditTrail(installation.resources.pool).verify(head and head.strip().lower())
-        telemetry.event(
-            "audit_check", outcome="valid" if found.valid else "broken", records=found.records, head=found.head
-        )
-        return found
-
-    found = run(work, as_json)
+    found = operate(lambda operations: operations.verify_audit(head), as_json)
     whole = f"The chain is whole: {found.records:,} records. Head: {found.head or 'none'}"
     show(found, as_json, lambda: whole if found.valid else f"The chain is broken. {found.problem}")
     if not found.valid:

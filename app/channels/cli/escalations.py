@@ -11,7 +11,7 @@ from app.channels.cli.views import proposal_text
 
 if TYPE_CHECKING:
     from app.core.results import Proposal
-    from app.store.escalations import Escalation
+    from app.core.views import Escalation
     from app.wiring.installation import Installation
 
 commands = typer.Typer()
@@ -61,10 +61,9 @@ def reply(escalation_id: Id, text: str, user: User = None, as_json: Json = False
     """Write in its thread: to the employee, or as the employee to the group."""
 
     async def work(installation: Installation) -> Escalation:
-        from app.assistant import checked
 
         caller = await installation.caller(user)
-        return await installation.assistant.escalations.reply(caller, escalation_id, checked(text, "reply"))
+        return await installation.assistant.reply(caller, escalation_id, text)
 
     _show(run(work, as_json), as_json)
 

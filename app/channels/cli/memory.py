@@ -33,11 +33,7 @@ def add(preference: str, user: User = None, as_json: Json = False) -> None:
     """State a standing preference."""
 
     async def work(installation: Installation) -> None:
-        from app.assistant import checked
-
-        await installation.assistant.memories.prefer(
-            (await installation.caller(user)).id, checked(preference, "preference")
-        )
+        await installation.assistant.prefer(await installation.caller(user), preference)
 
     run(work, as_json)
     from plugins.office.habits import effects

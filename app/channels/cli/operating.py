@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.channels.cli.shell import Json, run, show
+from app.channels.cli.shell import Json, operate, show
 
 if TYPE_CHECKING:
-    from app.wiring.installation import Installation
+    from app.wiring.operations import Operations
 
 commands = typer.Typer()
 
@@ -27,13 +27,11 @@ def init(
 ) -> None:
     """Set this home up now, instead of on first use."""
 
-    async def work(installation: Installation) -> dict[str, object]:
-        from app.wiring.operations import set_up
+    async def work(operations: Operations) -> dict[str, object]:
+        specialists = await operations.set_up(empty=empty)
+        return {"home": str(operations.installation.resources.settings.home), "specialists": specialists}
 
-        specialists = await set_up(installation, empty=empty)
-        return {"home": str(installation.resources.settings.home), "specialists": specialists}
-
-    ready = run(work, as_json)
+    ready = operate(work, as_json)
     show(ready, as_json, lambda: f"Ready: {ready['home']}")
 
 
@@ -41,15 +39,12 @@ def init(
 def writes(position: Annotated[Position | None, typer.Argument()] = None, as_json: Json = False) -> None:
     """Show the switch that stops every write on every replica, or set it."""
 
-    async def work(installation: Installation) -> bool:
-        from app.store.proposals import Proposals
-
-        proposals = Proposals(installation.resources.pool)
+    async def work(operations: Operations) -> bool:
         if position:
-            await proposals.switch_writes(position is Position.on, "operator")
-        return installation.resources.settings.writes and await proposals.writes_enabled()
+            await operations.switch_writes(position is Position.on, "operator")
+        return await operations.writes_enabled()
 
-    enabled = run(work, as_json)
+    enabled = operate(work, as_json)
     show({"writes": enabled}, as_json, lambda: f"Writes are {'on' if enabled else 'off'}.")
 
 
@@ -59,25 +54,13 @@ def purge(
     as_json: Json = False,
 ) -> None:
     """Delete conversations, traces, proposals and memories that are past the retention period."""
-
-    async def work(installation: Installation) -> dict[str, int]:
-        from app.wiring import operations
-
-        return await operations.purge(installation, days)
-
-    _show_counts(run(work, as_json), as_json)
+    _show_counts(operate(lambda operations: operations.purge(days), as_json), as_json)
 
 
 @commands.command()
 def erase(email: str, as_json: Json = False) -> None:
     """Erase a person from every store, for good."""
-
-    async def work(installation: Installation) -> dict[str, int]:
-        from app.wiring import operations
-
-        return await operations.erase(installation, email)
-
-    _show_counts(run(work, as_json), as_json)
+    _show_counts(operate(lambda operations: operations.erase(email), as_json), as_json)
 
 
 def _show_counts(counts: dict[str, int], as_json: bool) -> None:

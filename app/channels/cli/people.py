@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.channels.cli.shell import Json, run, show
+from app.channels.cli.shell import Json, operate, show
 
 if TYPE_CHECKING:
-    from app.identity.importing import Imported
-    from app.store.people import Employee, People
-    from app.wiring.installation import Installation
+    from app.core.views import Account
 
 commands = typer.Typer()
 people = typer.Typer(help="List, import and deactivate employees.")
@@ -28,11 +26,7 @@ def by_default(context: typer.Context, as_json: Json = False) -> None:
 @people.command("list")
 def list_people(as_json: Json = False) -> None:
     """List every employee."""
-
-    async def work(installation: Installation) -> list[Employee]:
-        return await (await installation.people()).everyone()
-
-    found = run(work, as_json)
+    found = operate(lambda operations: operations.accounts(), as_json)
     show(found, as_json, lambda: "\n".join(map(_line, found)) or "There is nobody. Run `conserje people import FILE`.")
 
 
@@ -43,14 +37,9 @@ def import_file(
     as_json: Json = False,
 ) -> None:
     """Add or update employees. Other columns: name, groups, office, time zone, language, active, object id."""
-
-    async def work(installation: Installation) -> Imported:
-        from app.identity.importing import import_people
-
-        pool = (await _people(installation)).pool
-        return await import_people(pool, file.name, file.read_bytes(), complete=complete)
-
-    done = run(work, as_json)
+    done = operate(
+        lambda operations: operations.import_people(file.name, file.read_bytes(), complete=complete), as_json
+    )
     text = f"{done.added} added, {done.updated} updated, {done.unchanged} unchanged, {done.deactivated} deactivated."
     show(done, as_json, lambda: text + (f"\nIgnored: {', '.join(done.ignored)}." if done.ignored else ""))
 
@@ -70,14 +59,7 @@ def activate(email: str, as_json: Json = False) -> None:
 @people.command()
 def unlink(email: str, as_json: Json = False) -> None:
     """Forget which Entra account someone is. The next to sign in with their address becomes them."""
-
-    async def work(installation: Installation) -> bool:
-        from app.store.links import Links
-
-        records = await _people(installation)
-        return await Links(records.pool).remove((await records.find(email)).id)
-
-    linked = run(work, as_json)
+    linked = operate(lambda operations: operations.unlink(email), as_json)
     show(
         {"email": email, "unlinked": linked},
         as_json,
@@ -86,21 +68,10 @@ def unlink(email: str, as_json: Json = False) -> None:
 
 
 def _set_active(email: str, active: bool, as_json: bool) -> None:
-    async def work(installation: Installation) -> None:
-        records = await installation.people()
-        await records.set_active((await records.find(email)).id, active)
-
-    run(work, as_json)
+    operate(lambda operations: operations.set_active(email, active), as_json)
     show({"email": email, "active": active}, as_json, lambda: f"{email} is {'active' if active else 'inactive'}.")
 
 
-async def _people(installation: Installation) -> People:
-    from app.store.links import install
-
-    await install(installation.resources.pool)
-    return await installation.people()
-
-
-def _line(person: Employee) -> str:
+def _line(person: Account) -> str:
     notes = [person.office, *sorted(person.groups or ()), "" if person.active else "inactive"]
     return f"{person.email}  {person.name}  {', '.join(filter(None, notes))}".rstrip()

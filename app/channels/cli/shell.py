@@ -17,6 +17,7 @@ from app.channels.cli.terminal import harmless, note
 
 if TYPE_CHECKING:
     from app.wiring.installation import Installation
+    from app.wiring.operations import Operations
 
 T = TypeVar("T")
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
@@ -55,6 +56,17 @@ def reporting_errors(as_json: bool) -> Iterator[None]:
         else:
             note(f"Error: {failure}")
         raise typer.Exit(1) from error
+
+
+def operate(work: Callable[[Operations], Awaitable[T]], as_json: bool) -> T:
+    """`run`, for an operator's command."""
+
+    def begin(installation: Installation) -> Awaitable[T]:
+        from app.wiring.operations import Operations
+
+        return work(Operations(installation))
+
+    return run(begin, as_json)
 
 
 def show(value: Any, as_json: bool, text: Callable[[], str]) -> None:

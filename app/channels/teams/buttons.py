@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from app.assistant import checked
 from app.channels.teams import cards, forms, messages, threads, wording
 from app.channels.teams.context import Context, Sender
 from app.channels.teams.elements import CARD_TYPE, Card, fits
@@ -15,7 +14,6 @@ from app.channels.teams.signin import SignIn
 from app.core.failures import for_employee
 from app.core.results import Proposal
 from app.jobs import Choose, Decide
-from app.store.proposals import Proposals
 from plugins.base import Caller
 from plugins.base.errors import Conflict, ConserjeError, NotFound, SignInRequired
 
@@ -151,14 +149,14 @@ class Buttons:
         thread = await assistant.escalations.get(caller, click.subject)
         again = [(reply.by, reply.text) for reply in thread.replies[-1:]] == [(caller.email, words)]  # a double click
         if (click.verb == "reply" or (click.verb == "close" and words)) and not again:
-            thread = await assistant.escalations.reply(caller, thread.id, checked(words, "reply"))
+            thread = await assistant.reply(caller, thread.id, words)
         if click.verb == "close":
             thread = await assistant.escalations.close(caller, thread.id)
         group = assistant.roster.groups.get(thread.group)
         return _card(threads.thread_card(thread, group.name(language) if group else thread.group, caller, language))
 
     async def _proposal(self, click: Click) -> Proposal:
-        return await Proposals(self.context.store.intake).get(click.user_id, click.subject)
+        return await self.context.server.proposal(click.user_id, click.subject)
 
     async def _latest(self, proposal: Proposal) -> Proposal:
         """What an edit made of it."""

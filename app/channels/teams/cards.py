@@ -8,7 +8,7 @@ from babel.dates import format_datetime
 from app.channels.teams import threads, wording
 from app.channels.teams.elements import Card, Element, aside, box, button, card, clipped, fits, link, text, title
 from app.core.results import Message, Proposal
-from app.store.runs import Run
+from app.core.views import Run
 from plugins.base import State, Table
 from plugins.text.phrases import Language
 

@@ -13,7 +13,6 @@ from app.channels.teams.context import Context, Sender
 from app.channels.teams.posted_cards import Board
 from app.channels.teams.signin import SignIn
 from app.core.failures import for_employee
-from app.store.people import People
 from plugins.base import Caller
 from plugins.base.errors import ConserjeError, Forbidden, SignInRequired
 from plugins.text.words import words
@@ -46,11 +45,11 @@ class Courtesies:
 
     async def feedback(self, sender: Sender, value: MessageSubmitActionValue) -> None:
         """Only the person who asked can rate an answer. A thumb down brings the offer of a person."""
-        context, pool = self.context, self.context.store.pool
+        context = self.context
         run_id = await context.store.run_of(sender.object_id, sender.chat, sender.clicked or "")
         if not (run_id and (user_id := await context.store.user_id(sender.object_id))):
             return
-        owner, comment = await People(pool).by_id(user_id), _comment(value.feedback)
+        owner, comment = await context.server.identities.people.by_id(user_id), _comment(value.feedback)
         await context.server.assistant.rate(owner, run_id, value.reaction == "like", comment or None)
         if value.reaction == "dislike":
             run = await context.server.assistant.runs.get(user_id, run_id)

@@ -10,7 +10,6 @@ from app.channels.teams.connector import Chat, Gone, Rejected
 from app.channels.teams.context import Context
 from app.channels.teams.elements import Card
 from app.core.results import Proposal
-from app.store.people import People
 from plugins.base import Caller
 from plugins.base.errors import ConserjeError
 
@@ -74,14 +73,13 @@ class Board:
                 log.warning("A Teams card is still out of date: %s", error)
 
     async def _redraw(self, user_id: str, chat: Chat, activity_id: str, proposal_id: str) -> None:
-        pool = self.context.store.pool
-        owner = await People(pool).by_id(user_id, inactive=True)
+        owner = await self.context.server.identities.people.by_id(user_id, inactive=True)
         proposal = await self.context.server.assistant.approvals.proposals.get(user_id, proposal_id)
         try:
             await self.draw(owner, chat, activity_id, proposal)
         except (Gone, Rejected):
             query = "DELETE FROM teams.cards WHERE user_id = $1 AND chat = $2 AND activity_id = $3"
-            await pool.execute(query, user_id, chat.id, activity_id)
+            await self.context.store.pool.execute(query, user_id, chat.id, activity_id)
 
 
 def _look(proposal: Proposal) -> str:

@@ -2,7 +2,7 @@
 
 from app.channels.teams.elements import Card, aside, box, button, card, clipped, text, title
 from app.core.results import Offer
-from app.store.escalations import Escalation
+from app.core.views import Escalation
 from plugins.base import Caller
 from plugins.text.phrases import Language, Phrase
 

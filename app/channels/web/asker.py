@@ -6,9 +6,9 @@ from typing import Annotated, get_args
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from app.core.failures import UnknownUser
 from app.identity.access import Identity
 from app.local.sample.staff import DEFAULT_USER
-from app.store.people import UnknownUser
 from app.wiring.server import Server
 from plugins.base import Caller
 from plugins.base.errors import SignInRequired

@@ -78,12 +78,11 @@ async def get_usage(
 
 @routes.get("/writes")
 async def get_writes(_: Operator, server: Serving) -> Writes:
-    allowed = server.settings.writes
-    return Writes(enabled=allowed and await server.assistant.approvals.proposals.writes_enabled(), locked=not allowed)
+    return Writes(enabled=await server.operations.writes_enabled(), locked=not server.settings.writes)
 
 
 @routes.put("/writes")
 async def switch_writes(body: Switch, operator: Operator, server: Serving) -> Writes:
     """Stop every write on every replica, or allow them again."""
-    await server.assistant.approvals.proposals.switch_writes(body.enabled, operator.id)
+    await server.operations.switch_writes(body.enabled, operator.id)
     return await get_writes(operator, server)

@@ -7,9 +7,14 @@ from fastapi import APIRouter
 
 from app.channels.web.asker import Serving
 from plugins.base.errors import Unavailable
+from plugins.text.phrases import Phrase
 
 DATABASE_SECONDS = 3
 WARMING_SECONDS = 30
+_DRAINING = Phrase("This replica is shutting down. Use another.", "Esta réplica se está apagando. Usa otra.")
+_WARMING = Phrase(
+    "This replica is warming up. Try again in a moment.", "Esta réplica está arrancando. Inténtalo en un momento."
+)
 
 routes = APIRouter(tags=["health"])
 
@@ -24,10 +29,10 @@ async def alive() -> dict[str, str]:
 async def ready(server: Serving) -> dict[str, str | None]:
     """The database answers, and this replica is not shutting down."""
     if server.worker.draining.is_set():
-        raise Unavailable("This replica is shutting down. Use another.")
+        raise Unavailable.saying(_DRAINING, "en")
     # A deployment has older replicas to send people to. On a laptop, the page shows what is being waited for.
     if server.sign_in and server.warming and time.monotonic() - server.started < WARMING_SECONDS:
-        raise Unavailable("This replica is warming up. Try again in a moment.")
+        raise Unavailable.saying(_WARMING, "en")
     try:
         async with asyncio.timeout(DATABASE_SECONDS):
             await server.resources.pool.fetchval("SELECT 1")

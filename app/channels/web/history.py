@@ -8,10 +8,8 @@ from pydantic import BaseModel, StrictBool
 from app.channels.web.asker import Asker, Counted, Serving
 from app.channels.web.shapes import JobReply, Problem
 from app.core.results import Entry, Exchange, Proposal
+from app.core.views import Escalation, Heading
 from app.jobs import Ask, Job
-from app.store.conversations import Conversations
-from app.store.escalations import Escalation
-from app.store.runs import Heading
 from plugins.base import Record
 
 routes = APIRouter(prefix="/api", tags=["history"])
@@ -61,7 +59,7 @@ async def get_conversation(conversation_id: str, caller: Asker, server: Serving)
     # Jobs first: one that ends between the two readings is then shown as open, and its stream ends at once.
     jobs = {job.id: job for job in await server.jobs.ledger.of_conversation(caller.id, conversation_id)}
     exchanges = {exchange.run_id: exchange for exchange in await server.assistant.history(caller, conversation_id)}
-    ratings = await Conversations(server.resources.pool).ratings(caller.id, conversation_id)
+    ratings = await server.assistant.conversations.ratings(caller.id, conversation_id)
     unfinished = {job.id: JobReply.of(job) for job in jobs.values() if isinstance(job.work, Ask) and not job.finished}
     past = [
         Past(**dict(exchange), error=Problem.of(jobs[id]) if id in jobs else None, rating=rating, comment=comment)
@@ -75,7 +73,7 @@ async def get_conversation(conversation_id: str, caller: Asker, server: Serving)
 
 @routes.delete("/conversations/{conversation_id}", status_code=204)
 async def delete_conversation(conversation_id: str, caller: Asker, server: Serving) -> None:
-    await Conversations(server.resources.pool).delete(caller.id, conversation_id)
+    await server.assistant.conversations.delete(caller.id, conversation_id)
 
 
 @routes.get("/runs/{run_id}")

@@ -11,8 +11,6 @@ from app.channels.web.sources import Listed
 from app.core.results import Answer
 from app.evals.trial import try_as
 from app.jobs.uploads import Upload
-from app.store.audit import AuditTrail, operation
-from app.store.people import People
 from app.wiring.documents import SAMPLE_KEY
 from plugins.base import Record
 from plugins.base.errors import Unavailable
@@ -58,7 +56,6 @@ async def get_library(operator: Operator, server: Serving) -> Inventory:
         list(filter(is_local, await library.documents(None))),
     )
     stored = await library.shelf.catalog.stored_at(documents)
-    groups = {*await People(server.resources.pool).groups(), *(name for _id, name in server.settings.groups)}
     return Inventory(
         documents=[
             Kept(**dict(Listed.of(one)), readers=sorted(one.readers), warnings=list(one.warnings), stored_at=when)
@@ -67,7 +64,7 @@ async def get_library(operator: Operator, server: Serving) -> Inventory:
         ],
         sources=await (await server.sources()).statuses(),
         uploads=uploads,
-        groups=sorted(groups),
+        groups=await server.operations.groups(),
         sample=any(one.key.startswith(SAMPLE_KEY) for one in documents),
     )
 
@@ -76,8 +73,7 @@ async def get_library(operator: Operator, server: Serving) -> Inventory:
 async def set_readers(id: str, body: Readers, operator: Operator, server: Serving) -> None:
     library, readers = await server.library(), readers_of(body.readers)
     document = await library.changeable(id)
-    event = operation(operator, "set_readers", source=document.source, readers=", ".join(sorted(readers)))
-    await AuditTrail(server.resources.pool).add(event)
+    await server.operations.record(operator, "set_readers", source=document.source, readers=", ".join(sorted(readers)))
     await library.shelf.redo(document, readers)
 
 
@@ -87,7 +83,7 @@ async def try_question(body: Trial, operator: Operator, server: Serving) -> Answ
     text, allowance = checked(body.text, "question"), server.jobs.allowance
     await allowance.count_request(operator.id)
     await allowance.check_tokens(operator.id)
-    await AuditTrail(server.resources.pool).add(operation(operator, "try_question", text=text, groups=[*body.groups]))
+    await server.operations.record(operator, "try_question", text=text, groups=[*body.groups])
     run = await try_as(server.installation, operator, body.groups, text)
     await allowance.charge(operator.id, run.usage.input_tokens + run.usage.output_tokens)
     if run.answer is None:

@@ -14,9 +14,8 @@ from app.channels.web import bodies, errors
 from app.channels.web.asker import Auditor, Operator, Serving
 from app.channels.web.shapes import UploadReply
 from app.channels.web.sources import Listed
-from app.identity.importing import Imported, import_people
-from app.store import audit_reports
-from app.store.audit import AuditTrail, Verification, operation
+from app.core.views import Verification
+from app.identity.importing import Imported
 from plugins.base import Record, State
 from plugins.base.errors import Conflict, InvalidInput, NotFound
 from plugins.documents.formats import MAX_BYTES
@@ -95,7 +94,7 @@ async def delete_document(name: str, operator: Operator, server: Serving) -> Lis
         raise NotFound(f"There is no document {name!r}. Give its id, or the name that it was uploaded with.")
     if len(found) > 1:
         raise Conflict(f"Several documents are named {name!r}. Give an id: {', '.join(each.id for each in found)}.")
-    await AuditTrail(server.resources.pool).add(operation(operator, "remove_document", source=found[0].source))
+    await server.operations.record(operator, "remove_document", source=found[0].source)
     await library.shelf.remove(found[0].key)
     return Listed.of(found[0])
 
@@ -105,8 +104,8 @@ async def put_people(request: Request, operator: Operator, server: Serving, comp
     """Add or update employees from a CSV or XLSX body. With `complete`, whoever it leaves out is deactivated."""
     async with server.uploading:
         data = await bodies.read(request, PEOPLE_BYTES, bodies.UPLOAD_SECONDS)
-        imported = await import_people(server.resources.pool, "people", data, complete=complete)
-    await AuditTrail(server.resources.pool).add(operation(operator, "import_people", complete=complete))
+        imported = await server.operations.import_people("people", data, complete=complete)
+    await server.operations.record(operator, "import_people", complete=complete)
     return imported
 
 
@@ -114,7 +113,7 @@ async def put_people(request: Request, operator: Operator, server: Serving, comp
 async def find_audit(query: Annotated[AuditQuery, Query()], _: Auditor, server: Serving) -> AuditRecords:
     """Records that match every given field, oldest first."""
     records: list[State] = []
-    async with aclosing(audit_reports.search(server.resources.pool, **query.model_dump(exclude={"limit"}))) as found:
+    async with aclosing(server.operations.audit(**query.model_dump(exclude={"limit"}))) as found:
         async for record in found:
             if len(records) == query.limit:
                 return AuditRecords(records=records, truncated=True)
@@ -125,4 +124,4 @@ async def find_audit(query: Annotated[AuditQuery, Query()], _: Auditor, server: 
 @routes.get("/audit/verify")
 async def verify_audit(_: Auditor, server: Serving, head: str | None = None) -> Verification:
     """Recompute the hash chain. `head` is one from an earlier check, which must still be in it."""
-    return await AuditTrail(server.resources.pool).verify(head)
+    return await server.operations.verify_audit(head)

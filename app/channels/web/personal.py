@@ -6,13 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from app.assistant import checked
 from app.channels.web.asker import Asker, Counted, Serving
 from app.channels.web.shapes import Text
 from app.core.records import Memory
 from app.core.results import Answer
-from app.store.escalations import Escalation
-from app.store.notifications import Notification, Notifications
+from app.core.views import Escalation, Notification
 from app.wiring.server import Server
 from plugins.base import Caller
 from plugins.base.errors import NotFound
@@ -39,12 +37,12 @@ class Mail(Message):
 
 @routes.get("/notifications")
 async def list_notifications(caller: Asker, server: Serving) -> list[Notification]:
-    return await Notifications(server.resources.pool).latest(caller.id, caller.language)
+    return await server.assistant.messages.latest(caller.id, caller.language)
 
 
 @routes.post("/notifications/read", status_code=204)
 async def read_notifications(caller: Asker, server: Serving) -> None:
-    await Notifications(server.resources.pool).mark_read(caller.id)
+    await server.assistant.messages.mark_read(caller.id)
 
 
 @routes.post("/notifications/{message_id}/choices/{index}")
@@ -69,7 +67,7 @@ async def list_memories(caller: Asker, server: Serving) -> list[Remembered]:
 
 @routes.post("/memory")
 async def add_preference(body: Text, caller: Asker, server: Serving) -> list[Remembered]:
-    await server.assistant.memories.prefer(caller.id, checked(body.text, "preference"))
+    await server.assistant.prefer(caller, body.text)
     return await list_memories(caller, server)
 
 
@@ -91,7 +89,7 @@ async def list_escalations(caller: Asker, server: Serving, closed: bool = False)
 
 @routes.post("/escalations/{escalation_id}/reply")
 async def reply_to_escalation(escalation_id: str, body: Text, caller: Counted, server: Serving) -> Escalation:
-    return await server.assistant.escalations.reply(caller, escalation_id, checked(body.text, "reply"))
+    return await server.assistant.reply(caller, escalation_id, body.text)
 
 
 @routes.post("/escalations/{escalation_id}/close")

@@ -10,7 +10,8 @@ from app.core.handles import handles_of
 from app.core.results import Answer, Citation, RunStatus, Statement
 from app.core.roster import Roster
 from app.core.turn import Turn
-from app.store.escalations import Reason, Referral
+from app.core.views import Reason
+from app.store.escalations import Referral
 from app.team.answering import wording
 from app.team.checking.sources import table_of
 from plugins.base import Contradiction, Evidence, Finding, Handle, new_id

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+from plugins.language.calendar import DAY
 from plugins.leave.contract import (
     MAX_SPAN_DAYS,
     BalanceQuery,
@@ -27,7 +28,6 @@ from plugins.leave.contract import (
 from plugins.leave.hr.planner import Planner
 from plugins.leave.hr.rules import Rules
 from plugins.leave.hr.store import Member, Store
-from plugins.leave.hr.workdays import DAY
 from plugins.text.words import words
 
 MAX_REQUESTS = 200

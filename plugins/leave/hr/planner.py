@@ -8,9 +8,10 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import islice, takewhile
 
+from plugins.language.calendar import DAY
 from plugins.leave.contract import MAX_SPAN_DAYS, YEARS, Charge, Cover, Half, Obstacle, Period, Span
 from plugins.leave.hr.rules import Rules
-from plugins.leave.hr.workdays import DAY, Workdays, each_day
+from plugins.leave.hr.workdays import Workdays, each_day
 
 SEARCH_DAYS = 60
 EXPLORE_DAYS = 14
