@@ -1,5 +1,7 @@
 """The `conserje` command."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -60,6 +62,7 @@ for area in (
 def main() -> None:
     debug = bool(os.environ.get("CONSERJE_DEBUG"))
     logging.basicConfig(level=logging.WARNING, handlers=[logging.StreamHandler() if debug else logging.NullHandler()])
+    atexit.register(gc.freeze)  # a last collection would be a tenth of a quick command's time
     app(_options_last(sys.argv[1:]), prog_name="conserje")
 
 

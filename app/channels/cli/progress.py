@@ -2,18 +2,17 @@
 
 import sys
 from types import TracebackType
-from typing import Self
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn
+from typing import TYPE_CHECKING, Self
 
 from app.channels.cli.terminal import harmless, note
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 class TerminalProgress:
     def __init__(self) -> None:
-        columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-        self._bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        self._bar: Progress | None = None
         self._shown: tuple[str, int] | None = None
 
     def __call__(self, label: str, done: float = 0, total: float | None = None) -> None:
@@ -24,6 +23,7 @@ class TerminalProgress:
             note(f"{label} {done / total:.0%}" if total and done else label)
 
     def _draw(self, label: str, done: float, total: float | None) -> None:
+        self._bar = self._bar or _new_bar()
         self._bar.start()
         if [task.description for task in self._bar.tasks] != [label]:
             for task in self._bar.task_ids:
@@ -33,7 +33,7 @@ class TerminalProgress:
 
     def clear(self) -> None:
         """Give the terminal back until there is progress again."""
-        if self._bar.live.is_started:
+        if self._bar and self._bar.live.is_started:
             self._bar.stop()
 
     def __enter__(self) -> Self:
@@ -41,3 +41,12 @@ class TerminalProgress:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
         self.clear()
+
+
+def _new_bar() -> "Progress":
+    """Most commands never show one, and need not import it."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn
+
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
