@@ -162,6 +162,8 @@ class Recap(Record):
     run_id: str
     message: str
     work: tuple[TaskSummary, ...] = ()
+    topic: str | None = None
+    """A sensitive one. `message` is then the team file's question about it."""
     proposed: bool = False
 
 

@@ -45,6 +45,10 @@ class Content:
     """OCR was needed and failed, so another try may read more."""
 
 
+class OcrOutage(InvalidInput):
+    """The file is all pictures and the OCR service did not answer, so a later try may read it."""
+
+
 class NothingToRead(InvalidInput):
     """A picture with no text. In a folder that is no fault: it is a logo or a photograph."""
 

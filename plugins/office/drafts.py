@@ -130,6 +130,7 @@ class MoveDraft(CancelDraft):
 
 class PersonQuery(OfficeDraft):
     name: Said = Field("", description="A name, an address, 'my manager' or 'my team'.")
+    their_manager: bool = Field(False, description="They ask whom that colleague reports to.")
 
 
 class SlotQuery(OfficeDraft):

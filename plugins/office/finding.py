@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, time
+from datetime import date, datetime, time
 from typing import TypeVar
 
-from plugins.base import Denied, Handle
+from plugins.base import Denied, Handle, Job
 from plugins.language.calendar import DAY
 from plugins.language.days import DayRange
 from plugins.office import wording
@@ -153,9 +153,18 @@ class Found:
     """They have some of them."""
 
 
+def days_shown(job: Job) -> DayRange | None:
+    """Those of the agenda that this task follows, from which "the week after" and "Thursday" are counted."""
+    days = job.state.get("days") if job.follows else None
+    if not isinstance(days, list):
+        return None
+    return DayRange(date.fromisoformat(str(days[0])), date.fromisoformat(str(days[1])))
+
+
 async def search_events(which: WhichEvent, context: OfficeContext, *, past: bool = False) -> Found:
     """With no day, the coming weeks are searched, and what lies beyond only if nothing in them fits."""
-    when, now = read_when(context, day=which.day, time=which.time, past=past), context.job.now
+    when = read_when(context, day=which.day, time=which.time, near=days_shown(context.job), past=past)
+    now = context.job.now
     zone = when.zone or context.caller.zone
     start = min((at(one.first, time(0), zone) for one in when.days), default=now - HORIZON if past else now)
     end = max((at(one.last + DAY, time(0), zone) for one in when.days), default=now if past else now + HORIZON)

@@ -53,8 +53,9 @@ class LocalOffice:
     async def person(self, caller: Caller, address: str) -> Person | None:
         return next(iter(await self._people("email = lower($1)", address)), None)
 
-    async def manager(self, caller: Caller) -> Person | None:
-        managers = await self._people("email = (SELECT manager FROM office.directory WHERE email = $1)", caller.email)
+    async def manager(self, caller: Caller, address: str | None = None) -> Person | None:
+        condition = "email = (SELECT manager FROM office.directory WHERE email = $1)"
+        managers = await self._people(condition, address or caller.email)
         return next(iter(managers), None)
 
     async def reports(self, caller: Caller, address: str) -> list[Person]:

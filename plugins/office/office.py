@@ -31,7 +31,8 @@ class Office(Protocol):
 
     async def person(self, caller: Caller, address: str) -> Person | None: ...
 
-    async def manager(self, caller: Caller) -> Person | None: ...
+    async def manager(self, caller: Caller, address: str | None = None) -> Person | None:
+        """Of whoever has this address, or else the caller's own."""
 
     async def reports(self, caller: Caller, address: str) -> list[Person]:
         """Those whose manager has this address. Empty where the directory does not say."""

@@ -40,7 +40,7 @@ class OfficePlugin(Plugin):
 
     @kernel_function
     async def find_person(self, query: PersonQuery, job: Job) -> Outcome:
-        """Look up a colleague, the employee's manager or their team."""
+        """Look up a colleague, anyone's manager or the employee's team."""
         return await self._read(reads.find_person, query, job)
 
     @kernel_function

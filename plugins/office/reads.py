@@ -27,6 +27,10 @@ MAX_STRETCHES = 8
 COMING = 6 * DAY
 
 MANAGER = Phrase("Your manager is {person}.", "Tu responsable es {person}.")
+REPORTS_TO = Phrase("{person} reports to {manager}.", "{person} depende de {manager}.")
+NO_MANAGER = Phrase(
+    "The directory does not say who {person} reports to.", "El directorio no dice de quién depende {person}."
+)
 TEAM = Phrase("{count} people report to you:", "Dependen de ti {count} personas:")
 PEERS = Phrase(
     "Nobody reports to you. These {count} colleagues have the same manager as you:",
@@ -86,6 +90,8 @@ async def find_person(query: PersonQuery, context: OfficeContext) -> Outcome:
         rows = tuple((one.name, one.email, one.office) for one in found)
         table = Table(columns=tuple(TEAM_COLUMNS(language).split("|")), rows=rows)
         return stated("directory", (TEAM if leads else PEERS)(language, count=len(rows)), table, map(_handle, found))
+    if query.their_manager:
+        return await _manager_of(*await People(context).all([query.name]), context=context)
     is_manager = people.MANAGER.fullmatch(people.bare(query.name)) or query.name == context.job.employee.manager
     parts = [
         stated("directory", MANAGER(language, person=line) if is_manager else line, None, [_handle(person)], line)
@@ -95,6 +101,13 @@ async def find_person(query: PersonQuery, context: OfficeContext) -> Outcome:
     if len(found) > MAX_OPTIONS:
         parts.append(stated("directory", MORE_PEOPLE(language)))
     return Stated(findings=tuple(p.findings[0] for p in parts), evidence=tuple(p.evidence[0] for p in parts))
+
+
+async def _manager_of(person: Person, context: OfficeContext) -> Outcome:
+    if (manager := await context.office.manager(context.caller, person.email)) is None:
+        return NotFound(reason=NO_MANAGER(context.language, person=person.name))
+    statement = REPORTS_TO(context.language, person=person.name, manager=describe(manager))
+    return stated("directory", statement, None, [_handle(manager)])
 
 
 def _handle(person: Person) -> Handle:
@@ -152,8 +165,10 @@ async def agenda(query: AgendaQuery, context: OfficeContext) -> Outcome:
     if not (found.titled or found.partly or (query.people and events)):
         # The question may not be about the calendar at all, so this is no answer and others may try.
         return NotFound(reason=NO_EVENTS(language, days=days))
+    shown = {"state": {"days": [min(dates).isoformat(), max(dates).isoformat()]} if when.days else {}}
     if not events:
-        return stated("calendar", (NO_EVENTS if searched or when.clock or when.part else EMPTY)(language, days=days))
+        nothing = NO_EVENTS if searched or when.clock or when.part else EMPTY
+        return stated("calendar", nothing(language, days=days)).model_copy(update=shown)
     note = "" if found.titled or found.partly else UNTITLED(language, about=wording.one_line(query.about, 80))
     if len(events) > MAX_EVENTS:
         note += FIRST_EVENTS(language, shown=MAX_EVENTS, count=len(events))
@@ -161,7 +176,7 @@ async def agenda(query: AgendaQuery, context: OfficeContext) -> Outcome:
     handles = [Handle(kind="event", ref=event.id, label=row[0]) for event, row in zip(events, rows, strict=False)]
     table = Table(columns=tuple(EVENT_COLUMNS(language).split("|")), rows=rows)
     statement, for_others = (one(language, days=days, zone=zone.key) + note for one in (EVENTS, EVENTS_FOR_OTHERS))
-    return stated("calendar", statement, table, handles, for_others)
+    return stated("calendar", statement, table, handles, for_others).model_copy(update=shown)
 
 
 def _event_row(event: Event, context: OfficeContext) -> tuple[str, ...]:

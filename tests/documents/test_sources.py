@@ -3,6 +3,7 @@
 import asyncio
 import random
 import sys
+from dataclasses import replace
 from urllib.parse import quote
 
 import pytest
@@ -15,6 +16,7 @@ from app.wiring import sources as wiring
 from plugins.base import Evidence
 from plugins.base.errors import Forbidden, InvalidInput, NotFound, SignInRequired, Unavailable
 from plugins.documents import formats
+from plugins.documents.ocr import Recognised, Word
 from plugins.documents.plugin import Documents
 from plugins.documents.reading import PassageReader
 from plugins.documents.sources import graph
@@ -94,6 +96,24 @@ async def test_each_kind_of_change_is_followed_and_only_new_content_is_downloade
         assert (summary.added, summary.updated, summary.removed, summary.unchanged, summary.failed) == (*counts, [])
         assert (await held(synced), sharepoint.calls["download"] - before) == (drive.files(), downloads)
     assert await found(synced.library, "garage") == ["garage.md"]
+
+
+async def test_a_scan_that_met_an_ocr_outage_is_tried_at_the_next_sync(synced, drive):
+    class Engine:
+        down = True
+
+        def read(self, png, columns=False):
+            if self.down:
+                raise Unavailable("OCR is down.")
+            return Recognised([Word(text, 90 * n, 10, 90 * n + 80, 30, 1, 0) for n, text in enumerate(HOTEL.split())])
+
+    engine = Engine()
+    synced = replace(synced, library=replace(synced.library, shelf=replace(synced.library.shelf, ocr=engine)))
+    drive.put("scan.pdf", files.picture(files.pdf([(72, 72, 11, HOTEL)]), 0, "PDF"))
+    [failure] = (await synced.sync()).failed
+    assert "OCR is down." in failure.reason
+    engine.down = False
+    assert (await synced.sync()).added == 1
 
 
 def change(drive, chance):

@@ -33,6 +33,8 @@ async def test_the_directory_matches_whole_words_whatever_their_accents(office):
     assert await office.person(ELENA, "o'neil@example.org") is None
     assert (await office.manager(ELENA)).email == MARTA
     assert await office.manager(staff()[0].caller) is None
+    assert (await office.manager(staff()[0].caller, ELENA.email)).email == MARTA
+    assert await office.manager(ELENA, staff()[0].email) is await office.manager(ELENA, "nobody@example.org") is None
     assert tuple(room.email for room in await office.rooms(ELENA)) == ROOMS
 
 

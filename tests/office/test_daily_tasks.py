@@ -125,3 +125,27 @@ async def test_a_title_in_the_other_language_is_matched_by_the_model_or_else_by_
     assert question.status == "needs_input" and draft["subject"] in question.answer
     [card] = (await ask(harness, "1", "cancel_event", wrong, question)).proposals
     assert card.arguments["subject"] == draft["subject"]
+
+
+async def read(harness, text, tool, draft, earlier=None):
+    harness.model.says("supervisor", plan(task("actions", text, follows=bool(earlier))))
+    harness.model.always("actions", call(tool, **draft))
+    return await harness.ask(text, earlier)
+
+
+async def test_a_colleagues_manager_is_told(harness):
+    answer = await read(harness, "Who does Itzel report to?", "find_person", {"name": "Itzel", "their_manager": True})
+    assert answer.findings[0].statement.startswith(f"Itzel Montiel reports to Marta Ibáñez <{MARTA}>")
+
+
+@pytest.mark.parametrize(("then", "days"), [("the week after", "19 Apr 2027 – Sun 25"), ("Thursday", "Thu 15 Apr")])
+async def test_a_follow_up_counts_from_the_days_that_were_shown(harness, then, days):
+    first = await read(harness, "My meetings in the week of 12 April", "agenda", {"day": "the week of 12 April"})
+    assert days in (await read(harness, f"And {then}?", "agenda", {"day": then}, first)).findings[0].statement
+
+
+async def test_a_signature_that_is_set_in_chat_signs_a_later_conversations_mail(harness):
+    harness.model.says("supervisor", plan(reply="remember", say="sign my mails as Eli"))
+    await harness.ask("From now on, sign my mails as Eli")
+    answer = await ask(harness, "Tell Félix it is paid", "send_mail", {"to": ["Félix"], "body": "It is paid."})
+    assert answer.proposals[0].arguments["body"] == "It is paid.\n\nEli"

@@ -36,6 +36,7 @@ ROUTES = (
     ("GET", "users/{id}/directReports", "reports", "User.ReadBasic.All"),
     ("GET", "me/mailboxSettings", "settings", "MailboxSettings.ReadWrite"),
     ("PATCH", "me/mailboxSettings", "configure", "MailboxSettings.ReadWrite"),
+    ("GET", "users/{id}/manager", "manager", "User.ReadBasic.All"),
     ("GET", "me/manager", "manager", "User.ReadBasic.All"),
     ("GET", "me/mailFolders/{id}/messages", "folder", "Mail.ReadWrite"),
     ("GET", "me/messages", "find_mail", "Mail.ReadWrite"),
@@ -287,8 +288,9 @@ class Graph:
         return [self._user(email) for email in self.directory if email == wanted[1].replace("''", "'").lower()]
 
     def _manager(self, me, request, body):
-        require(self.directory[me].manager, "Request_ResourceNotFound", 404)
-        return self._user(self.directory[me].manager)
+        whose = self.directory.get(bytes.fromhex(request.match_info["id"]).decode() if request.match_info else me)
+        require(whose and whose.manager, "Request_ResourceNotFound", 404)
+        return self._user(whose.manager)
 
     def _visible(self, me):
         return [one for one in self.mail[me].values() if not (self.late and one["folder"] == "sentitems")]

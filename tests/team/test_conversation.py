@@ -85,6 +85,19 @@ async def test_a_sensitive_matter_gets_the_referral_and_the_entitlement_and_goes
     assert all("aunt" not in request.text for request in team.model.requests[1:])
 
 
+async def test_a_follow_up_to_a_sensitive_matter_has_its_subject_and_stays_as_private(make):
+    team = make(extra=TOPIC)
+    team.model.always("documents", QUOTE_HOTEL)
+    team.model.says("supervisor", plan(), plan(task("documents", "leave for an in-law", follows=True)))
+    team.model.says("supervisor", plan(reply="thanks"))
+    answer = await team.ask("And for my wife's uncle?", await team.ask("My aunt passed away"))
+    assert answer.answer.startswith("Talk to Pat.") and answer.citations
+    await team.ask("Thanks", answer)
+    _, second, third = [request.text for request in team.model.requests if "Message:" in request.text]
+    assert team.assistant.roster.sensitive["loss"].lookup("en") in second
+    assert "aunt" not in second and "uncle" not in third and "in-law" not in third
+
+
 async def test_a_disputed_answer_reaches_its_group_and_the_reply_comes_back(team):
     team.model.says("supervisor", SPEND, plan(reply="greeting"), plan(reply="greeting")).says("data", METRIC)
     answer, desk = await team.ask("The spend?"), team.assistant.escalations

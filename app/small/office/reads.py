@@ -1,13 +1,16 @@
 """Questions about the calendar, the inbox and colleagues. A plain one needs no model."""
 
 import re
+from contextlib import suppress
 
 from app.small.lessons import lessons
 from app.small.office import forms
 from app.small.office.forms import FLAG, POSITION, Fields, OfficeWork
 from plugins.base import Finding, Foreign, NotFound, Outcome, Seen, Stated, one_of
-from plugins.language.days import looks_back
+from plugins.base.errors import InvalidInput
+from plugins.language.days import looks_back, read_days
 from plugins.language.detection import detect
+from plugins.office.finding import days_shown
 from plugins.office.people import MANAGER
 from plugins.office.reads import MORE_MAIL, stated
 from plugins.office.records import MailQuery
@@ -102,10 +105,12 @@ def _draft(work: OfficeWork, text: str, tool: str, form: Fields) -> Fields:
     if tool == "find_person":
         if form.get("manager") and not who:
             return {"name": job.employee.manager}
-        # A name beside "manager" asks about somebody else's, which the directory does not tell.
-        others = len(who) != 1 or (MANAGER.search(plain(text)) and not MANAGER.search(plain(who[0])))
-        return {} if others or form.get("manager") else {"name": who[0]}
+        if len(who) != 1 or form.get("manager"):
+            return {}
+        theirs = MANAGER.search(plain(text)) and not MANAGER.search(plain(who[0]))
+        return {"name": who[0], "their_manager": bool(theirs)}
     times = forms.when(text, form["when"], job.now.date(), besides=[form.get("about", "")], strict=False)
+    times = times or _beside_the_last(form["when"], work)
     if _is_background(form.get("about", ""), work):
         form = form | {"about": "", "next": None}
     if tool == "read_mail" and _is_background(" ".join(times.values()), work):
@@ -127,6 +132,14 @@ def _draft(work: OfficeWork, text: str, tool: str, form: Fields) -> Fields:
     if day and (side := _BEFORE_A_DAY.search(plain(text), 0, max(0, text.find(times.get("day", day))))):
         day = text[slice(*side.span())] + day
     return which | {name: form.get(name) for name in ("latest", "unread")} | {"sender": who and who[0], "day": day}
+
+
+def _beside_the_last(phrase: str, work: OfficeWork) -> Fields:
+    """ "The week after" names days only beside those that were shown."""
+    with suppress(InvalidInput):
+        if (near := days_shown(work.job)) and read_days(phrase, work.job.now.date(), language=None, near=near):
+            return {"day": phrase}
+    return {}
 
 
 def _is_background(phrase: str, work: OfficeWork) -> bool:

@@ -40,7 +40,7 @@ class Planner:
             if topic is None:
                 raise
             plan = Plan()  # a referral must not depend on any model
-        if topic := topic or plan.topic:
+        if topic := topic or plan.topic or self._continued_topic(plan, turn):
             return self._referral(Plan(topic=topic, tasks=plan.tasks), situation)
         return self._consulting(self._with_premises(plan), situation)
 
@@ -74,6 +74,12 @@ class Planner:
         return next(
             (name for name, topic in topics if any(" " + " ".join(words(t)) in spoken for t in topic.terms)), None
         )
+
+    def _continued_topic(self, plan: Plan, turn: Turn) -> str | None:
+        """A follow-up to a sensitive matter is as private as the matter."""
+        topic = next((recap.topic for recap in turn.conversation.turns[-1:]), None)
+        follows = any(task.follows and not task.writes and self._quotes(task) for task in plan.tasks)
+        return topic if follows and topic in self.roster.sensitive else None
 
     def _filtered_topic(self, categories: set[str], named: str | None) -> str | None:
         """The first in the team file that either raises. The planner is shown nothing but the employee's words."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from app.core.contracts import Conversation, Plan, Recap, Report, Shown, Task, TaskSummary
+from app.core.contracts import ENTITLEMENT, Conversation, Plan, Recap, Report, Shown, Task, TaskSummary
 from app.core.turn import Turn
 from plugins.base import Handle
 
@@ -18,7 +18,8 @@ def condensed(
     if (plan.topic or plan.reply) and all(task.optional for task in plan.tasks):
         # What is said of a sensitive matter goes into no later prompt, and small talk interrupts nothing.
         closed = {"asking": None, "asker": None, "question": None, "readings": (), "afterwards": ()}
-        return before.model_copy(update=closed) if plan.reply in ("dropped", "gone") else before
+        before = before.model_copy(update=closed) if plan.reply in ("dropped", "gone") else before
+        return _with_entitlement(before, turn, plan)
     asker, asking, state, question = turn.asking or (None, None, {}, None)
     # Whoever asked a question still needs the whole request when the reply comes.
     messages = [text if asking or plan.question else text[:KEPT_CHARACTERS] for text in turn.words]
@@ -38,6 +39,16 @@ def condensed(
         answered=turn.run_id if stated else before.answered,
         shown=before.shown | _by_kind(turn.run_id, handles),
     )
+
+
+def _with_entitlement(before: Conversation, turn: Turn, plan: Plan) -> Conversation:
+    """The team file's question stands in for their words, so that "and for a father-in-law?" has a subject."""
+    if not (task := next((task for task in plan.tasks if task.id == ENTITLEMENT), None)):
+        return before
+    work = TaskSummary(task=task.id, specialist=task.specialist, goal=task.goal, ending="done")
+    recap = Recap(run_id=turn.run_id, message=task.goal, work=(work,), topic=plan.topic)
+    words, turns = (*before.words, task.goal)[-KEPT_MESSAGES:], (*before.turns, recap)[-KEPT_TURNS:]
+    return before.model_copy(update={"words": words, "turns": turns, "last": (task.specialist,)})
 
 
 def with_receipts(conversation: Conversation, made: Iterable[tuple[str, Handle]]) -> Conversation:

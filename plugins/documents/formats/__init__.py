@@ -4,8 +4,8 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
 
-from plugins.base.errors import ConserjeError, InvalidInput, TooLarge
-from plugins.documents.content import Content
+from plugins.base.errors import ConserjeError, InvalidInput, TooLarge, Unavailable
+from plugins.documents.content import Content, OcrOutage
 from plugins.documents.footnotes import with_typed_notes
 from plugins.documents.formats.context import LABELLED, Context
 from plugins.documents.ocr import Ocr
@@ -60,7 +60,9 @@ def read(name: str, data: bytes, ocr: Ocr | None = None) -> Content:
         content: Content = reader.read(data, context)
         if data.startswith(b"PK\x03\x04") and (label := label_of(data)):
             context.warn(LABELLED, label)
-    except ConserjeError:
+    except ConserjeError as error:
+        if isinstance(context.ocr_failure, Unavailable):
+            raise OcrOutage(str(error)) from error
         raise
     except MemoryError as error:
         raise TooLarge("The file needs more memory than there is. Split it.") from error

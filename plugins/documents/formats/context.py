@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from plugins.base.errors import ConserjeError
 from plugins.documents.ocr import Ocr
 from plugins.files.places import listed, ranges
 
@@ -22,7 +23,7 @@ class Context:
     ocr: Ocr | None = None
     scans: int = 0
     """How many pictures have gone to OCR."""
-    ocr_failure: str = ""
+    ocr_failure: ConserjeError | None = None
     _problems: dict[str, dict[Place, None]] = field(default_factory=lambda: defaultdict(dict))
 
     def warn(self, problem: str, place: Place) -> None:

@@ -34,7 +34,7 @@ def read(data: bytes, context: Context) -> Content:
         check_pages(count := getattr(file, "n_frames", 1) if file.format == "TIFF" else 1)
         pages = [recognise(_frame(file, at), context, at + 1) for at in range(count)]
     if not any(pages):
-        raise NothingToRead(context.ocr_failure or "The picture holds no text that can be read.")
+        raise NothingToRead(str(context.ocr_failure or "The picture holds no text that can be read."))
     for number in (at + 1 for at, runs in enumerate(pages) if not runs):
         context.warn(UNREAD, number)
     return Content(bounded(arrange(without_running_text(pages), context.warn)))
@@ -98,7 +98,7 @@ def recognise(
     try:
         found = Recognition.of(picture, lambda: _engine(context))
     except (Unavailable, Misconfigured, TooLarge) as error:
-        context.ocr_failure = str(error)
+        context.ocr_failure = error
         context.warn(f"Pictures were not read: {{}}. {error}", place)
         return []
     if found is None:
@@ -118,7 +118,7 @@ def _blank_out(picture: Image.Image, area: Box, typed: Sequence[Box]) -> None:
 def _engine(context: Context) -> Ocr:
     """After one failure the rest of the file does not wait for it again."""
     if context.ocr is None or context.ocr_failure:
-        raise Unavailable(context.ocr_failure or "There is no OCR engine here.")
+        raise context.ocr_failure or Misconfigured("There is no OCR engine here.")
     context.scans += 1
     check(context.scans, MAX_SCANS, "scanned pages and large pictures")
     return context.ocr

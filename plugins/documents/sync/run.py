@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from plugins.base.errors import Conflict, Forbidden, InvalidInput, NotFound, Refused, Unavailable
 from plugins.documents import formats
 from plugins.documents.catalog import Document
-from plugins.documents.content import NothingToRead
+from plugins.documents.content import NothingToRead, OcrOutage
 from plugins.documents.ingest.folders import is_meant
 from plugins.documents.ingest.run import UNKNOWN_KIND, Problem, Summary
 from plugins.documents.library import Library
@@ -109,6 +109,9 @@ class Sync:
         try:
             data = await (self.shelf.catalog.original(old) if kept and old else self._download(file))
             draft = None if data is None else await self._read(file, data)
+        except OcrOutage as error:
+            self._report(file, str(error))
+            draft = None
         except InvalidInput as error:
             await self._refuse(file, old, HARMLESS if isinstance(error, NothingToRead) else str(error))
             return

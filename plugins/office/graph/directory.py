@@ -41,22 +41,25 @@ class GraphDirectory(GraphPart):
         query = Query(filter=f"mail eq {quoted(address)}", select=_PROFILE)
         return next(iter(await self._placed([one async for one in self._users(caller, query)])), None)
 
-    async def manager(self, caller: Caller) -> Person | None:
+    async def manager(self, caller: Caller, address: str | None = None) -> Person | None:
         query = configured(ManagerRequestBuilder.ManagerRequestBuilderGetQueryParameters(select=_PROFILE))
+        user_id = await self._id_of(caller, address) if address else None
+        if address and not user_id:
+            return None
         try:
-            found = await self.connection.read(caller, DIRECTORY, lambda graph: graph.me.manager.get(query))
+            found = await self.connection.read(
+                caller, DIRECTORY, lambda g: (g.users.by_user_id(user_id) if user_id else g.me).manager.get(query)
+            )
         except ConsentMissing:
             return None  # Graph may want User.Read.All for this, which is too much to insist on: the employee is asked
         manager = _person(found) if isinstance(found, User) else None
         return (await self._placed([manager]))[0] if manager else None
 
     async def reports(self, caller: Caller, address: str) -> list[Person]:
-        query = Query(filter=f"mail eq {quoted(address)}", select=["id"])
-        ids = [one.id async for one in self.connection.items(caller, DIRECTORY, lambda graph: graph.users, query)]
-        if not ids:
+        if not (user_id := await self._id_of(caller, address)):
             return []
         listing = DirectReportsRequestBuilder.DirectReportsRequestBuilderGetQueryParameters(select=_PROFILE, top=PAGE)
-        items = self.connection.items(caller, DIRECTORY, lambda g: g.users.by_user_id(ids[0]).direct_reports, listing)
+        items = self.connection.items(caller, DIRECTORY, lambda g: g.users.by_user_id(user_id).direct_reports, listing)
         try:
             found = [person async for one in items if isinstance(one, User) and (person := _person(one))]
         except ConsentMissing:
@@ -65,6 +68,11 @@ class GraphDirectory(GraphPart):
 
     async def rooms(self, caller: Caller) -> list[Person]:
         return [room for address in sorted(self.room_addresses) if (room := await self.person(caller, address))]
+
+    async def _id_of(self, caller: Caller, address: str) -> str | None:
+        query = Query(filter=f"mail eq {quoted(address)}", select=["id"])
+        ids = [one.id async for one in self.connection.items(caller, DIRECTORY, lambda graph: graph.users, query)]
+        return next(iter(ids), None)
 
     async def _placed(self, people: list[Person]) -> list[Person]:
         known = await self.placements([one.email for one in people]) if self.placements and people else {}

@@ -46,7 +46,8 @@ def read(data: bytes, context: Context) -> Content:
         pictures.check_pages(sum(bool(areas) and not runs for runs, areas in read))
         pages = [_with_scans(document, at + 1, *page, context) for at, page in enumerate(read)]
     if not any(pages):
-        raise InvalidInput(f"The PDF has no text: it is blank, or scanned and illegible. {context.ocr_failure}".strip())
+        cause = context.ocr_failure or ""
+        raise InvalidInput(f"The PDF has no text: it is blank, or scanned and illegible. {cause}".strip())
     saved = first_date(re.sub(r"^(?:D:)?(\d{4})(\d\d)(\d\d).*", r"\1-\2-\3", stamp))
     return Content(bounded(arrange(without_running_text(pages), context.warn)), saved=saved)
 
