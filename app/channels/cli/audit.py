@@ -23,6 +23,7 @@ class Kind(StrEnum):
     proposal = "proposal"
     run = "run"
     switch = "switch"
+    operation = "operation"
     evaluation = "evaluation"
     erasure = "erasure"
 
