@@ -18,7 +18,7 @@ from plugins.leave.contract import MAX_WORDS, People, PeopleQuery
 from plugins.leave.plugin import LeavePlugin
 from plugins.leave.system import HrRefusal, Stop
 from plugins.leave.wishes import read_length
-from plugins.text.words import FUNCTION_WORDS, blank, plain, words
+from plugins.text.words import FUNCTION_WORDS, blank, mentions, plain, words
 
 MESSAGE_LENGTH = 600
 QUOTE_WORDS = 14
@@ -143,6 +143,10 @@ def _mended_days(draft: State, text: str, job: Job, tool: str) -> State:
     # Words that were said once cannot both ask for days and leave them out.
     if (without := str(draft.get("without", ""))) and without in str(draft.get("when")) and text.count(without) < 2:
         del draft["without"]
+    # Nor does "Tuesday of next week" leave Tuesday out.
+    for whole in (text[slice(*days.span)] for days in _dates(text, job)):
+        if draft.get("without") and all(mentions(whole, str(draft.get(field, ""))) for field in ("when", "without")):
+            draft = {field: value for field, value in draft.items() if field != "without"} | {"when": whole}
     # Naming one end again, beside the whole stretch, is how this model says which day the half is of.
     end, share = _HALVED_ENDS.get(str(draft.get("half")), ("", ""))
     if draft.get("when") and draft.get(end):

@@ -22,6 +22,7 @@ LONGEST = 1200
 KEPT_LEXICONS = 16
 NEAR_ITS_NOUN = 3
 _ASKING = ("how_much", "count")
+_PICKING = ("largest", "smallest", "latest")
 _OF_TIME = re.compile("|".join([*STEPS, *UNITS.values(), *FULL_MONTHS]))
 _BEFORE_A_THING = frozenset("on in of at with from by per are were en de del con por estan son".split())
 
@@ -172,6 +173,10 @@ def _question(terms: list[Term]) -> list[Term]:
     first = next(iter(asking or measured[-1:] or about[-1:]), None)
     if first is None:
         return terms
+    # In "the biggest claim. How much was it?", what is asked about has been picked out before.
+    picking = [clause for clause in measured if any(term.cue(*_PICKING) for term in clause)]
+    if picking and first not in measured and clauses.index(picking[-1]) < clauses.index(first):
+        first = picking[-1]
     earlier = clauses[: clauses.index(first)]
     plain = [term for clause in earlier if all(t.known and not t.cue("beyond") for t in clause) for term in clause]
     # Without commas, the background ends where the asking begins.

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 from difflib import SequenceMatcher
 from itertools import islice
@@ -13,7 +14,7 @@ from app.small.lessons import lessons
 from app.small.work import Work
 from plugins.base import Schema
 from plugins.language.lengths import scan_minutes
-from plugins.office.people import MANAGER, TEAM
+from plugins.office.people import MANAGER, PRONOUN, TEAM, bare
 from plugins.office.plugin import OfficePlugin
 from plugins.office.records import Person
 from plugins.office.timing import Span, find_spans
@@ -60,7 +61,21 @@ async def fill(
     request = f"Correction: {text_of(work)}" if corrects else drafts.request(work)
     schema = {"type": "object", "properties": fields, "required": [*required], "additionalProperties": False}
     reply = await work.ask(taught.instructions, examples, request, schema, max_tokens)
-    return reply if isinstance(reply, dict) else None
+    if not isinstance(reply, dict):
+        return None
+    for field in ("who", "to"):
+        if isinstance(people := reply.get(field), list):
+            reply[field] = [await _meant_by(work, name) for name in people]
+    return reply
+
+
+async def _meant_by(work: OfficeWork, name: str) -> str:
+    """In "answer Ana and book a call with her", the pronoun is the one person whom the earlier part names."""
+    before, part, _ = work.job.words[-1].partition(work.text) if work.job.words else ("", "", "")
+    if not (before and part and PRONOUN.fullmatch(bare(name))) or work.job.shown("person"):
+        return name
+    others = await named(replace(work, text=before))
+    return others[0] if len(others) == 1 else name
 
 
 def has_a_word_of(lesson: str, text: str) -> bool:

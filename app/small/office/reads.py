@@ -37,6 +37,10 @@ async def read(work: OfficeWork, tool: str | None) -> Outcome:
         return NotFound()
     given = {name: value for name, value in fields.items() if value}
     outcome = await work.call(tool, work.tools[tool].arguments.model_validate(given))
+    if isinstance(outcome, NotFound) and tool in work.likely and tool == "agenda" and given.keys() >= {"day", "about"}:
+        # It takes any noun for a title, and the day's meetings answer either way.
+        wider = {name: value for name, value in given.items() if name not in ("about", "next")}
+        outcome = await work.call(tool, work.tools[tool].arguments.model_validate(wider))
     return _quoted(outcome, work) if isinstance(outcome, Seen) else outcome
 
 
@@ -97,6 +101,8 @@ async def _asked(work: OfficeWork, text: str, tool: str | None) -> tuple[str, Fi
     if tool == "read_mail" and form["who"] and mentions(question, form["who"][0]):
         about = about if mentions(question, about) else ""
         form |= {"unread": None, "within": question} if question != text.rstrip(". ") else {}
+    if about:
+        form["unread"] = None  # a subject finds the mail, read or not
     return tool, form | {"who": forms.names(work, form["who"]), "about": about}
 
 

@@ -37,8 +37,8 @@ class Stretch:
 
     @property
     def strength(self) -> float:
-        """After another request, "and send it to Ana" is one too."""
-        return self.scores.strength + (self.scores.talk("refers") if self.first else 0)
+        """After another request, "and send it to Ana" and "then tell her" are ones too."""
+        return self.scores.strength + (self.scores.talk("refers", "afterwards") if self.first else 0)
 
     @property
     def asks(self) -> bool:

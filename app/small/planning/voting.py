@@ -52,6 +52,8 @@ class Ballot:
             cores = self._confirmed(cores, restated)
             if len(cores) == 1 and (both := self._unfolded(cores[0], restated)):
                 return both
+            if len(cores) == 1:
+                cores = self._parted(restated) or cores
         requests, left = [], list(restated or ())
         for core, stretch in zip(cores, self.message.around(cores), strict=True):
             own = max(left, key=lambda one: _agreement(core, one), default=None)
@@ -75,7 +77,25 @@ class Ballot:
         before = message.joined_before(order)
         if before and self.writes(order.label) and before.scores.ranked[0].requests and not self.writes(before.label):
             return [before, *(cores or [order])]
+        if before and before.first == 0 and not self.writes(order.label) and self._is_an_order(before):
+            return [before, *(cores or [order])]
         return cores or [message.whole]
+
+    def _is_an_order(self, stretch: Stretch) -> bool:
+        """Sending and replying share its score between them, so that neither alone looks like a request."""
+        writes = [stretch.scores.of[label] for label in stretch.scores.requests if self.writes(label)]
+        return self.restater.routing.opens_an_order(stretch.text) and sum(writes[:2]) >= PLAIN
+
+    def _parted(self, restated: Sequence[Restated]) -> list[Stretch]:
+        """The model found two requests. They stand if an "and" parts the message into stretches that resemble them."""
+        message, labels = self.message, [one.label for one in restated]
+        if len(labels) != 2 or labels[0] == labels[1] or message.after_condition():
+            return []
+        for cut in range(1, end := len(message.pieces)):
+            halves = [message.stretches[0, cut], message.stretches[cut, end]]
+            if message.joined_before(halves[1]) and [half.label for half in halves] == labels:
+                return halves
+        return []
 
     def _unfolded(self, core: Stretch, restated: Sequence[Restated]) -> list[Request]:
         """ "Reply with what Sales spent" is two requests with nowhere to cut, if the examples see both as well."""
@@ -131,6 +151,8 @@ class Ballot:
         if len(cores) == 1 or self._plainly_apart(cores):
             return cores
         found = {max(cores, key=lambda core: _agreement(core, one)).first for one in restated}
+        # The model may fold two orders into one, which is no reason to lose the first.
+        found |= {core.first for core in cores[:1] if self._is_an_order(core)}
         before = [any(self.writes(other.label) for other in cores[:n]) for n in range(len(cores))]
         kept = [
             core
@@ -148,7 +170,9 @@ class Ballot:
         if _lead(votes) >= SURE:
             return replace(request, label=_ranked(votes)[0])
         first = _ranked(votes)[0]
-        restated, clear = request.restated, votes[first] >= STANDS_ALONE and _lead(votes) >= SURE / 2
+        restated = request.restated
+        opens = self.restater.routing.opens_an_order(request.core.text) and restated and self.writes(restated.label)
+        clear = _lead(votes) >= TOO_CLOSE if opens else votes[first] >= STANDS_ALONE and _lead(votes) >= SURE / 2
         if restated and clear and self.writes(first) and restated.label.name == first.name:
             # Restating often swaps the verb, which is all that tells one specialist's writes apart.
             return replace(request, label=first)
@@ -157,8 +181,13 @@ class Ballot:
             votes[restated.label] += MODEL_VOTE
         fallback = Label("specialist", self.situation.roster.fallback or "")
         best, *others = _ranked(votes)
+        if restated and restated.label == best and not self.writes(best):
+            return replace(request, label=best)  # a read that both voters want is worth a try
         if fallback in votes and votes[best] < STANDS_ALONE and not self.writes(best):
             return replace(request, label=best if votes[best] - votes[fallback] > 2 * TOO_CLOSE else fallback)
+        reads = [label for label in others if not self.writes(label)]
+        if restated and reads and self.writes(best) and not self.writes(restated.label) and votes[best] < PLAIN:
+            return replace(request, label=best, rival=reads[0])
         doubtful = others and (_lead(votes) < TOO_CLOSE or votes[best] < STANDS_ALONE)
         return replace(request, label=best, rival=others[0] if doubtful else None)
 
