@@ -105,3 +105,10 @@ def test_every_worked_example_fits_its_form():
         forms.setdefault(lesson, set()).update(fields.split())
     for lesson, fields in forms.items():
         assert all(example.arguments.keys() <= fields for example in lessons("leave")[lesson].examples)
+
+
+async def test_a_weekday_of_a_week_is_not_left_out_of_it(begin):
+    text = "take Wednesday of next week off"
+    draft, outcome, _ = await begin("request_leave", text, {"when": "next week", "without": "Wednesday"})
+    assert "without" not in draft and outcome.arguments.first_day == outcome.arguments.last_day
+    assert outcome.arguments.first_day.weekday() == 2

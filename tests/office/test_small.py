@@ -297,3 +297,27 @@ async def test_a_body_in_the_other_language_is_asked_for_again(clerk):
 )
 def test_the_end_of_a_series_is_found_however_it_is_put(text, until):
     assert find_repetition(text, NOW.date()).fields.get("until") == until
+
+
+async def test_a_pronoun_is_the_one_person_whom_the_earlier_part_names(clerk):
+    text = "book a call with her on Monday at 10"
+    outcome = await run(
+        clerk, "create_event", text, meeting(["her"], "Monday at 10"), words=(f"Tell Rosa yes and {text}",)
+    )
+    assert outcome.arguments.attendees == (ROSA,)
+    unclear = await run(
+        clerk, "create_event", text, meeting(["her"], "Monday at 10"), words=(f"Tell Rosa and Marta yes and {text}",)
+    )
+    assert isinstance(unclear, Question)
+
+
+async def test_a_noun_that_is_no_title_does_not_hide_the_days_meetings(clerk):
+    form = {"topic": "meetings", "who": [], "when": "tomorrow", "about": "plumber", "next": True}
+    [evidence] = (await run(clerk, "agenda", "plumber wants to come tomorrow, am I tied up", form)).evidence
+    assert "Cuentas de México" in evidence.text
+
+
+async def test_a_name_beside_manager_asks_for_theirs(clerk):
+    form = {"topic": "colleague", "who": ["Itzel"], "when": "", "about": ""}
+    [finding] = (await run(clerk, "find_person", "remind me, which boss has Itzel got", form)).findings
+    assert finding.statement.startswith("Itzel Montiel reports to Marta")

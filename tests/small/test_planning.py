@@ -93,3 +93,13 @@ async def test_a_look_up_does_not_take_in_the_reader_of_the_mail(team):
     team.model.always("supervisor", restated(whole, ("Email that to Rosa Quintana", "send_mail")))
     read, write = await planned(team, "How much did Sales spend last quarter and email that to Rosa Quintana")
     assert "Rosa" not in read.goal + read.said and write.shares == (read.id,)
+
+
+async def test_the_first_of_two_orders_is_kept_when_the_model_folds_them_into_one(team):
+    first, second = (
+        "Email Hugo that the contract is signed, bcc Paula",
+        "set up a weekly catch-up with hugo every tuesday at 10",
+    )
+    team.model.always("supervisor", restated((second, "create_event")))
+    tasks = await planned(team, f"{first} and {second}")
+    assert [task.writes for task in tasks] == [("send_mail",), ("create_event",)]
