@@ -46,7 +46,7 @@ class Content:
 
 
 class OcrOutage(InvalidInput):
-    """The file is all pictures and the OCR service did not answer, so a later try may read it."""
+    """The file is all pictures and the OCR service failed or refused, so a later try may read it."""
 
 
 class NothingToRead(InvalidInput):

@@ -91,7 +91,8 @@ async def find_person(query: PersonQuery, context: OfficeContext) -> Outcome:
         table = Table(columns=tuple(TEAM_COLUMNS(language).split("|")), rows=rows)
         return stated("directory", (TEAM if leads else PEERS)(language, count=len(rows)), table, map(_handle, found))
     if query.their_manager:
-        return await _manager_of(*await People(context).all([query.name]), context=context)
+        [person] = await People(context).all([query.name])
+        return await _manager_of(person, context)
     is_manager = people.MANAGER.fullmatch(people.bare(query.name)) or query.name == context.job.employee.manager
     parts = [
         stated("directory", MANAGER(language, person=line) if is_manager else line, None, [_handle(person)], line)

@@ -85,6 +85,14 @@ async def test_a_sensitive_matter_gets_the_referral_and_the_entitlement_and_goes
     assert all("aunt" not in request.text for request in team.model.requests[1:])
 
 
+async def test_a_sensitive_follow_up_stays_private_after_a_turn_that_came_to_nothing(make):
+    team = make(extra=TOPIC)
+    team.model.always("documents", QUOTE_HOTEL)
+    team.model.says("supervisor", plan(), plan(question="What for?"), plan(task("documents", "in-laws", follows=True)))
+    aside = await team.ask("A form", await team.ask("My aunt passed away"))
+    assert (await team.ask("And for an in-law?", aside)).answer.startswith("Talk to Pat.")
+
+
 async def test_a_follow_up_to_a_sensitive_matter_has_its_subject_and_stays_as_private(make):
     team = make(extra=TOPIC)
     team.model.always("documents", QUOTE_HOTEL)

@@ -12,7 +12,7 @@ from app.evals.planted import CALLER, FAULTS, SOUND, cases
 from app.team.checking.sources import Asker
 from app.team.checking.verifier import Verifier
 from plugins.base import Evidence, Finding
-from plugins.language.days.prose import calendar_days
+from plugins.language.days.prose import calendar_days, first_date
 from plugins.language.detection import detect
 from plugins.language.quantities import Quantity, quantities
 
@@ -140,3 +140,15 @@ def test_a_date_may_be_the_start_of_the_employees_stretch_or_worked_out_from_it(
 )
 def test_a_weekday_an_hour_or_a_verb_makes_no_second_date(text, days):
     assert calendar_days(text) == days
+
+
+@pytest.mark.parametrize(
+    "text", ["On 3 June I will be away", "June 3: submit the form", "as at 3 June 2025", "You may first ask on 3 June"]
+)
+def test_the_words_around_a_date_do_not_hide_it(text):
+    assert calendar_days(text) == {(6, 3)}
+
+
+@pytest.mark.parametrize("text", ["Effective at 15 March 2026", "Version 2 March 15, 2026", "2026-03-15T10:00"])
+def test_a_documents_date_is_found_beside_other_numbers(text):
+    assert first_date(text).isoformat() == "2026-03-15"

@@ -80,7 +80,7 @@ class Following:
     def _card(self) -> Proposal | None:
         """The pending card of the latest turn that came to anything: of several, the one most like the message."""
         situation = self.ballot.situation
-        recaps = [recap for recap in situation.turn.conversation.turns if recap.work]
+        recaps = [recap for recap in situation.turn.conversation.turns if recap.work and not recap.topic]
         cards = [card for card in situation.pending if not recaps or card.run_id == recaps[-1].run_id]
         said = set(words(situation.text)) - FUNCTION_WORDS
 

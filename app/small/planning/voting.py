@@ -152,7 +152,8 @@ class Ballot:
             return cores
         found = {max(cores, key=lambda core: _agreement(core, one)).first for one in restated}
         # The model may fold two orders into one, which is no reason to lose the first.
-        found |= {core.first for core in cores[:1] if self._is_an_order(core)}
+        if self._is_an_order(cores[0]) and any(self.writes(one.label) for one in restated):
+            found.add(cores[0].first)
         before = [any(self.writes(other.label) for other in cores[:n]) for n in range(len(cores))]
         kept = [
             core

@@ -40,7 +40,7 @@ class Planner:
             if topic is None:
                 raise
             plan = Plan()  # a referral must not depend on any model
-        if topic := topic or plan.topic or self._continued_topic(plan, turn):
+        if topic := topic or plan.topic or self._continued_topic(plan, situation):
             return self._referral(Plan(topic=topic, tasks=plan.tasks), situation)
         return self._consulting(self._with_premises(plan), situation)
 
@@ -75,9 +75,10 @@ class Planner:
             (name for name, topic in topics if any(" " + " ".join(words(t)) in spoken for t in topic.terms)), None
         )
 
-    def _continued_topic(self, plan: Plan, turn: Turn) -> str | None:
+    def _continued_topic(self, plan: Plan, situation: Situation) -> str | None:
         """A follow-up to a sensitive matter is as private as the matter."""
-        topic = next((recap.topic for recap in turn.conversation.turns[-1:]), None)
+        subjects = (recap for recap in situation.turn.conversation.turns if situation.subject in recap.work)
+        topic = next((recap.topic for recap in subjects if recap.topic), None)
         follows = any(task.follows and not task.writes and self._quotes(task) for task in plan.tasks)
         return topic if follows and topic in self.roster.sensitive else None
 

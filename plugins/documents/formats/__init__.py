@@ -4,7 +4,7 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
 
-from plugins.base.errors import ConserjeError, InvalidInput, TooLarge, Unavailable
+from plugins.base.errors import ConserjeError, InvalidInput, Misconfigured, TooLarge, Unavailable
 from plugins.documents.content import Content, OcrOutage
 from plugins.documents.footnotes import with_typed_notes
 from plugins.documents.formats.context import LABELLED, Context
@@ -61,7 +61,7 @@ def read(name: str, data: bytes, ocr: Ocr | None = None) -> Content:
         if data.startswith(b"PK\x03\x04") and (label := label_of(data)):
             context.warn(LABELLED, label)
     except ConserjeError as error:
-        if isinstance(context.ocr_failure, Unavailable):
+        if ocr and isinstance(context.ocr_failure, Unavailable | Misconfigured):
             raise OcrOutage(str(error)) from error
         raise
     except MemoryError as error:

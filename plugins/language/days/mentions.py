@@ -212,9 +212,13 @@ _IN_FIGURES: list[tuple[str, Reader]] = [
     (rf"{_LEAD}(?P<year>\d{{4}})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)(?:t(?=\d))?", _spoken),
     (rf"{_LEAD}(?P<day>\d\d?)(?P<mark>[/.-])(?P<month>\d\d?)(?P=mark)(?P<year>(?:19|20)\d\d|(?<=/)\d\d)\b", _numeric),
 ]
-_WITH_A_MONTH: list[tuple[str, Reader]] = [
-    (rf"{_LEAD}(?<!at )(?<!las ){_DAY} (?:de |of )?{_MONTH}(?! (?:i|we|be)\b){_YEAR}", _spoken),
-    (rf"{_LEAD}{_MONTH}\.? (?:the )?{_DAY}{_NO_COUNT}{_YEAR}", _spoken),
+_NTH, _IN_YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b", r"\.?,? (?:del? )?(?P<year>(?:19|20)\d\d)\b"
+# A guard that misses a date lets it through, so these doubt less than a request's. Those with a year go first.
+_IN_PROSE: list[tuple[str, Reader]] = [
+    (rf"{_LEAD}{_NTH} (?:de |of )?{_MONTH}{_IN_YEAR}", _spoken),
+    (rf"{_LEAD}{_MONTH}\.? {_NTH}{_IN_YEAR}", _spoken),
+    (rf"{_LEAD}{_NTH} (?:de |of )?{_MONTH}(?!(?<=may) be\b)", _spoken),
+    (rf"{_LEAD}{_MONTH}\.? (?:the )?{_NTH}(?!:\d)", _spoken),
 ]
 _BARE: tuple[str, Reader] = (rf"{_LEAD}(?P<day>\d\d?)(?:st|nd|rd|th)?\b{_NO_COUNT}", _bare)
 _PATTERNS: list[tuple[str, Reader]] = [
@@ -225,7 +229,8 @@ _PATTERNS: list[tuple[str, Reader]] = [
     ),
     # "The Christmas Eve rota" is a thing.
     (rf"(?<!\bthe )(?<!about )(?<!sobre )(?:{'|'.join(_FEASTS)})\b{_YEAR}", _feast),
-    *_WITH_A_MONTH,
+    (rf"{_LEAD}(?<!at )(?<!las ){_DAY} (?:de |of )?{_MONTH}(?! (?:i|we|be)\b){_YEAR}", _spoken),
+    (rf"{_LEAD}{_MONTH}\.? (?:the )?{_DAY}{_NO_COUNT}{_YEAR}", _spoken),
     (
         rf"{_PLACE} (?P<piece>semana|week|quincena|half) (?:de|of|in) {_MONTH}{_YEAR}",
         _named_month,
@@ -302,7 +307,7 @@ def _compiled(patterns: list[tuple[str, Reader]]) -> list[tuple[re.Pattern[str],
 
 
 _READERS = {
-    "prose": _compiled([*_IN_FIGURES, *_WITH_A_MONTH, _BARE]),
+    "prose": _compiled([*_IN_FIGURES, *_IN_PROSE, _BARE]),
     "request": _compiled(_PATTERNS),
     "phrase": _compiled([*_FIRST_ALONE, *_PATTERNS, *_LAST_ALONE]),
 }
