@@ -144,9 +144,12 @@ def _mended_days(draft: State, text: str, job: Job, tool: str) -> State:
     if (without := str(draft.get("without", ""))) and without in str(draft.get("when")) and text.count(without) < 2:
         del draft["without"]
     # Nor does "Tuesday of next week" leave Tuesday out.
-    for whole in (text[slice(*days.span)] for days in _dates(text, job)):
-        if draft.get("without") and all(mentions(whole, str(draft.get(field, ""))) for field in ("when", "without")):
-            draft = {field: value for field, value in draft.items() if field != "without"} | {"when": whole}
+    if draft.get("without"):
+        said = str(draft.get("when", "")), without
+        phrases = (text[slice(*days.span)] for days in _dates(text, job))
+        if whole := next((phrase for phrase in phrases if all(mentions(phrase, part) for part in said)), None):
+            draft["when"] = whole
+            del draft["without"]
     # Naming one end again, beside the whole stretch, is how this model says which day the half is of.
     end, share = _HALVED_ENDS.get(str(draft.get("half")), ("", ""))
     if draft.get("when") and draft.get(end):

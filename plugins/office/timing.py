@@ -41,7 +41,7 @@ _HOURS = re.compile(
     r"|dia (?:entero|completo))|(?P<soonest>as soon as possible|asap|any ?time|whenever|cuanto antes"
     r"|lo antes posible|cuando sea)|same time|misma hora)\b"
 )
-_END_OF = re.compile(r"^(?:(?:the )?end of|(?:el )?(?:fin|final|finales) del?) ")
+END_OF = re.compile(r"^(?:(?:the )?end of|(?:el )?(?:fin|final|finales) del?) ")
 _YEAR_END = re.compile(r"(?:the )?end of (?:the |this )?year|(?:el )?(?:fin|final|finales) del? (?:este )?ano")
 
 
@@ -193,7 +193,7 @@ def last_day(phrase: str, first: date, question: Phrase, context: OfficeContext)
         return date(first.year, 12, 31)
     try:
         today, near = context.job.requested_at.date(), DayRange(first, first)
-        found = read_days(f"until {_END_OF.sub('', text)}", today, language=context.language, near=near)
+        found = read_days(f"until {END_OF.sub('', text)}", today, language=context.language, near=near)
     except (ImpossibleDate, Unreadable) as error:
         raise _unread(phrase, question(context.language)) from error
     labels = {one.last.isoformat(): wording.day(one.last, context.language) for one in found}

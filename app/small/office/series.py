@@ -8,14 +8,14 @@ from datetime import date
 from app.small.office.forms import Fields
 from plugins.language.days import ImpossibleDate, Unreadable, read_days
 from plugins.language.lengths import NUMBER, UNIT, UNITS, number
-from plugins.language.lexicon import FULL_MONTHS, WEEKDAYS
+from plugins.language.lexicon import FULL_MONTHS, WEEKDAYS, either
 from plugins.office.recurrence import MAX_INTERVAL
-from plugins.office.timing import Span, find_spans
+from plugins.office.timing import END_OF, Span, find_spans
 from plugins.text.words import blank, plain
 
 ENDING_WORDS = 6
 
-_NAME = "(?:" + "|".join(sorted(WEEKDAYS, key=len, reverse=True)) + ")"
+_NAME = f"(?:{either(WEEKDAYS)})"
 _PLACE = r"(?:first|second|third|fourth|last|primer|segundo|tercer|cuarto|ultimo)"
 _ON = re.compile(
     rf"\b(?:{_PLACE} (?={_NAME} (?:of|de)))?{_NAME}s?(?:(?:,| and| y| &| to| a)(?: on| los| el)? {_NAME}s?)*\b"
@@ -118,9 +118,7 @@ def _ending(text: str, today: date) -> Span | None:
         ends = [until.start(1) + word.end() for word in re.finditer(r"\S+", until[1])][:ENDING_WORDS]
         ends = [end for end in ends if not any(until.start(1) < start < end for start, _ in clocks)]
         for end in reversed(ends):
-            run = re.sub(
-                r"^(?:(?:the )?end of|(?:el )?(?:fin|final|finales) del?) ", "", plain(text)[until.start(1) : end]
-            )
+            run = END_OF.sub("", plain(text)[until.start(1) : end])
             with suppress(Unreadable):
                 with suppress(ImpossibleDate):
                     read_days(run, today, language=None)

@@ -75,11 +75,15 @@ class Ballot:
         cores = self._distinct(message.requests()) or message.after_condition()
         order = cores[0] if cores else message.stretches[len(message.pieces) - 1, len(message.pieces)]
         before = message.joined_before(order)
-        if before and self.writes(order.label) and before.scores.ranked[0].requests and not self.writes(before.label):
-            return [before, *(cores or [order])]
-        if before and before.first == 0 and not self.writes(order.label) and self._is_an_order(before):
+        if before and self._is_request(before, order):
             return [before, *(cores or [order])]
         return cores or [message.whole]
+
+    def _is_request(self, before: Stretch, after: Stretch) -> bool:
+        """A question before an order, or an opening order before a question."""
+        if self.writes(after.label):
+            return before.scores.ranked[0].requests and not self.writes(before.label)
+        return before.first == 0 and self._is_an_order(before)
 
     def _is_an_order(self, stretch: Stretch) -> bool:
         """Sending and replying share its score between them, so that neither alone looks like a request."""
@@ -172,8 +176,10 @@ class Ballot:
             return replace(request, label=_ranked(votes)[0])
         first = _ranked(votes)[0]
         restated = request.restated
-        opens = self.restater.routing.opens_an_order(request.core.text) and restated and self.writes(restated.label)
-        clear = _lead(votes) >= TOO_CLOSE if opens else votes[first] >= STANDS_ALONE and _lead(votes) >= SURE / 2
+        if restated and self.writes(restated.label) and self.restater.routing.opens_an_order(request.core.text):
+            clear = _lead(votes) >= TOO_CLOSE
+        else:
+            clear = votes[first] >= STANDS_ALONE and _lead(votes) >= SURE / 2
         if restated and clear and self.writes(first) and restated.label.name == first.name:
             # Restating often swaps the verb, which is all that tells one specialist's writes apart.
             return replace(request, label=first)

@@ -220,7 +220,7 @@ _IN_PROSE: list[tuple[str, Reader]] = [
     (rf"{_LEAD}{_NTH} (?:de |of )?{_MONTH}(?!(?<=may) be\b)", _spoken),
     (rf"{_LEAD}{_MONTH}\.? (?:the )?{_NTH}(?!:\d)", _spoken),
 ]
-_BARE: tuple[str, Reader] = (rf"{_LEAD}(?P<day>\d\d?)(?:st|nd|rd|th)?\b{_NO_COUNT}", _bare)
+_BARE: tuple[str, Reader] = (rf"{_LEAD}{_NTH}{_NO_COUNT}", _bare)
 _PATTERNS: list[tuple[str, Reader]] = [
     *_IN_FIGURES,
     (
