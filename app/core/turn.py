@@ -51,14 +51,14 @@ class Turn:
     board: Blackboard = field(default_factory=Blackboard)
     proposing: asyncio.Lock = field(default_factory=asyncio.Lock)
     """One card at a time, or two tasks could each store the same one."""
-    # What the run leaves behind.
+    # What the run leaves behind. Tasks overlap, so the order of these means nothing: the plan's order counts.
     proposals: dict[str, Proposal] = field(default_factory=dict)
-    states: dict[str, State] = field(default_factory=dict)
-    worked: list[str] = field(default_factory=list)
+    states: dict[str, tuple[str, State]] = field(default_factory=dict)
+    """By task, its specialist's full name and what a follow-up starts from."""
     workers: dict[str, tuple[str, str | None]] = field(default_factory=dict)
     """By task, its specialist's full name and last tool."""
-    asking: tuple[str, Task, State, OpenQuestion] | None = None
-    """Kept apart from `states`, which another task of the same specialist may write later."""
+    asking: dict[str, tuple[str, Task, State, OpenQuestion]] = field(default_factory=dict)
+    """By task."""
     errors: list[ConserjeError] = field(default_factory=list)
     silent_models: set[str] = field(default_factory=set)
     audit: list[Event] = field(default_factory=list)

@@ -199,7 +199,7 @@ class TaskState:
         shown = self._show(stated.evidence, parent)
         self.contradictions += stated.contradictions
         if stated.state is not None:
-            self.context.turn.states[self.context.name] = stated.state
+            self.context.turn.states[self.context.task.id] = self.context.name, stated.state
         rejected, place, self.gap = [], len(self.findings) if self.gap is None else self.gap, None
         for verdict in await self.context.verify(stated.findings):
             finding = verdict.finding

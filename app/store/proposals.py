@@ -1,6 +1,6 @@
 """Stored proposals. Each change of state commits with its audit record."""
 
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -173,6 +173,15 @@ class Claim:
             "UPDATE conserje.proposals SET notes = notes || $2 WHERE id = $1", self.proposal.id, facts
         )
         self.proposal = self.proposal.model_copy(update={"notes": self.proposal.notes | facts})
+
+
+async def line_up(connection: Connection, cards: Sequence[Proposal]) -> None:
+    """Date an answer's cards from that answer, one after another, so that every list of them has its order."""
+    await connection.execute(
+        """UPDATE conserje.proposals SET created_at = now() + array_position($1, id) * interval '1 microsecond'
+           WHERE state = 'pending' AND id = ANY($1)""",
+        [card.id for card in cards],
+    )
 
 
 async def _get(connection: Connection, user_id: str, proposal_id: str) -> Proposal:

@@ -10,6 +10,7 @@ from app.core.results import Answer, Entry
 from app.core.views import Heading, Run
 from app.store.audit import audited
 from app.store.escalations import Referral, refer
+from app.store.proposals import line_up
 from app.store.questions import DocumentQuestion, note
 from plugins.base import Caller
 from plugins.base.errors import NotFound
@@ -97,6 +98,8 @@ class Runs:
                 conversation and conversation.model_dump(mode="json"),
                 [entry.model_dump(mode="json") for entry in entries],
             )
+            if answer and len(answer.proposals) > 1:
+                await line_up(connection, answer.proposals)
             for referral in referrals:
                 await refer(connection, referral)
             if question:

@@ -7,7 +7,7 @@ from app.core import markdown
 from app.core.contracts import MAX_PARTS, Plan, Report, Task
 from app.core.failures import for_employee
 from app.core.handles import handles_of
-from app.core.results import Answer, Citation, RunStatus, Statement
+from app.core.results import Answer, Citation, Proposal, RunStatus, Statement
 from app.core.roster import Roster
 from app.core.turn import Turn
 from app.core.views import Reason
@@ -63,7 +63,7 @@ class Composer:
             ),
             findings=tuple(self._statements),
             citations=tuple(self._citations.values()),
-            proposals=tuple(turn.proposals.values()),
+            proposals=self._cards,
             escalations=tuple(referral.id for referral in self.referrals),
             problems=tuple(dict.fromkeys(report.note for report in self._asked if report.ending == "failed")),
             usage=turn.budget.usage,
@@ -74,6 +74,12 @@ class Composer:
         """What the answer shows, in its order."""
         reported = [finding for report in self.reports for finding in report.findings]
         return handles_of([*self._as_listed(self.opening), *self._as_listed(reported)], self.turn.board)
+
+    @property
+    def _cards(self) -> tuple[Proposal, ...]:
+        """In the plan's order, whichever task ended first."""
+        places = {report.task.id: place for place, report in enumerate(self.reports)}
+        return tuple(sorted(self.turn.proposals.values(), key=lambda card: places.get(card.task_id, len(places))))
 
     def _as_listed(self, findings: Sequence[Finding]) -> list[Finding]:
         """Where a model gives each mail a sentence, one that sums them all up does not set their order."""
@@ -247,11 +253,8 @@ class Composer:
             self._say(wording.WHO_TO_ASK(language, contact=self.roster.contact(language)))
         for referral in self.referrals:
             self._say(wording.ESCALATED(language, group=markdown.line(referral.group)))
-        if turn.proposals:
-            self._blocks += [
-                wording.PROPOSED(language),
-                *(markdown.preview(p.preview) for p in turn.proposals.values()),
-            ]
+        if cards := self._cards:
+            self._blocks += [wording.PROPOSED(language), *(markdown.preview(card.preview) for card in cards)]
         for task in self.waiting:
             self._say(wording.AFTERWARDS(language, goal=markdown.line(task.goal, GOAL_LENGTH)))
         for report in self._asked:

@@ -303,8 +303,6 @@ class Assignment:
         if self.task.optional:
             return
         turn.workers[self.task.id] = progress.context.name, progress.draft[0] if progress.draft else None
-        if ending in ("done", "question"):
-            turn.worked.append(progress.context.name)
         if isinstance(outcome, Question) and ending == "question":
             earlier = self._question()
             question = OpenQuestion(
@@ -316,8 +314,8 @@ class Assignment:
                 shared=job.shared,
                 handles=job.handles,
             )
-            state = turn.states.get(progress.context.name, job.state) if outcome.state is None else outcome.state
-            turn.asking = (progress.context.name, self.task, state, question)
+            name, state = turn.states.get(self.task.id, (progress.context.name, job.state))
+            turn.asking[self.task.id] = name, self.task, state if outcome.state is None else outcome.state, question
 
 
 def _with_option(asked: Asked, options: Sequence[Option], reply: str) -> Asked | None:

@@ -1,11 +1,13 @@
 """What a turn leaves for the next. It never grows, and it takes no model call."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from app.core.contracts import ENTITLEMENT, Conversation, Plan, Recap, Report, Shown, Task, TaskSummary
 from app.core.turn import Turn
 from plugins.base import Handle
 
+T = TypeVar("T")
 KEPT_MESSAGES = 6
 KEPT_TURNS = 4
 KEPT_CHARACTERS = 500
@@ -20,25 +22,29 @@ def condensed(
         closed = {"asking": None, "asker": None, "question": None, "readings": (), "afterwards": ()}
         before = before.model_copy(update=closed) if plan.reply in ("dropped", "gone") else before
         return _with_entitlement(before, turn, plan)
-    asker, asking, state, question = turn.asking or (None, None, {}, None)
+    # Of several questions, a reply answers the one that stands just above it.
+    asker, asking, state, question = next(reversed(_as_planned(turn.asking, reports)), (None, None, {}, None))
     # Whoever asked a question still needs the whole request when the reply comes.
     messages = [text if asking or plan.question else text[:KEPT_CHARACTERS] for text in turn.words]
-    planned = [task.specialist for task in plan.tasks]
-    worked = sorted(turn.worked, key=lambda name: planned.index(name) if name in planned else len(planned))
+    worked = _as_planned(turn.workers, [report for report in reports if report.ending in ("done", "question")])
     return Conversation(
         words=tuple(messages[-KEPT_MESSAGES:]),
         language=turn.language,
-        last=tuple(dict.fromkeys(worked)) or before.last,
+        last=tuple(dict.fromkeys(name for name, _ in worked)) or before.last,
         asking=asking,
         asker=asker,
         question=question,
         readings=plan.readings,
         afterwards=_afterwards(plan, asking) if asking else (),
-        states=before.states | turn.states | ({asker: state} if asker else {}),
+        states=before.states | dict(_as_planned(turn.states, reports)) | ({asker: state} if asker else {}),
         turns=(*before.turns, _recap(turn, reports))[-KEPT_TURNS:],
         answered=turn.run_id if stated else before.answered,
         shown=before.shown | _by_kind(turn.run_id, handles),
     )
+
+
+def _as_planned(by_task: Mapping[str, T], reports: Sequence[Report]) -> list[T]:
+    return [by_task[report.task.id] for report in reports if report.task.id in by_task]
 
 
 def _with_entitlement(before: Conversation, turn: Turn, plan: Plan) -> Conversation:
